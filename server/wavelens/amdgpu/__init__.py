@@ -1,0 +1,1 @@
+"""Facts about AMD GPUs: processors, targets, intrinsics and immediates."""

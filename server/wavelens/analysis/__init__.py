@@ -1,0 +1,1 @@
+"""Per-function analyses: dominators, cycles, uniformity and known bits."""

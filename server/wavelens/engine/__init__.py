@@ -1,0 +1,1 @@
+"""Runs the rules over an open document, incrementally, under the user's settings."""

@@ -1,0 +1,1 @@
+"""Values with use lists, blocks, functions and modules."""

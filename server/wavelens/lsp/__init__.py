@@ -1,0 +1,1 @@
+"""The language server: protocol conversion and scheduling."""

@@ -1,0 +1,1 @@
+"""The rewriter, and one file per rule in a folder per family."""

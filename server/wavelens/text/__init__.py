@@ -1,0 +1,1 @@
+"""Line buffers, spans and edits."""

@@ -1,0 +1,34 @@
+from pathlib import Path
+
+import pytest
+
+from tests.support import needs
+from tests.support.corpus import Corpus
+from tests.support.llvm import Llvm
+
+
+def pytest_addoption(parser):
+    parser.addoption("--corpus", type=Path, help="a folder of real .ll files, read in place")
+    parser.addoption(
+        "--require-all",
+        action="store_true",
+        help="fail, rather than skip, a test whose tool, editor or corpus is missing",
+    )
+
+
+def pytest_configure(config):
+    needs.required = config.getoption("--require-all")
+
+
+@pytest.fixture(scope="session")
+def llvm():
+    needs.program("opt-22")
+    return Llvm()
+
+
+@pytest.fixture(scope="session")
+def corpus(request):
+    root = request.config.getoption("--corpus")
+    if root is None or not root.is_dir():
+        needs.missing("a corpus: pass --corpus=FOLDER")
+    return Corpus(root.resolve(), request.config.cache)

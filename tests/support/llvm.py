@@ -1,0 +1,37 @@
+"""LLVM 22's tools, as oracles."""
+
+import subprocess
+
+
+class Llvm:
+    def run(self, tool, *arguments, text=""):
+        """Runs `tool`-22 on `text`, and returns the finished process."""
+        return subprocess.run(
+            [f"{tool}-22", *map(str, arguments)],
+            input=text,
+            capture_output=True,
+            encoding="utf-8",
+            errors="surrogateescape",
+            timeout=300,
+            check=False,
+        )
+
+    def complaint(self, text):
+        """What the parser or the verifier says against `text`; None if it is valid."""
+        result = self.run("opt", "-disable-output", "-passes=verify", text=text)
+        return (result.stderr or "opt crashed") if result.returncode else None
+
+    def opt(self, text, passes, cpu=None, wave_size=None):
+        return self.run("opt", "-S", f"-passes={passes}", *target_flags(cpu, wave_size), text=text)
+
+    def llc(self, text, cpu, wave_size=None):
+        return self.run("llc", "-o", "-", *target_flags(cpu, wave_size), text=text)
+
+
+def target_flags(cpu, wave_size):
+    flags = ["-mtriple=amdgcn-amd-amdhsa"]
+    if cpu:
+        flags.append(f"-mcpu={cpu}")
+    if wave_size:
+        flags.append(f"-mattr=+wavefrontsize{wave_size}")
+    return flags
