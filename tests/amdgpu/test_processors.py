@@ -95,7 +95,8 @@ define void @zero(<4 x i32> %r, float %x) {
   ret void
 }
 define void @broadcast(<4 x i32> %r) {
-  call void @llvm.amdgcn.raw.buffer.store.format(<2 x i32> splat (i32 7), <4 x i32> %r, i32 0, i32 0, i32 0)
+  call void @llvm.amdgcn.raw.buffer.store.format(<2 x half> splat (half 1.0), <4 x i32> %r, i32 0, i32 0,
+                                                 i32 0)
   ret void
 }
 define half @d16(<8 x i32> %r, i32 %s) {
@@ -125,7 +126,7 @@ def test_combine_features_match_instcombine(llvm, processor):
     text = llvm.opt(COMBINED, "instcombine", processor.name).stdout
     assert f"ret i32 {processor.default_wave_size}" in text
     assert processor.has_default_component_zero == ("store.format.f32(" in text)
-    assert processor.has_default_component_broadcast == ("store.format.i32(" in text)
+    assert processor.has_default_component_broadcast == ("store.format.f16(" in text)
     assert processor.has_d16_images == ("image.load.1d.f16" in text)
     assert processor.has_a16 == ("image.load.1d.f32.i16" in text)
     assert processor.has_g16 == ("image.sample.d.1d.f32.f16.f32" in text)
