@@ -1,0 +1,134 @@
+"""An open file: its text, its segments and its modules, kept in step through edits."""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from operator import attrgetter
+from typing import NamedTuple
+
+from wavelens.ir.module import Module
+from wavelens.syntax.outline import Outline
+from wavelens.syntax.parser import Parser
+from wavelens.syntax.segment import Segment, read_segments
+from wavelens.syntax.statement import Statement
+from wavelens.text.buffer import Buffer, LineChange
+from wavelens.text.span import Edit
+
+_START = attrgetter("start")
+
+
+class Change(NamedTuple):
+    """What an edit outdated."""
+
+    removed: list[Segment]
+    added: list[Segment]
+    keys: set[str]
+    """Top-level entities that appeared, went or now read differently."""
+    is_global: bool
+    """The sections or the directive comments changed, which may bear on anything."""
+
+
+class Document:
+    def __init__(self, text: str, parser: Parser | None = None) -> None:
+        self.buffer = Buffer(text)
+        self.parser = parser or Parser()
+        self._known: dict[str, Statement] = {}
+        lines = self.buffer.lines
+        self.segments = [
+            Segment(start, lines[start:stop], opens) for start, stop, opens in read_segments(lines, 0)
+        ]
+        self._gather_file_wide()
+
+    def outline(self, segment: Segment) -> Outline:
+        return segment.outline(self.parser, self._known)
+
+    def segment_at(self, line: int) -> Segment:
+        return self.segments[self._index_at(line)]
+
+    def segments_between(self, first_line: int, last_line: int) -> list[Segment]:
+        return self.segments[self._index_at(first_line) : self._index_at(last_line) + 1]
+
+    def module_of(self, segment: Segment) -> Module:
+        return self.modules[bisect_right(self.modules, segment.start, key=_START) - 1]
+
+    def segments_of(self, module: Module) -> list[Segment]:
+        following = self.modules.index(module) + 1
+        stop = self.modules[following].start if following < len(self.modules) else len(self.buffer.lines)
+        return self.segments_between(module.start, stop - 1)
+
+    def apply(self, edit: Edit) -> Change:
+        removed, added = self._resegment(self.buffer.apply(edit))
+        if any(segment.parsed for segment in removed):
+            self._known = {
+                statement.text: statement
+                for segment in removed
+                if segment.parsed
+                for _, statement in segment.parsed.statements
+                if not (statement.column or statement.problem)
+            }
+        if any(segment.opens for segment in (*removed, *added)) or _directives(removed) != _directives(added):
+            self._gather_file_wide()
+            return Change(removed, added, set(), is_global=True)
+        for segment in removed:
+            self._owners.pop(segment).remove(segment)
+        for segment in added:
+            self._adopt(segment, self.module_of(segment))
+        return Change(removed, added, self._changed_keys(removed, added), is_global=False)
+
+    def _resegment(self, change: LineChange) -> tuple[list[Segment], list[Segment]]:
+        """Reads segments from just above the edit until they fall in with the old ones again."""
+        segments, lines = self.segments, self.buffer.lines
+        growth = change.new_stop - change.old_stop
+        first = self._index_at(change.start - 1)
+        last = len(segments)
+        added = []
+        for start, stop, opens in read_segments(lines, segments[first].start):
+            added.append(Segment(start, lines[start:stop], opens))
+            following = self._index_at(stop - growth)
+            if stop >= change.new_stop and segments[following].start == stop - growth >= change.old_stop:
+                last = following
+                break
+        removed = segments[first:last]
+        while removed and added and removed[0].lines == added[0].lines:
+            del removed[0], added[0]
+            first += 1
+        while removed and added and removed[-1].lines == added[-1].lines:
+            del removed[-1], added[-1]
+        segments[first : first + len(removed)] = added
+        if growth:
+            for segment in segments[first + len(added) :]:
+                segment.start += growth
+        return removed, added
+
+    def _changed_keys(self, removed: list[Segment], added: list[Segment]) -> set[str]:
+        if not all(segment.parsed for segment in removed):
+            return {key for segment in (*removed, *added) for key in segment.keys}
+        before, after = self._definition_texts(removed), self._definition_texts(added)
+        return {key for key in before.keys() | after.keys() if before.get(key) != after.get(key)}
+
+    def _definition_texts(self, segments: list[Segment]) -> dict[str, list[str]]:
+        texts: dict[str, list[str]] = {}
+        for segment in segments:
+            definitions = self.outline(segment).definitions
+            for key in segment.keys:
+                texts.setdefault(key, []).extend(statement.text for _, statement in definitions.get(key, ()))
+        return texts
+
+    def _gather_file_wide(self) -> None:
+        self.directives = _directives(self.segments)
+        self.modules = [Module(self, None)]
+        self._owners: dict[Segment, Module] = {}
+        for segment in self.segments:
+            if segment.opens:
+                self.modules.append(Module(self, segment))
+            self._adopt(segment, self.modules[-1])
+
+    def _adopt(self, segment: Segment, module: Module) -> None:
+        self._owners[segment] = module
+        module.add(segment)
+
+    def _index_at(self, line: int) -> int:
+        return max(0, bisect_right(self.segments, line, key=_START) - 1)
+
+
+def _directives(segments: Iterable[Segment]) -> list[str]:
+    return [line for segment in segments for line in segment.directives]

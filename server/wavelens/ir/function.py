@@ -1,0 +1,231 @@
+"""A function's blocks and values, linked. Built afresh from its statements whenever one changes."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from wavelens.ir.attributes import Attributes
+from wavelens.ir.instructions import Argument, Call, Instruction, Local
+from wavelens.ir.scope import Scope
+from wavelens.ir.values import Value
+from wavelens.syntax import types
+from wavelens.syntax.names import canonical
+from wavelens.syntax.nodes import Kind, Mention, Role
+from wavelens.syntax.outline import FunctionSource
+from wavelens.syntax.splitter import Placed
+from wavelens.syntax.statement import Statement
+from wavelens.text.span import Span
+
+_MAX_NUMBER_DIGITS = 18
+_LOCAL_ROLES = (Role.VALUE, Role.DEBUG_VALUE, Role.BLOCK)
+
+
+class Block:
+    __slots__ = ("function", "index", "instructions", "label", "name", "predecessors", "successors")
+
+    def __init__(self, function: "Function", name: str, label: Placed | None, index: int) -> None:
+        self.function = function
+        self.name = name
+        """As LLVM names it, without the `%`."""
+        self.label = label
+        """None if the block is numbered implicitly."""
+        self.index = index
+        self.instructions: list[Instruction] = []
+        self.successors: list[Block] = []
+        """One entry per edge, so a block may appear twice. The same goes for predecessors."""
+        self.predecessors: list[Block] = []
+
+    def __repr__(self) -> str:
+        return f"%{self.name}"
+
+    @property
+    def terminator(self) -> Instruction | None:
+        """The last instruction, if it is a terminator or is broken and so may be one."""
+        last = self.instructions[-1] if self.instructions else None
+        return last if last and (last.is_terminator or last.is_broken) else None
+
+    @property
+    def span(self) -> Span:
+        """Of its label, or else of its first instruction."""
+        if self.label is None:
+            return self.instructions[0].span
+        line, statement = self.label
+        return statement.span(statement.node.name or statement.node, line)
+
+
+class Reference(NamedTuple):
+    """One written use of a local name."""
+
+    line: int
+    statement: Statement
+    mention: Mention
+
+    @property
+    def span(self) -> Span:
+        return self.statement.span(self.mention, self.line)
+
+
+class Function:
+    def __init__(self, source: FunctionSource, scope: Scope) -> None:
+        self.source = source
+        self.scope = scope
+        self.header = source.header[1]
+        self.name = self.header.name or ""
+        self.arguments: list[Argument] = []
+        self.blocks: list[Block] = []
+        self.instructions: list[Instruction] = []
+        self.calls: list[Call] = []
+        self.broken: list[Instruction] = []
+        self.annotations: list[Placed] = []
+        """Debug records and use-list orders."""
+        self.values: dict[str, Local] = {}
+        self.blocks_by_name: dict[str, Block] = {}
+        self.redefinitions: list[Local | Block] = []
+        """Those whose name an earlier value or block has. Uses resolve to the earlier one."""
+        self.misnumbered: list[tuple[Local | Block, int]] = []
+        """Those whose number is too low, each with the lowest that it may have."""
+        self._next_number = 0
+        self._read_arguments()
+        self._read_body()
+        self.locals: list[Local] = [*self.arguments, *self.instructions]
+        self._link()
+
+    @property
+    def is_well_formed(self) -> bool:
+        """Whether all of it parses."""
+        return not (self.broken or self.header.problem) and self.source.close is not None
+
+    @cached_property
+    def calling_convention(self) -> str:
+        """`amdgpu_kernel`, `fastcc`, `cc 91` and so on; `ccc` if none is written."""
+        for node in self.header.node.leading:
+            word = node.word
+            if word.startswith(("amdgpu_", "spir_", "ptx_")) or word.endswith("cc"):
+                return " ".join(self.header.slice(node).split())
+            if word.startswith("cc") and word[2:].isdigit():
+                return f"cc {word[2:]}"
+        return "ccc"
+
+    @cached_property
+    def attributes(self) -> Attributes:
+        result = self.scope.attributes(self.header, self.header.node.trailing)
+        result.is_complete &= not self.header.problem
+        return result
+
+    def metadata(self, kind: str) -> list[Value] | None:
+        return self.scope.metadata(self.header, kind)
+
+    @cached_property
+    def references(self) -> dict[str, list[Reference]]:
+        """Every written use of each value and block, debug uses included. Costly: for fixes and navigation."""
+        found: dict[str, list[Reference]] = {}
+        for line, statement in self.source.body:
+            for mention in statement.node.mentions:
+                if mention.role in _LOCAL_ROLES:
+                    found.setdefault(statement.name_of(mention), []).append(
+                        Reference(line, statement, mention)
+                    )
+        return found
+
+    def named(self) -> Iterator[Local | Block]:
+        """Arguments, blocks and results, in the order in which LLVM numbers them."""
+        yield from self.arguments
+        for block in self.blocks:
+            yield block
+            yield from (instruction for instruction in block.instructions if instruction.name)
+
+    def _read_arguments(self) -> None:
+        header = self.header
+        for node in header.node.parameters:
+            name = canonical(header.slice(node.name)[1:]) if node.name else str(self._next_number)
+            self._add_argument(Argument(self, node, name, len(self.arguments)))
+        if header.problem:
+            for name in dict.fromkeys(header.reads):
+                self._add_argument(Argument(self, None, name, len(self.arguments)))
+
+    def _add_argument(self, argument: Argument) -> None:
+        self.arguments.append(argument)
+        self._define(argument)
+
+    def _read_body(self) -> None:
+        instructions = self.instructions
+        index = len(self.arguments)
+        instruction_kind, void, unknown = Kind.INSTRUCTION, types.VOID, types.UNKNOWN
+        block: Block | None = None
+        for placed in self.source.body:
+            line, statement = placed
+            shape = statement.shape
+            if shape.kind is not instruction_kind and shape.kind is not Kind.BROKEN:
+                if shape.kind is Kind.LABEL:
+                    block = self._add_block(statement.name, placed)
+                else:
+                    self.annotations.append(placed)
+                continue
+            if block is None:
+                block = self._add_block(None, None)
+            if shape.node.callee is None:
+                instruction = Instruction(statement, line, block, index)
+            else:
+                instruction = call = Call(statement, line, block, index)
+                self.calls.append(call)
+            index += 1
+            instructions.append(instruction)
+            block.instructions.append(instruction)
+            if shape.type is unknown:
+                self._inspect_untyped(instruction)
+            if statement.name is not None:
+                self._define(instruction)
+            elif shape.type is not void and shape.opcode:
+                instruction.name = str(self._next_number)
+                self._define(instruction)
+            if shape.is_terminator:
+                block = None
+
+    def _inspect_untyped(self, instruction: Instruction) -> None:
+        node = instruction.statement.node
+        if instruction.is_broken:
+            self.broken.append(instruction)
+        elif node.indices:
+            member = node.operands[0].type
+            for index in node.indices:
+                member = types.member(self.scope.resolve(member), index)
+            instruction.type = member
+
+    def _add_block(self, name: str | None, label: Placed | None) -> Block:
+        block = Block(self, name or str(self._next_number), label, len(self.blocks))
+        self.blocks.append(block)
+        if self._claim(block, block.name):
+            self.blocks_by_name[block.name] = block
+        return block
+
+    def _define(self, value: Local) -> None:
+        name = value.name or ""
+        if self._claim(value, name):
+            self.values[name] = value
+
+    def _claim(self, owner: Local | Block, name: str) -> bool:
+        is_free = name not in self.values and name not in self.blocks_by_name
+        if not is_free:
+            self.redefinitions.append(owner)
+        elif name.isdigit() and len(name) <= _MAX_NUMBER_DIGITS:
+            number = int(name)
+            if number < self._next_number:
+                self.misnumbered.append((owner, self._next_number))
+            else:
+                self._next_number = number + 1
+        return is_free
+
+    def _link(self) -> None:
+        find = self.values.get
+        for instruction in self.instructions:
+            instruction.inputs = inputs = tuple(map(find, instruction.statement.reads))
+            for value in inputs:
+                if value is not None:
+                    value.users.append(instruction)
+        for block in self.blocks:
+            if terminator := block.terminator:
+                statement = terminator.statement
+                for name in statement.reads if terminator.is_broken else statement.blocks:
+                    if successor := self.blocks_by_name.get(name):
+                        block.successors.append(successor)
+                        successor.predecessors.append(block)

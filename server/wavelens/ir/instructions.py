@@ -1,0 +1,252 @@
+"""Local values and their uses. Every span counts lines from the start of the function's segment."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from wavelens.ir.attributes import Attributes
+from wavelens.ir.constants import read_value
+from wavelens.ir.values import Unresolved, Value
+from wavelens.syntax import types
+from wavelens.syntax.names import canonical, unquote
+from wavelens.syntax.nodes import Form, Node, OperandNode, ParameterNode, ValueNode
+from wavelens.syntax.statement import Statement
+from wavelens.syntax.types import Type
+from wavelens.text.span import Span
+
+if TYPE_CHECKING:
+    from wavelens.ir.function import Block, Function
+
+
+class Local(Value):
+    """An argument or an instruction."""
+
+    __slots__ = ("index", "line", "name", "statement", "users")
+
+    name: str | None
+    """As LLVM names it, without the `%`: implicit numbers are filled in. None if it has no result."""
+    index: int
+    """Its place in `Function.locals`, for analyses that keep their results in lists."""
+    users: list["Instruction"]
+    """One entry per use, in source order. Uses in metadata and debug records do not count."""
+    statement: Statement
+    line: int
+
+    @property
+    def function(self) -> "Function":
+        raise NotImplementedError
+
+    @property
+    def text(self) -> str:
+        return f"%{self.name}"
+
+    @property
+    def span(self) -> Span:
+        raise NotImplementedError
+
+    @property
+    def name_span(self) -> Span | None:
+        """None if the name is not written."""
+        raise NotImplementedError
+
+    @property
+    def sole_user(self) -> "Instruction | None":
+        """The user, if there is exactly one use."""
+        return self.users[0] if len(self.users) == 1 else None
+
+    def span_of(self, node: Node) -> Span:
+        return self.statement.span(node, self.line)
+
+
+class Argument(Local):
+    __slots__ = ("_function", "node")
+
+    def __init__(self, function: "Function", node: ParameterNode | None, name: str, index: int) -> None:
+        self._function = function
+        self.node = node
+        """None if the header is broken and the argument is only a name in it."""
+        self.line, self.statement = function.source.header
+        self.type = node.type if node else types.UNKNOWN
+        self.name = name
+        self.index = index
+        self.users = []
+
+    @property
+    def function(self) -> "Function":
+        return self._function
+
+    @property
+    def span(self) -> Span:
+        return self.span_of(self.node or self.statement.node)
+
+    @property
+    def name_span(self) -> Span | None:
+        return self.span_of(self.node.name) if self.node and self.node.name else None
+
+    @property
+    def attributes(self) -> Attributes:
+        return self._function.scope.attributes(self.statement, self.node.attributes if self.node else ())
+
+
+class Instruction(Local):
+    """A statement that does not parse is one too: `is_broken`, with an empty opcode and an UNKNOWN type."""
+
+    __slots__ = ("_operands", "block", "inputs", "opcode")
+
+    inputs: Sequence[Local | None]
+    """What `statement.reads` resolve to, None where undefined. Much cheaper than `operands`."""
+
+    def __init__(self, statement: Statement, line: int, block: "Block", index: int) -> None:
+        shape = statement.shape
+        self.statement = statement
+        self.line = line
+        self.block = block
+        self.index = index
+        self.opcode = shape.opcode
+        self.type = shape.type
+        self.name = statement.name
+        self.users = []
+        self._operands: list[Operand] | None = None
+
+    @property
+    def function(self) -> "Function":
+        return self.block.function
+
+    @property
+    def is_broken(self) -> bool:
+        return not self.opcode
+
+    @property
+    def is_terminator(self) -> bool:
+        return self.statement.shape.is_terminator
+
+    @property
+    def span(self) -> Span:
+        """From its name to the end of its operation, without attachments."""
+        node = self.statement.node
+        return self.span_of(Node(node.start, (node.operation or node).end))
+
+    @property
+    def name_span(self) -> Span | None:
+        name = self.statement.node.name
+        return name and self.span_of(name)
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        """The words after the opcode: `nsw`, `volatile`, fast-math flags, a predicate, return attributes."""
+        return self.statement.shape.words
+
+    @property
+    def predicate(self) -> str:
+        """Of an `icmp` or `fcmp`."""
+        return self.flags[-1]
+
+    @property
+    def operands(self) -> list["Operand"]:
+        """Values only, in source order; blocks are in `targets`."""
+        if self._operands is None:
+            self._operands = [Operand(self, node) for node in self.statement.node.operands]
+        return self._operands
+
+    @property
+    def targets(self) -> list["Block | None"]:
+        """The blocks that it names: successors, or a phi's incoming blocks, one per operand."""
+        by_name = self.function.blocks_by_name
+        return [by_name.get(name) for name in self.statement.blocks]
+
+    def metadata(self, kind: str) -> list[Value] | None:
+        return self.function.scope.metadata(self.statement, kind)
+
+    def resolve(self, node: ValueNode, type: Type) -> Value:
+        if node.form is not Form.LOCAL or node.mention is None:
+            return read_value(self.statement, node, type)
+        local = self.function.values.get(self.statement.name_of(node.mention))
+        if local is not None and (
+            local.type is type or local.type is types.UNKNOWN or "%" in f"{type}{local.type}"
+        ):
+            return local
+        return Unresolved(type, self.statement.slice(node))
+
+
+class Operand:
+    """One use of a value."""
+
+    __slots__ = ("node", "type", "user", "value")
+    __match_args__ = ("value",)
+
+    def __init__(self, user: Instruction, node: OperandNode) -> None:
+        self.user = user
+        self.node = node
+        self.type = node.type
+        self.value = user.resolve(node.value, node.type)
+
+    @property
+    def text(self) -> str:
+        return self.value.text
+
+    @property
+    def span(self) -> Span:
+        """Of the value alone."""
+        return self.user.span_of(self.node.value)
+
+    @property
+    def attributes(self) -> Attributes:
+        return self.user.function.scope.attributes(self.user.statement, self.node.attributes)
+
+
+class Bundle(NamedTuple):
+    tag: str
+    operands: list[Operand]
+
+
+class Call(Instruction):
+    """A `call`, `invoke` or `callbr`."""
+
+    __slots__ = ()
+
+    @property
+    def callee_name(self) -> str | None:
+        """Without the `@`. None for an indirect call or inline assembly."""
+        hole = self.statement.shape.callee_hole
+        return None if hole < 0 else canonical(self.statement.holes[hole])
+
+    @property
+    def callee(self) -> Value:
+        return self.resolve(self._callee_node, types.PTR)
+
+    @property
+    def callee_span(self) -> Span:
+        return self.span_of(self._callee_node)
+
+    @property
+    def arguments(self) -> list[Operand]:
+        return self.operands[: self.statement.node.argument_count]
+
+    @property
+    def bundles(self) -> list[Bundle]:
+        return [
+            Bundle(
+                unquote(self.statement.slice(bundle.tag)), [Operand(self, node) for node in bundle.operands]
+            )
+            for bundle in self.statement.node.bundles
+        ]
+
+    @property
+    def return_attributes(self) -> Attributes:
+        """At the call site."""
+        return self.function.scope.attributes(self.statement, self.statement.node.leading)
+
+    @property
+    def attributes(self) -> Attributes:
+        """Function attributes, of the call site and of the callee's declaration together."""
+        scope = self.function.scope
+        name = self.callee_name
+        header = scope.function_header(name) if name else None
+        result = scope.attributes(header, header.node.trailing) if header else Attributes()
+        result.update(scope.attributes(self.statement, self.statement.node.trailing))
+        return result
+
+    @property
+    def _callee_node(self) -> ValueNode:
+        node = self.statement.node.callee
+        assert node
+        return node

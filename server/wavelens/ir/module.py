@@ -1,0 +1,69 @@
+"""A module's symbol table, over segments that may not be parsed yet."""
+
+from bisect import insort
+from collections.abc import Iterable, Iterator
+from operator import attrgetter
+from typing import TYPE_CHECKING, NamedTuple
+
+from wavelens.syntax.segment import Section, Segment
+from wavelens.syntax.statement import Statement
+from wavelens.text.span import Span
+
+if TYPE_CHECKING:
+    from wavelens.ir.document import Document
+
+
+class Definition(NamedTuple):
+    """A top-level statement, which may be broken. `line` counts from the start of the segment."""
+
+    segment: Segment
+    line: int
+    statement: Statement
+
+    @property
+    def document_span(self) -> Span:
+        return self.statement.span(self.statement.node, self.segment.start + self.line)
+
+
+class Module:
+    """A whole file, or one section of a file that has several."""
+
+    def __init__(self, document: "Document", marker: Segment | None) -> None:
+        self.document = document
+        self._marker = marker
+        self._candidates: dict[str, list[Segment]] = {}
+
+    @property
+    def start(self) -> int:
+        return self._marker.start if self._marker else 0
+
+    @property
+    def is_partial(self) -> bool:
+        """A pass's dump may leave out the globals, types, attribute groups and metadata that it uses."""
+        return self._marker is not None and self._marker.opens is Section.DUMP
+
+    def definition(self, key: str) -> Definition | None:
+        """The first definition of a key such as `@f`, `%T`, `#0`, `!7`, `$c` or `triple`."""
+        return next(self.definitions(key), None)
+
+    def definitions(self, key: str) -> Iterator[Definition]:
+        for segment in self._candidates.get(key, ()):
+            for line, statement in self.document.outline(segment).definitions.get(key, ()):
+                yield Definition(segment, line, statement)
+
+    def possible_keys(self) -> Iterable[str]:
+        """Every key that is defined, and perhaps a few that comments mention. Parses nothing."""
+        return self._candidates.keys()
+
+    def add(self, segment: Segment) -> None:
+        for key in segment.keys:
+            if key in self._candidates:
+                insort(self._candidates[key], segment, key=attrgetter("start"))
+            else:
+                self._candidates[key] = [segment]
+
+    def remove(self, segment: Segment) -> None:
+        for key in segment.keys:
+            self._candidates[key].remove(segment)
+            if not self._candidates[key]:
+                del self._candidates[key]

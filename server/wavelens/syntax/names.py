@@ -1,0 +1,33 @@
+"""How names and strings are spelled."""
+
+import re
+
+NAME = r'(?:[-a-zA-Z$._0-9]++|"[^"]*+")'
+_BARE = re.compile(r"[-a-zA-Z$._][-a-zA-Z$._0-9]*")
+_ESCAPE = re.compile(rb"\\(\\|[0-9a-fA-F]{2})")
+_NEEDS_ESCAPE = re.compile(r'["\\\x00-\x1f\x7f\udc80-\udcff]')
+
+
+def unquote(literal: str) -> str:
+    """The content of a quoted string, with its escapes read."""
+    content = literal[1:-1]
+    if "\\" not in content:
+        return content
+    # Only an editor can send a lone surrogate that is not an escaped byte.
+    raw = re.sub("[\ud800-\udc7f\udd00-\udfff]", "\ufffd", content).encode("utf-8", "surrogateescape")
+    raw = _ESCAPE.sub(lambda escape: b"\\" if escape[1] == b"\\" else bytes([int(escape[1], 16)]), raw)
+    return raw.decode("utf-8", "surrogateescape")
+
+
+def spell_name(content: str) -> str:
+    """A name without its sigil, quoted only if it must be. Digits are quoted: `%"7"` is not `%7`."""
+    if _BARE.fullmatch(content):
+        return content
+    return '"' + _NEEDS_ESCAPE.sub(lambda char: f"\\{ord(char[0]) & 0xFF:02X}", content) + '"'
+
+
+def canonical(name: str) -> str:
+    """One spelling for all those that name the same thing, without the sigil."""
+    if name[0] == '"':
+        return spell_name(unquote(name))
+    return (name.lstrip("0") or "0") if name[0] == "0" and name.isdigit() else name

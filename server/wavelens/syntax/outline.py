@@ -1,0 +1,125 @@
+"""Groups a segment's statements into functions and top-level entities."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from wavelens.syntax.nodes import Kind
+from wavelens.syntax.splitter import Placed
+from wavelens.syntax.statement import Statement
+from wavelens.text.span import Span
+
+_IN_BODY = (Kind.INSTRUCTION, Kind.LABEL, Kind.DEBUG_RECORD)
+
+
+class FunctionSource:
+    """A definition's statements. Lines count from the start of the segment."""
+
+    __slots__ = ("body", "close", "header")
+
+    def __init__(self, header: Placed) -> None:
+        self.header = header
+        self.body: list[Placed] = []
+        self.close: Placed | None = None
+
+    @property
+    def span(self) -> Span:
+        last = self.close or (self.body[-1] if self.body else self.header)
+        return _span(self.header).through(_span(last))
+
+
+class ParseError(NamedTuple):
+    span: Span
+    message: str
+    function: FunctionSource | None = None
+    is_stray: bool = False
+    """The statement is sound, but belongs in a function."""
+
+
+class Outline:
+    __slots__ = ("_definitions", "errors", "functions", "statements", "top_level")
+
+    def __init__(self, statements: list[Placed]) -> None:
+        self.statements = statements
+        self.top_level: list[Placed] = []
+        """Everything outside function bodies, headers included."""
+        self.functions: list[FunctionSource] = []
+        self.errors: list[ParseError] = []
+        self._definitions: dict[str, list[Placed]] | None = None
+        remaining = iter(statements)
+        placed = next(remaining, None)
+        after_stray = False
+        while placed:
+            statement = placed[1]
+            kind = statement.shape.kind
+            is_stray = kind in _IN_BODY or kind is Kind.CLOSE
+            if is_stray and not after_stray:
+                what = "this `}` closes nothing" if kind is Kind.CLOSE else "this belongs inside a function"
+                self.errors.append(ParseError(_span(placed), f"expected a definition: {what}", is_stray=True))
+            elif not is_stray:
+                self.top_level.append(placed)
+            # A broken statement may have been the header of the body that follows.
+            after_stray = is_stray or kind is Kind.BROKEN
+            if kind is Kind.DEFINE or statement.shape.opcode == "define":
+                placed = self._read_function(placed, remaining)
+            else:
+                self._report_if_broken(placed, None)
+                placed = next(remaining, None)
+
+    @property
+    def definitions(self) -> dict[str, list[Placed]]:
+        """Top-level statements by key."""
+        if self._definitions is None:
+            self._definitions = {}
+            for placed in self.top_level:
+                key = "uselistorder" if placed[1].shape.kind is Kind.USE_LIST_ORDER else placed[1].key
+                if key:
+                    self._definitions.setdefault(key, []).append(placed)
+        return self._definitions
+
+    def _read_function(self, header: Placed, remaining: Iterator[Placed]) -> Placed | None:
+        """Returns the statement after the function."""
+        function = FunctionSource(header)
+        self.functions.append(function)
+        errors_before = len(self.errors)
+        self._report_if_broken(header, function)
+        body = function.body
+        instruction = Kind.INSTRUCTION
+        following = None
+        for placed in remaining:
+            kind = placed[1].shape.kind
+            if kind is instruction or _stays_in_body(placed[1]):
+                body.append(placed)
+                if kind is not instruction:
+                    self._report_if_broken(placed, function)
+            elif kind is Kind.CLOSE:
+                function.close = placed
+                return next(remaining, None)
+            else:
+                following = placed
+                break
+        last = body[-1] if body else header
+        if len(self.errors) == errors_before or not last[1].problem:
+            self.errors.append(
+                ParseError(_span(last), "expected `}` after this, to end the function", function)
+            )
+        return following
+
+    def _report_if_broken(self, placed: Placed, function: FunctionSource | None) -> None:
+        line, statement = placed
+        if problem := statement.problem:
+            span = statement.span_between(problem.start, problem.end, line)
+            self.errors.append(ParseError(span, problem.message, function))
+
+
+def _stays_in_body(statement: Statement) -> bool:
+    kind = statement.shape.kind
+    return (
+        kind in _IN_BODY
+        or kind is Kind.USE_LIST_ORDER
+        or (kind is Kind.BROKEN and not statement.shape.opcode)
+    )
+
+
+def _span(placed: Placed) -> Span:
+    line, statement = placed
+    return statement.span(statement.node, line)

@@ -1,0 +1,116 @@
+"""Segments: the units in which a document is parsed, cached and invalidated.
+
+A segment runs from one line that starts a top-level entity to the next, so it is mostly one function
+or one definition with the comments below it. Finding segments takes no parsing; a segment's
+statements are parsed when first asked for.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+
+from wavelens.syntax.names import NAME, canonical
+from wavelens.syntax.outline import Outline
+from wavelens.syntax.parser import Parser
+from wavelens.syntax.splitter import end_of_block_comment, split
+from wavelens.syntax.statement import Statement
+
+USE_LIST_ORDER = "uselistorder"
+"""The key of a segment that may fix the order of a global's uses."""
+
+_ENTITY = re.compile(rf"(?:define|declare|attributes)\s|[@!$^]{NAME}\s*=|%{NAME}\s*=\s*type\b")
+_SECTION = re.compile(
+    r"(?:;|//|#)--- (?P<file>\S+\.\w+)\s*$|(?P<lead>[;#] )?\*\*\* IR (?:Dump|Pass|Deleted) .*\*\*\*"
+)
+_LEADS = frozenset("da@!$^%;/#*")
+_MAYBE_DEFINED = re.compile(
+    rf"([@$#]{NAME}|![-a-zA-Z$._0-9\\]++)(?=\s*=)|(%{NAME})(?=\s*=\s*type)"
+    rf"|de(?:fine|clare)(?=[^@]{{0,4000}}+(@{NAME}))|target\s+(triple|datalayout)|({USE_LIST_ORDER})"
+)
+_DIRECTIVE = re.compile(r"\s*(?:;+|//|#)\s*(?:RUN|wavelens):")
+
+
+class Section(Enum):
+    """What follows a marker line, in a file that holds several modules."""
+
+    FILE = auto()
+    """A `split-file` part that is IR."""
+    DUMP = auto()
+    """One dump of `-print-after-all`. It may be a function or a loop alone."""
+    FOREIGN = auto()
+    """Not IR."""
+
+
+class Segment:
+    __slots__ = ("_outline", "directives", "keys", "lines", "opens", "start")
+
+    def __init__(self, start: int, lines: list[str], opens: Section | None = None) -> None:
+        self.start = start
+        """Its first line in the document: the only thing about it that changes."""
+        self.lines = lines
+        self.opens = opens
+        self._outline: Outline | None = None
+        self.keys: Sequence[str] = ()
+        """At least the key of everything that it defines."""
+        self.directives: Sequence[str] = ()
+        """Its `RUN:` and `wavelens:` comment lines."""
+        if opens is None:
+            self._scan()
+
+    @property
+    def stop(self) -> int:
+        return self.start + len(self.lines)
+
+    @property
+    def parsed(self) -> Outline | None:
+        return self._outline
+
+    def outline(self, parser: Parser, known: dict[str, Statement]) -> Outline:
+        if self._outline is None:
+            self._outline = Outline([] if self.opens else split(self.lines, parser, known))
+        return self._outline
+
+    def _scan(self) -> None:
+        first = self.lines[0]
+        text = "".join(self.lines)
+        if "RUN:" in text or "wavelens:" in text:
+            self.directives = [line for line in self.lines if _DIRECTIVE.match(line)]
+        if first.startswith("define") and first.rstrip().endswith("{"):
+            closing = text.find("}", len(first))
+            text = first + (text[closing:] if closing > 0 else "")
+        keys = ("".join(groups) for groups in _MAYBE_DEFINED.findall(text))
+        self.keys = tuple(dict.fromkeys(key[0] + canonical(key[1:]) for key in keys))
+
+
+def read_segments(lines: list[str], start: int) -> Iterator[tuple[int, int, Section | None]]:
+    """The start, stop and section of each segment, from a line where one starts to the end."""
+    count = len(lines)
+    while start < count:
+        opens = _section_opened_by(lines[start])
+        if opens is Section.FOREIGN:
+            stop = next((at for at in range(start + 1, count) if _section_opened_by(lines[at])), count)
+        else:
+            stop = start + 1 if opens else _next_boundary(lines, start)
+        yield start, stop, opens
+        start = stop
+
+
+def _next_boundary(lines: list[str], start: int) -> int:
+    resume = start
+    for number in range(start, len(lines)):
+        line = lines[number]
+        if line[:1] in _LEADS and number > start and number >= resume:
+            if _ENTITY.match(line) or _SECTION.match(line):
+                return number
+        if "/*" in line and number >= resume:
+            resume = end_of_block_comment(lines, number)
+    return len(lines)
+
+
+def _section_opened_by(line: str) -> Section | None:
+    marker = _SECTION.match(line)
+    if marker is None:
+        return None
+    if marker["file"]:
+        return Section.FILE if marker["file"].endswith((".ll", ".llir")) else Section.FOREIGN
+    return Section.FOREIGN if marker["lead"] == "# " else Section.DUMP
