@@ -110,7 +110,7 @@ def test_reads_decorated_and_numbered_text():
       fence seq_cst
       ret void
     }
-    define internal noundef i32 @"a b"(i32 inreg noundef, ptr align 4 captures(none) %"p;q") #0 !dbg !3 { ; {
+    define internal noundef i32 @"a b"(i32 inreg noundef, ptr align 4 initializes((0, 4)) %"p;q") #0 !dbg !3 { ; {
       %token = call token @llvm.experimental.convergence.entry()
         #dbg_value(i32 %0, !4, !DIExpression(), !5)
       call void @llvm.dbg.value(metadata i32 %0, metadata !4, metadata !DIExpression())
@@ -138,6 +138,7 @@ def test_reads_decorated_and_numbered_text():
         ("%r = call i32 @llvm.amdgcn.permlane16.swap(i32 1)", Unsupported, "line 2: intrinsic"),
         ('%r = call i32 asm "", "=v"()', Unsupported, "inline assembly"),
         ("%r = load { i32 }, ptr null", Unsupported, "type"),
+        ("load i8, ptr getelementptr (i8, ptr addrspace(0) null, i32 1)", Unsupported, "constant expr"),
         ("%r = add i32 %nowhere, 1", Unsupported, "%nowhere is undefined"),
         ("unreachable", UndefinedBehavior, "unreachable"),
         ("br i1 poison, label %1, label %1", UndefinedBehavior, "branch on poison"),

@@ -77,8 +77,11 @@ class Tokens:
             word = self.take()
             found[word] = [self.take()] if word == "align" else []
             if self.accept("("):
-                found[word] = self.until(")", self.take)
+                found[word] = self.until(")", self._token_or_group)
         return found
+
+    def _token_or_group(self):
+        return self.until(")", self._token_or_group) if self.accept("(") else self.take()
 
     def type(self):
         word = self.take()
@@ -111,6 +114,8 @@ class Tokens:
     def operand(self):
         type = self.type()
         noundef = "noundef" in self.attributes(before=VALUE)
+        if not VALUE.fullmatch(self.peek()):
+            raise Unsupported("constant expressions and aggregates")
         return self.value(type)._replace(noundef=noundef)
 
     def value(self, type):
