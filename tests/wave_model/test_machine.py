@@ -110,7 +110,7 @@ def test_reads_decorated_and_numbered_text():
       fence seq_cst
       ret void
     }
-    define internal noundef i32 @"a b"(i32 inreg noundef, ptr align 4 initializes((0, 4)) %"p;q") #0 !dbg !3 { ; {
+    define noundef i32 @"a b"(i32 inreg noundef, ptr align 4 initializes((0, 4)) %"p;q") #0 !dbg !3 { ; {
       %token = call token @llvm.experimental.convergence.entry()
         #dbg_value(i32 %0, !4, !DIExpression(), !5)
       call void @llvm.dbg.value(metadata i32 %0, metadata !4, metadata !DIExpression())
