@@ -37,7 +37,12 @@ def base_name(callee: str) -> str | None:
     if not base:
         return None
     takes_suffix = names[base].endswith("*")
-    return base if base == name or (takes_suffix and _MANGLING.fullmatch(name, len(base))) else None
+    return base if base == name or (takes_suffix and is_type_suffix(name[len(base) :])) else None
+
+
+def is_type_suffix(text: str) -> bool:
+    """Whether text such as `.v4f32.i32` reads as the mangled types at the end of a name."""
+    return bool(_MANGLING.fullmatch(text))
 
 
 def divergence_of(base: str) -> Divergence:
