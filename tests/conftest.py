@@ -32,3 +32,15 @@ def corpus(request):
     if root is None or not root.is_dir():
         needs.missing("a corpus: pass --corpus=FOLDER")
     return Corpus(root.resolve(), request.config.cache)
+
+
+@pytest.fixture(autouse=True)
+def _rule_failures_are_test_failures(monkeypatch, request):
+    """The engine swallows a rule's exception, which would hide it from the tests."""
+
+    def reraise(rule):
+        raise
+
+    if "swallows_rule_failures" not in request.keywords:
+        monkeypatch.setattr("wavelens.engine.runner.report_failure", reraise)
+        monkeypatch.setattr("wavelens.engine.fixing.report_failure", reraise)

@@ -38,6 +38,6 @@ def syntax_errors(text):
 
 
 def target_of(function, cpu=None, wave_size=None):
-    """The target that `opt -mcpu=CPU` would use: the function's attributes win, and RUN lines do not count."""
+    """The target that `opt -mcpu=CPU` would use: attributes win, and RUN lines do not count."""
     claims = [claim_of_attributes(function.attributes.strings), Claim(Origin.CHOICE, cpu, wave_size)]
     return resolve_target(claims, None)

@@ -23,8 +23,8 @@ class Change(NamedTuple):
     added: list[Segment]
     keys: set[str]
     """Top-level entities that appeared, went or now read differently."""
-    is_global: bool
-    """The sections or the directive comments changed, which may bear on anything."""
+    has_new_modules: bool
+    """A section marker changed, so every module was replaced."""
 
 
 class Document:
@@ -36,7 +36,9 @@ class Document:
         self.segments = [
             Segment(start, lines[start:stop], opens) for start, stop, opens in read_segments(lines, 0)
         ]
-        self._gather_file_wide()
+        self.directives = _directives(self.segments)
+        """The comment lines that start with `RUN:` or `wavelens:`."""
+        self._gather_modules()
 
     def outline(self, segment: Segment) -> Outline:
         return segment.outline(self.parser, self._known)
@@ -65,14 +67,16 @@ class Document:
                 for _, statement in segment.parsed.statements
                 if not (statement.column or statement.problem)
             }
-        if any(segment.opens for segment in (*removed, *added)) or _directives(removed) != _directives(added):
-            self._gather_file_wide()
-            return Change(removed, added, set(), is_global=True)
+        if any(segment.directives for segment in (*removed, *added)):
+            self.directives = _directives(self.segments)
+        if any(segment.opens for segment in (*removed, *added)):
+            self._gather_modules()
+            return Change(removed, added, set(), has_new_modules=True)
         for segment in removed:
             self._owners.pop(segment).remove(segment)
         for segment in added:
             self._adopt(segment, self.module_of(segment))
-        return Change(removed, added, self._changed_keys(removed, added), is_global=False)
+        return Change(removed, added, self._changed_keys(removed, added), has_new_modules=False)
 
     def _resegment(self, change: LineChange) -> tuple[list[Segment], list[Segment]]:
         """Reads segments from just above the edit until they fall in with the old ones again."""
@@ -113,8 +117,7 @@ class Document:
                 texts.setdefault(key, []).extend(statement.text for _, statement in definitions.get(key, ()))
         return texts
 
-    def _gather_file_wide(self) -> None:
-        self.directives = _directives(self.segments)
+    def _gather_modules(self) -> None:
         self.modules = [Module(self, None)]
         self._owners: dict[Segment, Module] = {}
         for segment in self.segments:

@@ -96,6 +96,10 @@ class Function:
         return not (self.broken or self.header.problem) and self.source.close is not None
 
     @cached_property
+    def orders_uses(self) -> bool:
+        return any(statement.shape.kind is Kind.USE_LIST_ORDER for _, statement in self.annotations)
+
+    @cached_property
     def calling_convention(self) -> str:
         """`amdgpu_kernel`, `fastcc`, `cc 91` and so on; `ccc` if none is written."""
         for node in self.header.node.leading:
@@ -117,7 +121,7 @@ class Function:
 
     @cached_property
     def references(self) -> dict[str, list[Reference]]:
-        """Every written use of each value and block, debug uses included. Costly: for fixes and navigation."""
+        """Every written use of each value and block, debug uses included. For fixes and navigation."""
         found: dict[str, list[Reference]] = {}
         for line, statement in self.source.body:
             for mention in statement.node.mentions:

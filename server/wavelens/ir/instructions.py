@@ -128,7 +128,7 @@ class Instruction(Local):
     @property
     def name_span(self) -> Span | None:
         name = self.statement.node.name
-        return name and self.span_of(name)
+        return self.span_of(name) if name else None
 
     @property
     def flags(self) -> tuple[str, ...]:

@@ -32,6 +32,7 @@ class Module:
         self.document = document
         self._marker = marker
         self._candidates: dict[str, list[Segment]] = {}
+        self._first: dict[str, Definition] = {}
 
     @property
     def start(self) -> int:
@@ -44,7 +45,12 @@ class Module:
 
     def definition(self, key: str) -> Definition | None:
         """The first definition of a key such as `@f`, `%T`, `#0`, `!7`, `$c` or `triple`."""
-        return next(self.definitions(key), None)
+        if key not in self._first:
+            found = next(self.definitions(key), None)
+            if found is None:
+                return None
+            self._first[key] = found
+        return self._first[key]
 
     def definitions(self, key: str) -> Iterator[Definition]:
         for segment in self._candidates.get(key, ()):
@@ -58,12 +64,14 @@ class Module:
     def add(self, segment: Segment) -> None:
         for key in segment.keys:
             if key in self._candidates:
+                self._first.pop(key, None)
                 insort(self._candidates[key], segment, key=attrgetter("start"))
             else:
                 self._candidates[key] = [segment]
 
     def remove(self, segment: Segment) -> None:
         for key in segment.keys:
+            self._first.pop(key, None)
             self._candidates[key].remove(segment)
             if not self._candidates[key]:
                 del self._candidates[key]

@@ -21,14 +21,13 @@ class Scope:
     def __init__(self, module: Module, segment: Segment) -> None:
         self.module = module
         self.segment = segment
-        self.consulted: dict[str, Definition | None] = {}
+        self.consulted: set[str] = set()
         """Results built on this scope hold until one of these keys changes."""
 
     def definition(self, key: str) -> Definition | None:
         """Where the definition stands must not go into a cached result: it moves without notice."""
-        if key not in self.consulted:
-            self.consulted[key] = self.module.definition(key)
-        return self.consulted[key]
+        self.consulted.add(key)
+        return self.module.definition(key)
 
     def statement(self, key: str) -> Statement | None:
         """The definition, if there is one and it parses."""
@@ -66,7 +65,7 @@ class Scope:
             if definition is None or not isinstance(definition.node.value, ValueNode):
                 return None
             statement, node = definition, definition.node.value
-        return node and [read_constant(statement, operand) for operand in node.operands]
+        return [read_constant(statement, operand) for operand in node.operands] if node else None
 
     def resolve(self, type: Type) -> Type:
         """A named type's body, UNKNOWN if it has none; any other type as it is."""

@@ -51,8 +51,8 @@ class MalformedError(Exception):
 def extent(parts: Sequence[Any]) -> tuple[int, int]:
     first, last = parts[0], parts[-1]
     return (
-        first.start_pos if type(first) is Token else first.start,
-        last.end_pos if type(last) is Token else last.end,
+        first.start if isinstance(first, Node) else first.start_pos,
+        last.end if isinstance(last, Node) else last.end_pos,
     )
 
 

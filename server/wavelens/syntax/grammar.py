@@ -92,7 +92,7 @@ def _extent(token: Token) -> tuple[int, int]:
 def _tokens(text: str, start: int, end: int) -> Iterator[Token]:
     lexer = _lark().parser.lexer
     # Without a line counter of its own, lark would count the lines before `start` at every call.
-    counter = LineCounter("\n")
+    counter = LineCounter("\n")  # type: ignore[no-untyped-call]
     counter.char_pos = start
     tokens: Iterator[Token] = lexer.lex(LexerState(TextSlice(text, start, end), counter), None)
     return tokens
@@ -147,7 +147,7 @@ def _grammar_path() -> Path:
 
 
 def _table_cache() -> str | bool:
-    """Building the LALR tables takes longer than checking a kernel, so they are kept where that is possible."""
+    """Building the LALR tables takes longer than checking a kernel, so they are kept if they can be."""
     with suppress(OSError):
         folder = user_cache_path("wavelens", appauthor=False, ensure_exists=True)
         if os.access(folder, os.W_OK):

@@ -66,6 +66,10 @@ class Outline:
                 placed = next(remaining, None)
 
     @property
+    def has_strays(self) -> bool:
+        return any(error.is_stray for error in self.errors)
+
+    @property
     def definitions(self) -> dict[str, list[Placed]]:
         """Top-level statements by key."""
         if self._definitions is None:

@@ -16,7 +16,7 @@ from wavelens.syntax.statement import Shape, Statement
 _HOLE = re.compile(
     rf"""([%@$!#;"/ \n])(
         (?<=[%@]) {NAME}
-      | (?<=[ ]) (?: -?[0-9]++(?:\.[0-9]*+(?:e[-+][0-9]++)?+)?+ | f?0x[0-9A-F]++ | 0x[HR][0-9A-F]++ )(?![-\w.$:])
+      | (?<=[ ]) (?: -?[0-9]++(?:\.[0-9]*+(?:e[-+][0-9]++)?+)?+ | (?:f0x|0x[HR]?)[0-9A-F]++ )(?![-\w.$:])
       | (?<=[!#]) [0-9]++
       | (?<=;) [^\r\n]*+
       | (?<=") [^"]*+"
@@ -59,7 +59,7 @@ class Parser:
             shape = shape.shapes.get(shape.pick(holes))
         if shape is None:
             shape = self._learn(text, key, parts, holes)
-        return shape and Statement(text, shape, holes, column)
+        return Statement(text, shape, holes, column) if shape else None
 
     def _learn(self, text: str, key: str, around: list[str], holes: list[str]) -> Shape | None:
         self.shapes_parsed += 1

@@ -22,6 +22,7 @@ _ENTITY = re.compile(rf"(?:define|declare|attributes)\s|[@!$^]{NAME}\s*=|%{NAME}
 _SECTION = re.compile(
     r"(?:;|//|#)--- (?P<file>\S+\.\w+)\s*$|(?P<lead>[;#] )?\*\*\* IR (?:Dump|Pass|Deleted) .*\*\*\*"
 )
+_BOUNDARY = re.compile(f"{_ENTITY.pattern}|{_SECTION.pattern}")
 _LEADS = frozenset("da@!$^%;/#*")
 _MAYBE_DEFINED = re.compile(
     rf"([@$#]{NAME}|![-a-zA-Z$._0-9\\]++)(?=\s*=)|(%{NAME})(?=\s*=\s*type)"
@@ -99,9 +100,8 @@ def _next_boundary(lines: list[str], start: int) -> int:
     resume = start
     for number in range(start, len(lines)):
         line = lines[number]
-        if line[:1] in _LEADS and number > start and number >= resume:
-            if _ENTITY.match(line) or _SECTION.match(line):
-                return number
+        if line[:1] in _LEADS and number >= resume and number > start and _BOUNDARY.match(line):
+            return number
         if "/*" in line and number >= resume:
             resume = end_of_block_comment(lines, number)
     return len(lines)

@@ -128,7 +128,7 @@ class Statement:
         node = self.shape.node
         if node.kind is Kind.TARGET:
             return node.opcode
-        return node.name and f"{self.text[self.offset(node.name.start)]}{self.name}"
+        return f"{self.text[self.offset(node.name.start)]}{self.name}" if node.name else None
 
     def name_of(self, mention: Mention) -> str:
         return canonical(self.holes[mention.hole])

@@ -70,7 +70,7 @@ class Buffer:
     def edited(self, edits: Iterable[Edit], within: Span | None = None) -> str:
         """The text, or the part `within`, as it would be after edits that do not overlap."""
         within = within or self.clamp(Span(0, 0, len(self.lines), 0))
-        pieces = []
+        pieces: list[str] = []
         position = within[:2]
         for span, text in sorted(edits, key=lambda edit: edit.span):
             if span[:2] < position:

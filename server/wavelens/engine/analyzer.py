@@ -1,0 +1,201 @@
+"""Keeps a document's findings up to date, redoing only what an edit outdates."""
+
+from collections import OrderedDict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from wavelens.amdgpu.target import Claim, Origin, Target, claim_of_attributes, resolve_target
+from wavelens.analysis.facts import Facts
+from wavelens.engine.file_options import read_file_options
+from wavelens.engine.runner import Found, Runner
+from wavelens.engine.settings import Settings
+from wavelens.engine.suppression import is_ignored
+from wavelens.ir.document import Document
+from wavelens.ir.function import Function
+from wavelens.ir.scope import Scope
+from wavelens.rules.registry import all_rules
+from wavelens.rules.rewriting.plan import Fix
+from wavelens.rules.rule import Finding, Note, Rule, SegmentFacts
+from wavelens.syntax.outline import FunctionSource
+from wavelens.syntax.parser import Parser
+from wavelens.syntax.segment import Segment
+from wavelens.text.span import Edit, Span
+
+_SEGMENTS_WITH_FACTS_KEPT = 64
+_NO_ATTRIBUTES = Claim(Origin.ATTRIBUTE)
+
+
+class Result(NamedTuple):
+    """A finding in its document. It stays right for as long as the analyzer reports it."""
+
+    rule: Rule
+    finding: Finding
+    segment: Segment
+    function: str | None
+
+    @property
+    def span(self) -> Span:
+        return self.finding.span.shifted(self.segment.start)
+
+    @property
+    def message(self) -> str:
+        return self.finding.message
+
+    @property
+    def fix(self) -> Fix | None:
+        return self.finding.fix
+
+    @property
+    def notes(self) -> list[Note]:
+        return [Note(span.shifted(self.segment.start), message) for span, message in self.finding.notes]
+
+
+class Analyzer:
+    def __init__(self, text: str, settings: Settings | None = None, parser: Parser | None = None) -> None:
+        self.document = Document(text, parser)
+        self.settings = settings or Settings()
+        self.functions_analysed = 0
+        self._directives = self.document.directives
+        self._options = read_file_options(self._directives)
+        self._start_afresh()
+
+    @property
+    def llvm_version(self) -> int | None:
+        return self._options.llvm_version or self.settings.llvm_version
+
+    @property
+    def run_line_cpus(self) -> list[str]:
+        named = (claim.cpu for claim in self._options.claims if claim.origin is Origin.RUN_LINE)
+        return list(dict.fromkeys(filter(None, named)))
+
+    @property
+    def backlog(self) -> int:
+        """How many segments have yet to be analysed."""
+        return len(self._pending)
+
+    def configure(self, settings: Settings) -> None:
+        if settings != self.settings:
+            self.settings = settings
+            self._start_afresh()
+
+    def apply(self, edit: Edit) -> None:
+        change = self.document.apply(edit)
+        options = self._options
+        if self.document.directives is not self._directives:
+            self._directives = self.document.directives
+            self._options = read_file_options(self._directives)
+        if change.has_new_modules or self._options != options:
+            self._start_afresh()
+            return
+        for segment in change.removed:
+            self._forget(segment)
+            self._pending.pop(segment, None)
+        keys = change.keys
+        users = (
+            [each for each, scope in self._scopes.items() if not keys.isdisjoint(scope.consulted)]
+            if keys
+            else []
+        )
+        for segment in (*users, *change.added):
+            self._forget(segment)
+            self._pending[segment] = None
+
+    def work(self) -> Iterator[None]:
+        """Analyses the backlog, yielding often. Abandon it after any edit or change of settings."""
+        for segment in list(self._pending):
+            if segment in self._pending:
+                yield from self._analyse(segment)
+                yield
+
+    def results(self) -> list[Result]:
+        """Every finding, in source order."""
+        for _ in self.work():
+            pass
+        return self.results_in(sorted(self._results, key=lambda segment: segment.start))
+
+    def results_in(self, segments: Iterable[Segment]) -> list[Result]:
+        buffer = self.document.buffer
+        results: list[Result] = []
+        for segment in segments:
+            if segment in self._pending:
+                for _ in self._analyse(segment):
+                    pass
+            found = self._results.get(segment, ())
+            results += (each for each in found if not is_ignored(buffer, each.rule.name, each.span))
+        return results
+
+    def scope_of(self, segment: Segment) -> Scope:
+        if segment not in self._scopes:
+            self._scopes[segment] = Scope(self.document.module_of(segment), segment)
+        return self._scopes[segment]
+
+    def facts_in(self, segment: Segment) -> list[Facts]:
+        """For each function in the segment. Spans in them count from `segment.start`."""
+        if segment in self._facts:
+            self._facts.move_to_end(segment)
+            return self._facts[segment]
+        scope = self.scope_of(segment)
+        functions = [Function(source, scope) for source in self.document.outline(segment).functions]
+        facts = [
+            Facts(function, self.target_of(segment, function), self.llvm_version) for function in functions
+        ]
+        if facts:
+            self._facts[segment] = facts
+            # The IR of a whole library would outweigh everything else, and is quick to rebuild.
+            if len(self._facts) > _SEGMENTS_WITH_FACTS_KEPT:
+                self._facts.popitem(last=False)
+        return facts
+
+    def facts_at(self, line: int, column: int | None = None) -> Facts | None:
+        """For the function at that position, or with no column the first on that line."""
+        segment = self.document.segment_at(line)
+        line -= segment.start
+        for facts in self.facts_in(segment):
+            span = facts.function.source.span
+            if span.line <= line <= span.end_line and (column is None or (line, column) <= span[2:]):
+                return facts
+        return None
+
+    def target_of(self, segment: Segment, function: Function | None = None) -> Target:
+        attributes = claim_of_attributes(function.attributes.strings) if function else _NO_ATTRIBUTES
+        triple = self.scope_of(segment).triple
+        if (attributes, triple) not in self._targets:
+            settings = self.settings
+            choice = Claim(Origin.CHOICE, settings.chosen_mcpu, settings.chosen_wave_size)
+            default = Claim(Origin.DEFAULT, settings.mcpu, settings.wave_size)
+            claims = [attributes, choice, *self._options.claims, default]
+            self._targets[attributes, triple] = resolve_target(claims, triple)
+        return self._targets[attributes, triple]
+
+    def _start_afresh(self) -> None:
+        rules = (rule for rule in all_rules().values() if self.settings.enables(rule))
+        self._runner = Runner(rule for rule in rules if rule.name not in self._options.ignored)
+        self._targets: dict[tuple[Claim, str | None], Target] = {}
+        self._scopes: dict[Segment, Scope] = {}
+        self._facts: OrderedDict[Segment, list[Facts]] = OrderedDict()
+        self._results: dict[Segment, list[Result]] = {}
+        self._pending = dict.fromkeys(self.document.segments)
+
+    def _forget(self, segment: Segment) -> None:
+        self._scopes.pop(segment, None)
+        self._facts.pop(segment, None)
+        self._results.pop(segment, None)
+
+    def _analyse(self, segment: Segment) -> Iterator[None]:
+        outline = self.document.outline(segment)
+        found: list[Found] = []
+        segment_facts = SegmentFacts(outline, self.scope_of(segment), self.llvm_version)
+        self._runner.check_segment(segment_facts, self.target_of(segment).is_amdgpu, found)
+        results = [Result(*each, segment, _function_at(outline.functions, each[1].span)) for each in found]
+        for facts in self.facts_in(segment):
+            found = []
+            yield from self._runner.check_function(facts, found)
+            results += (Result(*each, segment, facts.function.name or None) for each in found)
+            self.functions_analysed += 1
+        if results:
+            self._results[segment] = sorted(results, key=lambda each: (each.finding.span, each.rule.name))
+        self._pending.pop(segment, None)
+
+
+def _function_at(functions: list[FunctionSource], span: Span) -> str | None:
+    return next((each.header[1].name for each in functions if each.span.meets(span)), None)

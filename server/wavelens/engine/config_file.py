@@ -1,0 +1,29 @@
+"""Finds and reads `wavelens.toml`."""
+
+import os
+import tomllib
+from pathlib import Path
+
+from wavelens.engine.settings import Settings
+
+FILE_NAME = "wavelens.toml"
+
+
+def nearest_config(folder: Path) -> Path | None:
+    candidates = (each / FILE_NAME for each in (folder, *folder.parents))
+    return next((path for path in candidates if os.path.isfile(path)), None)
+
+
+def read_config(path: Path | None) -> tuple[Settings, list[str]]:
+    """The file's settings, and a message for each thing wrong with it."""
+    if path is None:
+        return Settings(), []
+    try:
+        settings, problems = Settings().updated(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except OSError as error:
+        return Settings(), [f"{path}: {error.strerror}"]
+    except UnicodeDecodeError:
+        return Settings(), [f"{path}: not UTF-8, which TOML requires"]
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        return Settings(), [f"{path}: not valid TOML: {error}"]
+    return settings, [f"{path}: {problem}" for problem in problems]

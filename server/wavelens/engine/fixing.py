@@ -1,0 +1,105 @@
+"""Fix-all: applies fixes to a copy of the text, again and again, until none is left."""
+
+from collections import Counter
+from collections.abc import Generator, Iterable
+from typing import NamedTuple
+
+from wavelens.engine.analyzer import Analyzer, Result
+from wavelens.engine.runner import report_failure
+from wavelens.ir.function import Function
+from wavelens.ir.module import Module
+from wavelens.rules.rewriting.lowering import declaration_edits, edits_of, function_edits, independent
+from wavelens.rules.rewriting.plan import Declaration
+from wavelens.text.buffer import split_lines
+from wavelens.text.span import Edit
+
+# Fixes that undo each other would be a bug, and this keeps it from being a hang.
+_MAX_ROUNDS = 1000
+
+
+class Fixed(NamedTuple):
+    text: str
+    counts: Counter[str]
+    """How many fixes of each rule went in."""
+
+
+def edits_for(result: Result) -> list[Edit] | None:
+    """The edits of one result's fix, in order; None if it has none."""
+    try:
+        return sorted(edits_of(result.fix.plan), key=lambda edit: edit.span) if result.fix else None
+    except Exception:
+        report_failure(result.rule)
+        return None
+
+
+def fix_all(analyzer: Analyzer, unsafe: bool = False, rule: str | None = None) -> Fixed:
+    steps = fix_all_in_steps(analyzer, unsafe, rule)
+    while True:
+        try:
+            next(steps)
+        except StopIteration as finished:
+            fixed: Fixed = finished.value
+            return fixed
+
+
+def fix_all_in_steps(analyzer: Analyzer, unsafe: bool, rule: str | None) -> Generator[None, None, Fixed]:
+    """Yields wherever it may be paused. It must be abandoned if the analyzer's text changes."""
+
+    def is_wanted(result: Result) -> bool:
+        return result.fix is not None and (unsafe or result.fix.is_safe) and rule in (None, result.rule.name)
+
+    yield from analyzer.work()
+    results = analyzer.results()
+    counts: Counter[str] = Counter()
+    text = analyzer.document.buffer.text
+    for _ in range(_MAX_ROUNDS):
+        edits: list[Edit] = []
+        lines: list[int] = []
+        yield from _plan_round(filter(is_wanted, results), edits, lines, counts)
+        if not edits:
+            break
+        text = analyzer.document.buffer.edited(edits)
+        analyzer = Analyzer(text, analyzer.settings, analyzer.document.parser)
+        # A fix can only lead to others in its own function.
+        results = []
+        for segment in dict.fromkeys(map(analyzer.document.segment_at, _lines_after(edits, lines))):
+            results += analyzer.results_in([segment])
+            yield
+    return Fixed(text, counts)
+
+
+def _plan_round(
+    results: Iterable[Result], edits: list[Edit], lines: list[int], counts: Counter[str]
+) -> Generator[None, None, None]:
+    """Adds the edits of as many fixes as can go in together, and the first line of each function fixed."""
+    by_function: dict[Function, dict[int, Result]] = {}
+    for result in results:
+        assert result.fix
+        by_function.setdefault(result.fix.plan.function, {})[id(result.fix.plan)] = result
+    declarations: dict[Module, dict[str, Declaration]] = {}
+    for function, candidates in by_function.items():
+        plans = independent(result.fix.plan for result in candidates.values() if result.fix)
+        try:
+            edits += function_edits(plans)
+        except Exception:
+            plans = [plan for plan in plans if edits_for(candidates[id(plan)])][:1]
+            edits += function_edits(plans) if plans else []
+        for plan in plans:
+            counts[candidates[id(plan)].rule.name] += 1
+            declarations.setdefault(function.scope.module, {}).update(plan.declarations)
+        lines.append(function.scope.segment.start + function.source.header[0])
+        yield
+    for module, needed in declarations.items():
+        edits += declaration_edits(module, needed)
+
+
+def _lines_after(edits: list[Edit], lines: list[int]) -> list[int]:
+    """Where rising line numbers end up after the edits."""
+    upcoming = sorted(edits, reverse=True)
+    moved, growth = [], 0
+    for line in lines:
+        while upcoming and upcoming[-1].span.line < line:
+            span, text = upcoming.pop()
+            growth += len(split_lines(text)) - 1 - (span.end_line - span.line)
+        moved.append(line + growth)
+    return moved

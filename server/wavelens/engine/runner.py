@@ -1,0 +1,125 @@
+"""Runs the enabled rules on one function or segment."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from fnmatch import fnmatchcase
+from functools import lru_cache
+
+from wavelens.amdgpu.calls import intrinsic_of
+from wavelens.amdgpu.catalogue import matching_signature
+from wavelens.amdgpu.intrinsics import base_name
+from wavelens.analysis.facts import Facts
+from wavelens.ir.instructions import Call
+from wavelens.rules.rule import CallRule, Finding, FunctionRule, Rule, SegmentFacts, SegmentRule, Severity
+from wavelens.syntax.nodes import Form
+from wavelens.syntax.statement import Shape
+
+Found = tuple[Rule, Finding]
+
+_CALLS_PER_SLICE = 200
+_log = logging.getLogger(__name__)
+_failed_rules: set[str] = set()
+
+
+class Runner:
+    def __init__(self, rules: Iterable[Rule]) -> None:
+        rules = list(rules)
+        self._segment_rules = [rule for rule in rules if isinstance(rule, SegmentRule)]
+        self._function_rules = [rule for rule in rules if isinstance(rule, FunctionRule)]
+        self._call_rules = [rule for rule in rules if isinstance(rule, CallRule)]
+        self._rules_for = lru_cache(maxsize=4096)(self._match_rules)
+
+    def check_segment(self, facts: SegmentFacts, is_amdgpu: bool, found: list[Found]) -> None:
+        for rule in self._segment_rules:
+            if is_amdgpu or rule.for_any_target:
+                _guarded(rule, found, rule.run, facts)
+
+    def check_function(self, facts: Facts, found: list[Found]) -> Iterator[None]:
+        """Yields wherever it may be paused."""
+        is_amdgpu = facts.target.is_amdgpu
+        is_long = len(facts.function.instructions) > _CALLS_PER_SLICE
+        for rule in self._function_rules:
+            if is_amdgpu or rule.for_any_target:
+                _guarded(rule, found, rule.run, facts)
+                if is_long:
+                    yield
+        if not is_amdgpu:
+            return
+        others = [Facts(facts.function, target, facts.llvm_version) for target in facts.target.alternatives]
+        for count, call in enumerate(facts.function.calls, 1):
+            callee = call.statement.node.callee
+            name = call.callee_name or ("asm" if callee and callee.form is Form.INLINE_ASM else "")
+            for call_rule in self._rules_for(name, call.statement.shape.callee_hole >= 0):
+                _guarded(call_rule, found, _check_call, call_rule, call, facts, others)
+            if count % _CALLS_PER_SLICE == 0:
+                yield
+
+    def _match_rules(self, callee: str, is_function: bool) -> list[CallRule]:
+        base = base_name(callee) if is_function else None
+        whole = f"@{callee}" if is_function else callee
+        if not whole.startswith(("@llvm.", "asm")):
+            return []
+        return [
+            rule for rule in self._call_rules if any(_matches(each, whole, base) for each in rule.patterns)
+        ]
+
+
+def _matches(pattern: str, whole: str, base: str | None) -> bool:
+    name = whole if pattern.startswith("@") or pattern == "asm" else base
+    prefix, star, _ = pattern.partition("*")
+    # Compiling every pattern would show in the start-up time.
+    return name == pattern or bool(name and star and name.startswith(prefix) and fnmatchcase(name, pattern))
+
+
+def _check_call(rule: CallRule, call: Call, facts: Facts, others: list[Facts]) -> list[Finding]:
+    if rule.severity is Severity.INFO and not _fits(intrinsic_of(call), call.opcode, call.statement.shape):
+        return []
+    findings = _listed(rule.run(call, facts))
+    for finding in findings:
+        if finding.fix and others:
+            _mark_if_not_portable(finding, [(other, _listed(rule.run(call, other))) for other in others])
+    return findings
+
+
+def _mark_if_not_portable(finding: Finding, elsewhere: list[tuple[Facts, list[Finding]]]) -> None:
+    """A fix is only safe if the rule makes the very same one for the target of every RUN line."""
+    fix = finding.fix
+    assert fix
+    differing = [
+        str(other.target)
+        for other, findings in elsewhere
+        if not any(each.fix and each.fix.plan == fix.plan and each.fix.risk == fix.risk for each in findings)
+    ]
+    if differing:
+        more = f" and {len(differing) - 1} more" if len(differing) > 1 else ""
+        risk = f"not right for another RUN line's {differing[0].replace(', ', ' ')}{more}"
+        finding.fix = fix._replace(risk=f"{fix.risk}; {risk}" if fix.risk else risk)
+
+
+@lru_cache(maxsize=4096)
+def _fits(intrinsic: str | None, opcode: str, shape: Shape) -> bool:
+    arguments = [operand.type.text for operand in shape.node.operands[: shape.node.argument_count]]
+    return opcode == "call" and (
+        intrinsic is None or bool(matching_signature(intrinsic, shape.type.text, arguments))
+    )
+
+
+def _listed(outcome: Finding | Iterable[Finding] | None) -> list[Finding]:
+    return [] if outcome is None else [outcome] if isinstance(outcome, Finding) else list(outcome)
+
+
+def _guarded(
+    rule: Rule, found: list[Found], run: Callable[..., Iterable[Finding]], *arguments: object
+) -> None:
+    try:
+        for finding in run(*arguments):
+            found.append((rule, finding))
+    except Exception:
+        report_failure(rule)
+
+
+def report_failure(rule: Rule) -> None:
+    """A rule that raises loses its own finding and nothing else. Call this while handling the exception."""
+    if rule.name not in _failed_rules:
+        _failed_rules.add(rule.name)
+        _log.exception("the rule %s failed, which is a bug in wavelens; its finding is left out", rule.name)

@@ -1,0 +1,89 @@
+"""What a rule asked to change. Cheap to record; `lowering` turns it into edits when someone wants them."""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from wavelens.ir.function import Function
+from wavelens.ir.instructions import Instruction, Local
+from wavelens.ir.values import Value
+from wavelens.syntax.names import NAME, canonical
+from wavelens.text.span import Edit
+
+FRESH_NAME = re.compile("\udffe([0-9]+)\udffe")
+"""Stands for `Plan.stems[N]` in recorded text. No decoded file holds this surrogate."""
+
+_LOCAL = re.compile(rf"%({NAME})")
+
+
+class Splice(NamedTuple):
+    """Offsets are into a statement's text."""
+
+    start: int
+    end: int
+    text: str
+
+
+class Declaration(NamedTuple):
+    text: str
+    beside: str
+    """The name of the function whose declaration it follows, or replaces if that is its own."""
+
+
+@dataclass
+class Plan:
+    function: Function
+    erased: set[Instruction] = field(default_factory=set)
+    replacements: dict[Instruction, str] = field(default_factory=dict)
+    """The text that takes the place of each use of an erased instruction."""
+    splices: dict[Instruction, list[Splice]] = field(default_factory=dict)
+    revalued: set[Instruction] = field(default_factory=set)
+    """Instructions that now yield something else, so that debug records may no longer name them."""
+    insertions: dict[Instruction, list[str]] = field(default_factory=dict)
+    """New instructions, by the one that they precede."""
+    stems: list[str] = field(default_factory=list)
+    declarations: dict[str, Declaration] = field(default_factory=dict)
+    text_edits: list[Edit] = field(default_factory=list)
+
+    @property
+    def changed(self) -> set[Instruction]:
+        return {*self.erased, *self.splices}
+
+    @property
+    def relied_on(self) -> set[Local | Value]:
+        """The values that its new text may name, and the instructions that it writes next to."""
+        texts = [
+            *self.replacements.values(),
+            *(text for texts in self.insertions.values() for text in texts),
+            *(splice.text for splices in self.splices.values() for splice in splices),
+        ]
+        values = self.function.values
+        named = (values.get(canonical(name)) for text in texts for name in _LOCAL.findall(text))
+        return {*filter(None, named), *self.insertions}
+
+
+class Fix(NamedTuple):
+    action: str
+    """The title without its warning."""
+    plan: Plan
+    risk: str | None = None
+    """Why it is unsafe. A safe fix gives the same results in every lane, with no known slow-down."""
+
+    @property
+    def is_safe(self) -> bool:
+        return self.risk is None
+
+    @property
+    def title(self) -> str:
+        return f"{self.action} (unsafe: {self.risk})" if self.risk else self.action
+
+
+def spliced(text: str, splices: list[Splice], start: int = 0, end: int | None = None) -> str:
+    """The part of `text` from `start` to `end`, with the splices, which lie inside it, applied."""
+    pieces: list[str] = []
+    for splice in sorted(splices, key=lambda splice: splice[:2]):
+        if splice.start < start:
+            raise ValueError("a fix changes the same text twice")
+        pieces += (text[start : splice.start], splice.text)
+        start = splice.end
+    return "".join((*pieces, text[start:end]))

@@ -1,0 +1,271 @@
+"""The dry-run rewriter: rules say what should change, and nothing does."""
+
+import re
+from collections.abc import Sequence
+
+from wavelens.amdgpu.catalogue import mangled_name
+from wavelens.analysis.facts import Facts
+from wavelens.ir.instructions import Call, Instruction, Operand
+from wavelens.ir.values import Spelled, Value
+from wavelens.rules.rewriting.decorations import (
+    CALL_ONLY_METADATA,
+    FAST_MATH_FLAGS,
+    TYPE_BOUND,
+    VALUE_PROMISES,
+    drop_attributes,
+    drop_metadata,
+)
+from wavelens.rules.rewriting.plan import Declaration, Fix, Plan, Splice, spliced
+from wavelens.syntax import types
+from wavelens.syntax.nodes import Kind, Node
+from wavelens.syntax.segment import USE_LIST_ORDER
+from wavelens.syntax.types import Type
+from wavelens.text.span import Edit, Span
+
+Source = Operand | Value
+
+_PLAIN_NAME = re.compile(r"[a-zA-Z$._][-a-zA-Z$._0-9]*")
+_FLOAT_ONLY_METADATA = frozenset({"fpmath"})
+
+
+class NewValue(Spelled):
+    """The result of an inserted instruction. Its text works in any text given to the same rewriter."""
+
+    __slots__ = ()
+
+
+def typed(source: Source) -> str:
+    """`i32 %x`, for use in the text of a new instruction."""
+    return f"{source.type} {source.text}"
+
+
+def fast_math_flags(instruction: Instruction) -> str:
+    """Each flag with a space after it, ready to go before a type."""
+    return "".join(f"{flag} " for flag in instruction.flags if flag in FAST_MATH_FLAGS)
+
+
+class Rewriter:
+    """Records one fix.
+
+    Uses, debug records, dead code, numbering, names, declarations and line ends are seen to for every
+    rule. An `intrinsic` is an AMDGPU base name, which gets mangled, or else a whole `llvm.` name.
+    """
+
+    def __init__(self, facts: Facts) -> None:
+        self._facts = facts
+        self._plan = Plan(facts.function)
+        self._is_possible = True
+
+    def fix(self, title: str, unsafe: str | None = None) -> Fix | None:
+        """None if the result could not be trusted to be valid. `unsafe` is the reason, for the title."""
+        return Fix(title, self._plan, unsafe) if self._is_possible and self._sees_every_use() else None
+
+    def erase(self, instruction: Instruction) -> None:
+        """This fix must also remove all its uses."""
+        self._plan.erased.add(instruction)
+
+    def replace(self, instruction: Instruction, source: Source) -> None:
+        """Erases the instruction, and makes its users use another value."""
+        self._plan.erased.add(instruction)
+        self._plan.replacements[instruction] = source.text
+        # Unreachable code may use its own result.
+        self._is_possible &= source.text != instruction.text
+
+    def set_operand(self, operand: Operand, source: Source, same_value: bool = False) -> None:
+        """Changes one operand. Attributes such as `noundef` go, unless it is the `same_value`."""
+        self._splice(operand.user, *self._operand_splices(operand, source, same_value))
+
+    def redefine(self, instruction: Instruction, operation: str, same_value: bool = True) -> None:
+        """Puts an operation other than a call, such as `xor i1 %u, true`, behind the same name."""
+        statement = instruction.statement
+        assert statement.node.operation
+        stale = CALL_ONLY_METADATA | _FLOAT_ONLY_METADATA
+        if isinstance(instruction, Call) and operation.startswith(("fadd", "fsub", "fmul", "fdiv")):
+            stale = CALL_ONLY_METADATA
+        self._splice(
+            instruction,
+            Splice(*statement.offsets(statement.node.operation), operation),
+            *drop_metadata(statement, stale),
+        )
+        if not same_value:
+            self._plan.revalued.add(instruction)
+
+    def change_call(
+        self,
+        call: Call,
+        intrinsic: str,
+        arguments: Sequence[Source] | None = None,
+        type: Type | None = None,
+        *,
+        same_value: bool = True,
+        convergent: bool = True,
+        redeclare: bool = False,
+    ) -> None:
+        """Changes a call in place, keeping its name and every decoration that still holds.
+
+        An argument given as one of the call's own operands keeps its attributes. If the new callee is
+        not `convergent`, bundles go. With `redeclare`, a declaration with other types is rewritten.
+        """
+        same_value &= type is None or type is call.type
+        self._splice(
+            call, *self._call_splices(call, intrinsic, arguments, type, same_value, convergent, redeclare)
+        )
+        if not same_value:
+            self._plan.revalued.add(call)
+
+    def insert(self, before: Instruction, stem: str, type: Type, operation: str) -> Value:
+        """Adds an instruction with a fresh name made from `stem`, and the debug location of `before`."""
+        slice_of = before.statement.slice
+        location = "".join(slice_of(each) for each in before.statement.node.attachments if each.kind == "dbg")
+        return self._insert(before, stem, type, operation + location)
+
+    def insert_call(
+        self,
+        before: Call,
+        stem: str,
+        intrinsic: str,
+        type: Type,
+        arguments: Sequence[Source],
+        *,
+        convergent: bool = False,
+        flags: str = "",
+    ) -> Value:
+        """Adds a plain call. A `convergent` one takes the bundles of `before`."""
+        callee = self._declare(before, intrinsic, type, arguments, redeclare=False)
+        bundles = ", ".join(map(before.statement.slice, before.statement.node.bundles)) if convergent else ""
+        operation = f"call {flags}{type} @{callee}({', '.join(map(typed, arguments))})"
+        return self.insert(before, stem, type, f"{operation} [ {bundles} ]" if bundles else operation)
+
+    def insert_copy(
+        self,
+        call: Call,
+        stem: str,
+        intrinsic: str,
+        arguments: Sequence[Source] | None = None,
+        type: Type | None = None,
+        *,
+        convergent: bool = True,
+    ) -> Value:
+        """Adds a changed copy of a call just above it, with every decoration that still holds."""
+        statement, node = call.statement, call.statement.node
+        assert node.operation
+        splices = self._call_splices(call, intrinsic, arguments, type, False, convergent, redeclare=False)
+        text = spliced(
+            statement.text, splices, statement.offset(node.operation.start), statement.offset(node.end)
+        )
+        return self._insert(call, stem, type or call.type, text)
+
+    def edit_text(self, span: Span, text: str) -> None:
+        """A plain edit, for which nothing is seen to. It cannot be mixed with others in one statement."""
+        self._plan.text_edits.append(Edit(span, text))
+
+    def _splice(self, instruction: Instruction, *splices: Splice) -> None:
+        self._plan.splices.setdefault(instruction, []).extend(splices)
+
+    def _insert(self, before: Instruction, stem: str, type: Type, text: str) -> Value:
+        plan = self._plan
+        value = NewValue(type, f"%\udffe{len(plan.stems)}\udffe")
+        plan.stems.append(f"{before.name}.{stem}" if _PLAIN_NAME.fullmatch(before.name or "") else stem)
+        plan.insertions.setdefault(before, []).append(f"{value.text} = {text}")
+        return value
+
+    @staticmethod
+    def _operand_splices(operand: Operand, source: Source, same_value: bool) -> list[Splice]:
+        statement, node = operand.user.statement, operand.node
+        splices = [Splice(*statement.offsets(node.value), source.text)]
+        if node.type_node and source.type is not operand.type:
+            splices.append(Splice(*statement.offsets(node.type_node), source.type.text))
+            return splices + drop_attributes(statement, node.attributes, TYPE_BOUND)
+        return (
+            splices if same_value else splices + drop_attributes(statement, node.attributes, VALUE_PROMISES)
+        )
+
+    def _call_splices(
+        self,
+        call: Call,
+        intrinsic: str,
+        arguments: Sequence[Source] | None,
+        type: Type | None,
+        same_value: bool,
+        convergent: bool,
+        redeclare: bool,
+    ) -> list[Splice]:
+        statement, node = call.statement, call.statement.node
+        assert node.callee
+        assert node.type_node
+        type = type or call.type
+        callee = self._declare(
+            call, intrinsic, type, call.arguments if arguments is None else arguments, redeclare
+        )
+        splices = [Splice(*statement.offsets(node.callee), f"@{callee}")]
+        if type is not node.type_node.type:
+            splices.append(Splice(*statement.offsets(node.type_node), type.text))
+        if arguments is not None:
+            splices += self._argument_splices(call, arguments)
+        stale_words = TYPE_BOUND if type is not call.type else frozenset() if same_value else VALUE_PROMISES
+        if type is not call.type and not isinstance(type.scalar, types.FloatType):
+            stale_words |= FAST_MATH_FLAGS | _FLOAT_ONLY_METADATA
+        splices += drop_attributes(statement, node.leading, stale_words) + drop_metadata(
+            statement, stale_words
+        )
+        if node.bundles and not convergent:
+            assert node.operation
+            assert node.argument_list
+            last_kept: Node = node.trailing[-1] if node.trailing else node.argument_list
+            splices.append(Splice(statement.offset(last_kept.end), statement.offset(node.operation.end), ""))
+        return splices
+
+    def _argument_splices(self, call: Call, arguments: Sequence[Source]) -> list[Splice]:
+        """Arguments that stay at either end are not touched, so the spacing and comments around them stay."""
+        statement, old = call.statement, call.arguments
+        texts = [
+            statement.slice(each.node) if isinstance(each, Operand) and each.user is call else typed(each)
+            for each in arguments
+        ]
+        if len(arguments) == len(old):
+            pairs = zip(old, arguments, texts, strict=True)
+            return [Splice(*statement.offsets(was.node), text) for was, now, text in pairs if now is not was]
+        assert statement.node.argument_list
+        opening, closing = statement.offsets(statement.node.argument_list)
+        if not (old and arguments):
+            return [Splice(opening + 1, closing - 1, ", ".join(texts))]
+        shared = min(len(old), len(arguments)) - 1
+        head = next((i for i in range(shared) if old[i] is not arguments[i]), shared)
+        tail = next((i for i in range(shared - head) if old[~i] is not arguments[~i]), shared - head)
+        start, end = statement.offset(old[head].node.start), statement.offset(old[~tail].node.end)
+        return [Splice(start, end, ", ".join(texts[head : len(texts) - tail]))]
+
+    def _declare(
+        self, old: Call, intrinsic: str, result: Type, arguments: Sequence[Source], redeclare: bool
+    ) -> str:
+        signature = types.function(result, [argument.type for argument in arguments])
+        parameters = [parameter.text for parameter in signature.parameters]
+        name: str | None = intrinsic
+        if not intrinsic.startswith("llvm."):
+            name = mangled_name(intrinsic, result.text, parameters, self._facts.llvm_version)
+        if name is None:
+            self._is_possible = False
+            return intrinsic
+        scope = self._facts.function.scope
+        text = f"declare {result} @{name}({', '.join(parameters)})"
+        if existing := scope.definition(f"@{name}"):
+            if existing.statement.shape.type is not signature:
+                self._is_possible &= redeclare and existing.statement.shape.kind is Kind.DECLARE
+                self._plan.declarations[name] = Declaration(text, name)
+        elif old.callee_name and (header := scope.function_header(old.callee_name)):
+            if header.shape.kind is Kind.DECLARE:
+                self._plan.declarations[name] = Declaration(text, old.callee_name)
+        return name
+
+    def _sees_every_use(self) -> bool:
+        """A misplaced brace or a doubled name hides uses, and a use-list order counts them."""
+        function = self._facts.function
+        outline = function.scope.segment.parsed
+        assert outline
+        return not (
+            function.source.close is None
+            or function.redefinitions
+            or function.orders_uses
+            or outline.has_strays
+            or function.scope.definition(USE_LIST_ORDER)
+        )

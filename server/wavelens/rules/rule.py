@@ -1,0 +1,115 @@
+"""What a rule is, and the decorators that declare one. A rule's name is its function's, in kebab-case."""
+
+from collections.abc import Callable, Iterable, Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+from wavelens.analysis.facts import Facts
+from wavelens.ir.instructions import Call, Local, Operand
+from wavelens.ir.scope import Scope
+from wavelens.rules.rewriting.plan import Fix
+from wavelens.syntax.outline import Outline
+from wavelens.text.span import Span
+
+
+class Severity(IntEnum):
+    INFO = 1
+    """A possible rewrite."""
+    WARNING = 2
+    """A hazard."""
+    ERROR = 3
+    """Invalid IR."""
+
+    def __str__(self) -> str:
+        return self.name.lower()
+
+
+class Note(NamedTuple):
+    """A related place in the same segment."""
+
+    span: Span
+    message: str
+
+
+class Finding:
+    """Spans count lines from the start of the segment. Messages are plain text, with code in backticks."""
+
+    __slots__ = ("fix", "message", "notes", "span")
+
+    def __init__(
+        self, where: Local | Operand | Span, message: str, fix: Fix | None = None, notes: Sequence[Note] = ()
+    ) -> None:
+        self.span = where if isinstance(where, Span) else where.span
+        self.message = message
+        self.fix = fix
+        self.notes = notes
+
+
+class SegmentFacts(NamedTuple):
+    outline: Outline
+    scope: Scope
+    """`scope.segment.lines` has the text."""
+    llvm_version: int | None
+
+
+CallBody = Callable[[Call, Facts], Finding | Iterable[Finding] | None]
+FunctionBody = Callable[[Facts], Iterable[Finding]]
+SegmentBody = Callable[[SegmentFacts], Iterable[Finding]]
+
+
+class Rule:
+    def __init__(self, body: Callable[..., object], severity: Severity, is_default: bool) -> None:
+        self.name = body.__name__.rstrip("_").replace("_", "-")
+        self.family = body.__module__.split(".")[-2]
+        self.docstring = body.__doc__ or ""
+        self.severity = severity
+        self.is_default = is_default
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+class CallRule(Rule):
+    def __init__(self, body: CallBody, severity: Severity, is_default: bool, patterns: Sequence[str]) -> None:
+        super().__init__(body, severity, is_default)
+        self.run = body
+        self.patterns = patterns
+
+
+class FunctionRule(Rule):
+    def __init__(self, body: FunctionBody, severity: Severity, for_any_target: bool) -> None:
+        super().__init__(body, severity, is_default=True)
+        self.run = body
+        self.for_any_target = for_any_target
+
+
+class SegmentRule(Rule):
+    def __init__(self, body: SegmentBody, severity: Severity, for_any_target: bool) -> None:
+        super().__init__(body, severity, is_default=True)
+        self.run = body
+        self.for_any_target = for_any_target
+
+
+def combine(*patterns: str, default: bool = True) -> Callable[[CallBody], CallRule]:
+    """A possible rewrite of a call. It only sees calls whose types fit the intrinsic's signature.
+
+    A pattern, in which `*` matches anything, is over base names (`readlane`, `image.store.*`), or, with a leading `@`, over whole
+    callee names (`@llvm.fabs.*`). `asm` matches inline assembly.
+    """
+    return lambda body: CallRule(body, Severity.INFO, default, patterns)
+
+
+def call_check(*patterns: str, severity: Severity, default: bool = True) -> Callable[[CallBody], CallRule]:
+    """A hazard or an error in a call, which may have any types. Patterns are as for `combine`."""
+    return lambda body: CallRule(body, severity, default, patterns)
+
+
+def function_check(
+    severity: Severity, for_any_target: bool = False
+) -> Callable[[FunctionBody], FunctionRule]:
+    return lambda body: FunctionRule(body, severity, for_any_target)
+
+
+def segment_check(severity: Severity, for_any_target: bool = False) -> Callable[[SegmentBody], SegmentRule]:
+    """A check of top-level statements and comments. It must reach the module through `scope` alone."""
+    return lambda body: SegmentRule(body, severity, for_any_target)

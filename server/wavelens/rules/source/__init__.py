@@ -1,0 +1,1 @@
+"""The text itself: syntax and wavelens comments."""

@@ -1,0 +1,26 @@
+from collections.abc import Iterator
+
+from wavelens.rules.rule import Finding, SegmentFacts, Severity, segment_check
+
+
+@segment_check(Severity.ERROR, for_any_target=True)
+def syntax_error(facts: SegmentFacts) -> Iterator[Finding]:
+    """A statement does not parse.
+
+    The message says what was expected. Only that statement is lost: the rest of its function is still
+    analysed, with whatever it defines taken as divergent. This rule runs even when `select` leaves it out.
+
+    GPUs: all, and files for other targets.
+
+    Not when: an attribute, flag, calling convention or metadata kind is merely unknown, since another LLVM
+    version may have it. A pass's dump may show a loop without its function.
+
+    Example:
+        define i32 @sum(i32 %a, i32 %b) {
+          %sum = add i32 %a %b
+          ret i32 %sum
+        }
+    """
+    for error in facts.outline.errors:
+        if not (error.is_stray and facts.scope.module.is_partial):
+            yield Finding(error.span, error.message)

@@ -1,0 +1,1 @@
+"""Tensor transfers between global memory and LDS."""
