@@ -1,0 +1,190 @@
+"""What calls, inline assembly and memory reads do to uniformity."""
+
+import re
+from functools import lru_cache
+
+from wavelens.amdgpu.intrinsics import Divergence, divergence_of
+from wavelens.amdgpu.target import Target
+from wavelens.analysis.seeds import Seeds, SourceKind
+from wavelens.ir.instructions import Call, Instruction
+from wavelens.ir.values import InlineAsm
+from wavelens.syntax import types
+from wavelens.syntax.nodes import ValueNode
+
+_FLAT, _PRIVATE = 0, 5
+
+# LLVM's tables miss these, though lanes that pass the same operands get different results.
+_MISSED_SOURCES = re.compile(r"ds\.permute|ds\.bvh\.stack\..*|.*buffer\.atomic\..*|global\.load\.tr")
+_SOURCE_REASONS = {
+    r"mbcnt\.": "counts the lanes below the current one",
+    r".*atomic|ds\.(ordered|f|add|sub)": "is an atomic that lanes perform in turn",
+    r"mfma|smfmac|wmma|swmmac": "gives each lane its own part of a matrix",
+    r".*dpp|permlane|ds\.(swizzle|permute)": "moves data between lanes",
+    r"interp|lds\.": "reads each pixel's own attributes",
+    r"writelane": "changes one lane only",
+    r"set\.inactive": "gives inactive lanes another value",
+}
+_ONE_RESULT_PER_WAVE = ("wave.reduce.", "s.wqm", "s.quadmask", "s.bitreplicate")
+
+# Target-independent intrinsics whose result depends on their operands alone, or on the state of the wave.
+_GENERIC = re.compile(
+    r"""llvm\.(
+        a?(sin|cos|tan)h? | atan2 | sincos(pi)? | exp(2|10)? | log(2|10)? | powi? | sqrt | ldexp | frexp
+        | fabs | copysign | canonicalize | fma | fmuladd | (min|max)(num|imum|imumnum) | arithmetic\.fence
+        | floor | ceil | trunc | nearbyint | l{0,2}(rint|round) | roundeven | fptrunc\.round | fpto[su]i\.sat
+        | is\.(fpclass|constant) | convert\.(from|to) | abs | [su](min|max|cmp) | bitreverse | bswap | clmul
+        | ct(pop|lz|tz) | fsh[lr] | [su](add|sub|mul|shl|div)\.(with\.overflow|sat|fix) | ptrmask
+        | expect | ssa\.copy | (ptr\.)?annotation | (launder|strip)\.invariant\.group | invariant\.start
+        | vector | stepvector | vscale | matrix | masked | vp
+        | get\.(rounding|fpenv|fpmode|active\.lane\.mask)
+        | experimental\.(constrained|convergence|vector) | read(cycle|steady)counter
+        | allow\.\w+\.check | objectsize
+        | modf | stacksave | (frame|return|addressofreturn)address | sponentry | threadlocal\.address
+    )(\.|$)""",
+    re.VERBOSE,
+)
+_READS_MEMORY = re.compile(r"\.(load|expandload|gather)(\.|$)")
+_SCALAR_REGISTER = r"s\d+|s\[\d+(:\d+)?\]|(vcc|exec|flat_scratch)(_lo|_hi)?|m0"
+_VECTOR_REGISTER = r"[va](\d+|\[\d+(:\d+)?\])"
+_SCALAR_OUTPUT = re.compile(rf"=&?([sr]|\{{({_SCALAR_REGISTER})\}})")
+_VECTOR_OUTPUT = re.compile(rf"=&?([va]|\^VA|\{{{_VECTOR_REGISTER}\}})")
+_REGISTER_NAME = re.compile(r'!"([^"]*)"')
+
+
+def seed_call(seeds: Seeds, call: Call, intrinsic: str | None, target: Target) -> None:
+    if call.opcode == "invoke":
+        seeds.assume(call, "is a call that may return, or unwind, differently in each lane")
+    elif call.type is types.VOID:
+        return
+    elif intrinsic:
+        _seed_intrinsic(seeds, call, intrinsic, target)
+    elif (name := call.callee_name) is None:
+        if isinstance(callee := call.callee, InlineAsm):
+            _seed_assembly(seeds, call, callee)
+        elif "nodivergencesource" not in call.attributes:
+            seeds.assume(call, "is returned by an indirect call, which may give each lane its own result")
+    elif name.startswith(("llvm.read_register", "llvm.read_volatile_register")):
+        _seed_register(seeds, call)
+    elif _GENERIC.match(name):
+        if _READS_MEMORY.search(name):
+            seed_load(seeds, call)
+    elif name.startswith("llvm."):
+        seeds.assume(call, f"is returned by @{name}, an intrinsic that wavelens does not know")
+    elif "nodivergencesource" in call.attributes:
+        seeds.opaque[call] = "the callee may return one result for the whole wave"
+    else:
+        seeds.assume(call, f"is returned by @{name}, which may give each lane its own result")
+
+
+def seed_load(seeds: Seeds, load: Instruction) -> None:
+    """Only an assumption, since what lanes stored is not tracked: at -O0 every variable is private."""
+    for operand in load.statement.node.operands:
+        space = _address_space(operand.type)
+        if space == _PRIVATE:
+            seeds.add(load, SourceKind.ASSUMPTION, "is loaded from private memory, where lanes may differ")
+        elif space == _FLAT:
+            reason = "is loaded through a flat pointer, which may point to each lane's private memory"
+            seeds.add(load, SourceKind.ASSUMPTION, reason)
+        elif isinstance(space, str):
+            seeds.add(load, SourceKind.ASSUMPTION, "is loaded from an address space that may be private")
+
+
+def seed_cast(seeds: Seeds, cast: Instruction, target: Target) -> None:
+    operands = cast.statement.node.operands
+    if not operands or _address_space(cast.type) != _FLAT:
+        return
+    space = _address_space(operands[0].type)
+    if space != _PRIVATE and not isinstance(space, str):
+        return
+    what = "is a flat pointer to private memory"
+    if target.processor is None:
+        seeds.add(
+            cast, SourceKind.ASSUMPTION, f"{what}, which differs by lane on gfx1250, and the GPU is not known"
+        )
+    elif target.processor.has_globally_addressable_scratch:
+        seeds.add(cast, SourceKind.REAL, f"{what}, which holds the lane's number on {target.processor}")
+
+
+def _address_space(type: types.Type) -> int | str | None:
+    scalar = type.scalar
+    return scalar.address_space if isinstance(scalar, types.PointerType) else None
+
+
+def _seed_intrinsic(seeds: Seeds, call: Call, intrinsic: str, target: Target) -> None:
+    if reason := _source_reason(intrinsic):
+        seeds.add(call, SourceKind.REAL, reason)
+        if intrinsic in ("if", "else"):
+            _pin_fields(seeds, call, {1}, "is the saved execution mask, which the wave has one of")
+        elif intrinsic == "permlane64":
+            seeds.add(call, SourceKind.ASSUMPTION, "comes from permlane64, which may read inactive lanes")
+    elif divergence_of(intrinsic) is Divergence.ALWAYS_UNIFORM:
+        seeds.always_uniform[call] = f"comes from {intrinsic}, which gives the whole wave one result"
+    elif intrinsic == "wave.shuffle" and call.statement.node.argument_count == 2:
+        seeds.shuffles.add(call)
+    elif intrinsic == "addrspacecast.nonnull":
+        seed_cast(seeds, call, target)
+    elif intrinsic.startswith(_ONE_RESULT_PER_WAVE):
+        seeds.opaque[call] = f"LLVM counts that as divergent, although {intrinsic} has one result per wave"
+    elif ".load" in intrinsic:
+        seed_load(seeds, call)
+
+
+@lru_cache(maxsize=2048)
+def _source_reason(intrinsic: str) -> str | None:
+    if divergence_of(intrinsic) is not Divergence.SOURCE and not _MISSED_SOURCES.fullmatch(intrinsic):
+        return None
+    reasons = (reason for pattern, reason in _SOURCE_REASONS.items() if re.match(pattern, intrinsic))
+    return f"comes from {intrinsic}, which {next(reasons, 'gives each lane its own result')}"
+
+
+def _seed_assembly(seeds: Seeds, call: Call, assembly: InlineAsm) -> None:
+    outputs = [each for each in assembly.constraints.split(",") if each.startswith("=") and "*" not in each]
+    result = call.function.scope.resolve(call.type)
+    fields = result.fields if isinstance(result, types.StructType) else (result,)
+    if len(outputs) != len(fields):
+        seeds.assume(call, "comes from inline assembly whose outputs do not match its constraints")
+        return
+    scalar = {
+        index
+        for index, (output, field) in enumerate(zip(outputs, fields, strict=True))
+        if _SCALAR_OUTPUT.fullmatch(output) and field.scalar is not types.I1
+    }
+    reason = "is an output of inline assembly in a scalar register"
+    if len(scalar) == len(outputs):
+        # A `callbr` is a branch too, and follows its operands as one.
+        if not call.is_terminator:
+            seeds.always_uniform[call] = reason
+        return
+    _pin_fields(seeds, call, scalar, reason)
+    if any(map(_VECTOR_OUTPUT.fullmatch, outputs)):
+        seeds.add(call, SourceKind.REAL, "is an output of inline assembly in a vector register")
+    elif types.I1 in fields:
+        seeds.add(call, SourceKind.REAL, "is an i1 output of inline assembly, which has a bit for each lane")
+    else:
+        seeds.assume(call, "comes from inline assembly with a constraint that wavelens does not know")
+
+
+def _pin_fields(seeds: Seeds, call: Call, fields: set[int], reason: str) -> None:
+    for user in call.users:
+        indices = user.statement.node.indices
+        if user.opcode == "extractvalue" and len(indices) == 1 and indices[0] in fields:
+            seeds.always_uniform[user] = reason
+
+
+def _seed_register(seeds: Seeds, call: Call) -> None:
+    name = _register_name(call)
+    if name is None:
+        seeds.assume(call, "reads a register whose name cannot be found")
+    elif call.type is types.I1:
+        seeds.add(call, SourceKind.REAL, f"reads each lane's own bit of {name}")
+    elif name.startswith(("v", "a")) and not name.startswith("vcc"):
+        seeds.add(call, SourceKind.REAL, f"reads the vector register {name}")
+
+
+def _register_name(call: Call) -> str | None:
+    text = call.arguments[0].text if call.arguments else ""
+    definition = call.function.scope.statement(text) if text[1:].isdigit() else None
+    if definition and isinstance(definition.node.value, ValueNode):
+        text = definition.slice(definition.node.value)
+    found = _REGISTER_NAME.search(text)
+    return found[1] if found and found[1] else None

@@ -1,0 +1,50 @@
+"""Which blocks only some lanes of a wave run, or some run more often than others."""
+
+from collections.abc import Iterable
+
+from wavelens.analysis.cycles import Cycles
+from wavelens.analysis.dominators import dominator_tree
+from wavelens.ir.function import Block, Function
+from wavelens.ir.instructions import Instruction
+
+
+class ControlDependence:
+    """Post-dominance, in which paths to a trap or an endless loop do not count against those that return."""
+
+    def __init__(self, function: Function, cycles: Cycles) -> None:
+        self._blocks = function.blocks
+        reachable = [block for block in self._blocks if cycles.is_reachable(block)]
+        ends = [block for block in reachable if not block.successors]
+        traps = {block for block in ends if block.terminator and block.terminator.opcode == "unreachable"}
+        latches = [each for cycle in cycles.top_level for each in cycle.header.predecessors if each in cycle]
+        self._tiers: dict[Block, int] = {}
+        reverse: list[list[int]] = [[] for _ in range(len(self._blocks) + 1)]
+        for tier, candidates in enumerate(([end for end in ends if end not in traps], latches, ends)):
+            pending = [block for block in dict.fromkeys(candidates) if block not in self._tiers]
+            reverse[-1] += [block.index for block in pending]
+            self._tiers |= dict.fromkeys(pending, tier)
+            for block in pending:
+                for predecessor in filter(cycles.is_reachable, block.predecessors):
+                    if predecessor not in self._tiers:
+                        self._tiers[predecessor] = tier
+                        pending.append(predecessor)
+                    if self._tiers[predecessor] == tier:
+                        reverse[block.index].append(predecessor.index)
+        self._tree = dominator_tree(reverse, len(self._blocks))
+
+    def regions(self, branches: Iterable[Instruction]) -> dict[Block, Instruction]:
+        """Each block between one of the branches and its post-dominator, with the outermost such branch."""
+        tree = self._tree
+
+        def widest_first(branch: Instruction) -> tuple[int, int]:
+            return self._tiers[branch.block], tree.number[tree.parent[branch.block.index]]
+
+        controlled: dict[Block, Instruction] = {}
+        for branch in sorted((each for each in branches if each.block in self._tiers), key=widest_first):
+            end = tree.parent[branch.block.index]
+            pending = branch.block.successors.copy()
+            for block in pending:
+                if block.index != end and block not in controlled:
+                    controlled[block] = branch
+                    pending += block.successors
+        return controlled

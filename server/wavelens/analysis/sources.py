@@ -1,0 +1,112 @@
+"""Finds where divergence starts in a function, and what it cannot reach."""
+
+from typing import TYPE_CHECKING
+
+from wavelens.amdgpu.calls import intrinsic_of
+from wavelens.analysis.call_sources import seed_call, seed_cast, seed_load
+from wavelens.analysis.id_sources import ID_DIMENSIONS, seed_id
+from wavelens.analysis.launch import Convention
+from wavelens.analysis.seeds import Seeds, SourceKind
+from wavelens.ir.function import Block, Function
+from wavelens.ir.instructions import Argument, Instruction, Local
+
+if TYPE_CHECKING:
+    from wavelens.analysis.facts import Facts
+
+_NOTABLE = frozenset({"load", "atomicrmw", "cmpxchg", "addrspacecast", "va_arg", "landingpad"})
+_WAKES_LANES = frozenset(
+    {"wwm", "strict.wwm", "wqm", "strict.wqm", "softwqm", "set.inactive", "set.inactive.chain.arg"}
+    | {"init.whole.wave", "call.whole.wave", "init.exec", "init.exec.from.input"}
+)
+
+
+def find_seeds(facts: "Facts", inreg: frozenset[Argument]) -> Seeds:
+    """`inreg` are arguments to treat as if they had that attribute."""
+    function, launch = facts.function, facts.launch
+    seeds = Seeds()
+    for argument in function.arguments:
+        if argument not in inreg:
+            _seed_argument(seeds, argument, launch.convention)
+    for call in function.calls:
+        intrinsic = intrinsic_of(call)
+        if intrinsic in ID_DIMENSIONS:
+            seed_id(seeds, call, ID_DIMENSIONS[intrinsic], facts)
+        else:
+            seed_call(seeds, call, intrinsic, facts.target)
+    damage: dict[Local, str] = {}
+    for instruction in function.instructions:
+        if instruction.opcode in _NOTABLE:
+            _seed_instruction(seeds, instruction, facts)
+        if None in instruction.inputs:
+            name = instruction.statement.reads[instruction.inputs.index(None)]
+            damage[instruction] = f"uses %{name}, which is not defined"
+    damage |= _find_damage(function)
+    if launch.has_one_work_item and not damage and _keeps_other_lanes_off(facts):
+        return Seeds(is_single_lane=True)
+    for value, reason in damage.items():
+        seeds.assume(value, reason)
+    return seeds
+
+
+def _seed_argument(seeds: Seeds, argument: Argument, convention: Convention) -> None:
+    words = [attribute.word for attribute in argument.node.attributes] if argument.node else None
+    if words is None:
+        seeds.assume(argument, "is an argument of a function whose header does not parse")
+    elif convention is Convention.KERNEL:
+        seeds.always_uniform[argument] = "is a kernel argument, which every lane receives alike"
+    elif "inreg" in words or ("byval" in words and convention is not Convention.CALLABLE):
+        seeds.always_uniform[argument] = "is an argument passed in scalar registers"
+    elif convention is Convention.SHADER:
+        seeds.add(argument, SourceKind.REAL, "is a shader input without inreg, so each lane has its own")
+    else:
+        seeds.add(
+            argument, SourceKind.ARGUMENT, "is an argument without inreg, so a caller may vary it by lane"
+        )
+
+
+def _seed_instruction(seeds: Seeds, instruction: Instruction, facts: "Facts") -> None:
+    match instruction.opcode:
+        case "load":
+            seed_load(seeds, instruction)
+        case "addrspacecast":
+            seed_cast(seeds, instruction, facts.target)
+        case "atomicrmw" | "cmpxchg":
+            seeds.add(instruction, SourceKind.REAL, "is the result of an atomic, which lanes perform in turn")
+        case "va_arg" | "landingpad":
+            seeds.assume(
+                instruction, f"comes from {instruction.opcode}, which may give each lane its own value"
+            )
+
+
+def _find_damage(function: Function) -> dict[Local, str]:
+    """Values that invalid text leaves in doubt."""
+    damage: dict[Local, str] = {}
+    if torn := [block for block in function.blocks if _has_unknown_edges(block)]:
+        reason = f"may merge divergent paths, since it is not clear where %{torn[0].name} leads"
+        damage |= {each: reason for each in function.instructions if each.opcode == "phi"}
+        damage |= {
+            block.terminator: "names a label that is not defined" for block in torn if block.terminator
+        }
+    for duplicate in function.redefinitions:
+        for each in (duplicate, function.values.get(duplicate.name or "")):
+            if isinstance(each, Local):
+                damage[each] = "is defined more than once"
+    return damage | dict.fromkeys(function.broken, "does not parse")
+
+
+def _has_unknown_edges(block: Block) -> bool:
+    last = block.terminator
+    if last is None or last.is_broken:
+        return True
+    return len(block.successors) != len(last.statement.shape.pick_blocks(last.statement.holes))
+
+
+def _keeps_other_lanes_off(facts: "Facts") -> bool:
+    """Whole-wave code, here or in a caller, runs lanes that hold no work-item."""
+    function = facts.function
+    if any(intrinsic_of(call) in _WAKES_LANES for call in function.calls):
+        return False
+    if "amdgpu-no-wwm" in function.attributes.strings:
+        return True
+    is_entry = facts.launch.convention in (Convention.KERNEL, Convention.SHADER)
+    return is_entry and (facts.llvm_version or 0) < 23
