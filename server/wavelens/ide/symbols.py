@@ -3,10 +3,12 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from operator import attrgetter, itemgetter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from wavelens.analysis.facts import Facts
 from wavelens.engine.analyzer import Analyzer
-from wavelens.ir.function import Block, Function
+from wavelens.ide.bindings import Bindings, written_name
+from wavelens.ir.function import Block, Function, Reference
 from wavelens.ir.instructions import Instruction, Local
 from wavelens.ir.module import Definition, Module
 from wavelens.syntax.names import canonical
@@ -14,9 +16,6 @@ from wavelens.syntax.nodes import Kind, Mention, Role
 from wavelens.syntax.splitter import Placed
 from wavelens.syntax.statement import Statement
 from wavelens.text.span import Span
-
-if TYPE_CHECKING:
-    from wavelens.analysis.facts import Facts
 
 Target = Local | Block | Definition
 
@@ -30,7 +29,7 @@ class Symbol(NamedTuple):
     """Of the name under the cursor, in the document."""
     target: Target | None
     """None if it is undefined. The block of a `blockaddress` may be in another function than the cursor."""
-    facts: "Facts | None"
+    facts: Facts | None
     """Of the function around the cursor."""
     user: Instruction | None
     """The instruction in which the cursor stands."""
@@ -65,10 +64,6 @@ def owner_of_block(statement: Statement, block: Mention) -> str:
     """The key of the function that a `blockaddress` names."""
     mentions = statement.node.mentions
     return statement.key_of(mentions[mentions.index(block) - 1])
-
-
-def local_named(function: Function, name: str) -> Local | Block | None:
-    return function.values.get(name) or function.blocks_by_name.get(name)
 
 
 class _Name(NamedTuple):
@@ -114,7 +109,10 @@ def _resolve(analyzer: Analyzer, placed: Placed, name: _Name, span: Span) -> Sym
         owner = function_named(analyzer, module, owner_of_block(statement, name.mention))
         return symbol(owner.blocks_by_name.get(key[1:]) if owner else None, True)
     if function and key[0] == "%" and role in (None, *_LOCAL_ROLES):
-        local = local_named(function, key[1:]) if role else _defined_at(function, key[1:], name.span)
+        if name.mention:
+            local = Bindings(function).owner_of(Reference(line, statement, name.mention))
+        else:
+            local = _defined_at(function, key[1:], name.span)
         # In a statement that does not parse, a type reads as a value.
         may_be_type = statement.problem and role and (local is None or statement is function.header)
         if may_be_type and (named_type := module.definition(key)):
@@ -141,7 +139,5 @@ def _instruction_at(function: Function, placed: Placed) -> Instruction | None:
 
 def _defined_at(function: Function, name: str, span: Span) -> Local | Block | None:
     """A name may be defined twice; each definition stands for itself."""
-    for each in function.redefinitions:
-        if (each.span if isinstance(each, Block) else each.name_span) == span:
-            return each
-    return local_named(function, name)
+    again = (each for each in function.redefinitions if written_name(each) == span)
+    return next(again, None) or Bindings(function).first_named(name)

@@ -1,0 +1,18 @@
+"""Work that may be long is a generator, so that its caller can pause it at each `yield`."""
+
+from collections.abc import Generator
+from typing import TypeVar
+
+_T = TypeVar("_T")
+
+Steps = Generator[None, None, _T]
+
+
+def finish(steps: Steps[_T]) -> _T:
+    """Runs the work without a pause, and gives its result."""
+    try:
+        while True:
+            next(steps)
+    except StopIteration as finished:
+        result: _T = finished.value
+        return result
