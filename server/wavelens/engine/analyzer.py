@@ -1,7 +1,8 @@
 """Keeps a document's findings up to date, redoing only what an edit outdates."""
 
 from collections import OrderedDict
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from wavelens.amdgpu.target import Claim, Origin, Target, claim_of_attributes, resolve_target
@@ -74,8 +75,9 @@ class Analyzer:
         return len(self._pending)
 
     def configure(self, settings: Settings) -> None:
-        if settings != self.settings:
-            self.settings = settings
+        affects_findings = replace(settings, hints=self.settings.hints) != self.settings
+        self.settings = settings
+        if affects_findings:
             self._start_afresh()
 
     def apply(self, edit: Edit) -> None:
@@ -100,7 +102,7 @@ class Analyzer:
             self._forget(segment)
             self._pending[segment] = None
 
-    def work(self) -> Iterator[None]:
+    def work(self) -> Generator[None, None, None]:
         """Analyses the backlog, yielding often. Abandon it after any edit or change of settings."""
         for segment in list(self._pending):
             if segment in self._pending:
@@ -111,6 +113,10 @@ class Analyzer:
         """Every finding, in source order."""
         for _ in self.work():
             pass
+        return self.results_so_far()
+
+    def results_so_far(self) -> list[Result]:
+        """Those of the segments that have been analysed."""
         return self.results_in(sorted(self._results, key=lambda segment: segment.start))
 
     def results_in(self, segments: Iterable[Segment]) -> list[Result]:

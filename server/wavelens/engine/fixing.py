@@ -60,7 +60,9 @@ def fix_all_in_steps(analyzer: Analyzer, unsafe: bool, rule: str | None) -> Gene
             break
         text = analyzer.document.buffer.edited(edits)
         analyzer = Analyzer(text, analyzer.settings, analyzer.document.parser)
-        # A fix can only lead to others in its own function.
+        # A fix can only lead to others in its own function, and in those that searched the module.
+        plans = (result.fix.plan for result in results if result.fix)
+        lines = sorted(lines + [_first_line(p.function) for p in plans if p.function.scope.has_searched])
         results = []
         for segment in dict.fromkeys(map(analyzer.document.segment_at, _lines_after(edits, lines))):
             results += analyzer.results_in([segment])
@@ -87,10 +89,14 @@ def _plan_round(
         for plan in plans:
             counts[candidates[id(plan)].rule.name] += 1
             declarations.setdefault(function.scope.module, {}).update(plan.declarations)
-        lines.append(function.scope.segment.start + function.source.header[0])
+        lines.append(_first_line(function))
         yield
     for module, needed in declarations.items():
         edits += declaration_edits(module, needed)
+
+
+def _first_line(function: Function) -> int:
+    return function.scope.segment.start + function.source.header[0]
 
 
 def _lines_after(edits: list[Edit], lines: list[int]) -> list[int]:

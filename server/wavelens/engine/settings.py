@@ -19,6 +19,7 @@ class SettingError(Exception):
 class Hints:
     """Which inlay hints to show."""
 
+    enabled: bool = True
     sources: bool = True
     branches: bool = True
     loop_exits: bool = True
@@ -49,7 +50,7 @@ class Settings:
         return rule.name in named or ALL_RULES in named or (self.select is None and rule.is_default)
 
     def updated(self, given: Mapping[str, Any]) -> tuple["Settings", list[str]]:
-        """Lays settings with kebab-case keys over these. Returns a message for each bad one, which is skipped."""
+        """Lays settings with kebab-case keys over these. A bad one is skipped, with a message."""
         changes: dict[str, Any] = {}
         hints: dict[str, Any] = {}
         problems = []

@@ -22,7 +22,7 @@ class Change(NamedTuple):
     removed: list[Segment]
     added: list[Segment]
     keys: set[str]
-    """Top-level entities that appeared, went or now read differently."""
+    """Top-level entities that appeared, went or now read differently, and outdated searches."""
     has_new_modules: bool
     """A section marker changed, so every module was replaced."""
 
@@ -76,7 +76,9 @@ class Document:
             self._owners.pop(segment).remove(segment)
         for segment in added:
             self._adopt(segment, self.module_of(segment))
-        return Change(removed, added, self._changed_keys(removed, added), has_new_modules=False)
+        searches = (module.outdate_searches([*removed, *added]) for module in self.modules)
+        keys = self._changed_keys(removed, added).union(*searches)
+        return Change(removed, added, keys, has_new_modules=False)
 
     def _resegment(self, change: LineChange) -> tuple[list[Segment], list[Segment]]:
         """Reads segments from just above the edit until they fall in with the old ones again."""

@@ -33,6 +33,7 @@ class Module:
         self._marker = marker
         self._candidates: dict[str, list[Segment]] = {}
         self._first: dict[str, Definition] = {}
+        self._searches: dict[str, frozenset[Statement]] = {}
 
     @property
     def start(self) -> int:
@@ -60,6 +61,21 @@ class Module:
     def possible_keys(self) -> Iterable[str]:
         """Every key that is defined, and perhaps a few that comments mention. Parses nothing."""
         return self._candidates.keys()
+
+    def statements_with(self, text: str) -> frozenset[Statement]:
+        """Every statement that holds `text`, in function bodies too. Parses only the segments that do."""
+        if text not in self._searches:
+            segments = (each for each in self.document.segments_of(self) if text in "".join(each.lines))
+            placed = (each for segment in segments for each in self.document.outline(segment).statements)
+            self._searches[text] = frozenset(statement for _, statement in placed if text in statement.text)
+        return self._searches[text]
+
+    def outdate_searches(self, changed: list[Segment]) -> set[str]:
+        """Forgets, and returns, each text that was searched for and that these segments hold."""
+        stale = {text for text in self._searches for segment in changed if text in "".join(segment.lines)}
+        for text in stale:
+            del self._searches[text]
+        return stale
 
     def add(self, segment: Segment) -> None:
         for key in segment.keys:

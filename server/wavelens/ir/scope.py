@@ -23,6 +23,8 @@ class Scope:
         self.segment = segment
         self.consulted: set[str] = set()
         """Results built on this scope hold until one of these keys changes."""
+        self.has_searched = False
+        """Whether they may depend on the bodies of other functions."""
 
     def definition(self, key: str) -> Definition | None:
         """Where the definition stands must not go into a cached result: it moves without notice."""
@@ -33,6 +35,12 @@ class Scope:
         """The definition, if there is one and it parses."""
         found = self.definition(key)
         return found.statement if found and not found.statement.problem else None
+
+    def statements_with(self, text: str) -> frozenset[Statement]:
+        """Searches the whole module. Any edit to a segment that holds `text` outdates the results."""
+        self.consulted.add(text)
+        self.has_searched = True
+        return self.module.statements_with(text)
 
     @property
     def triple(self) -> str | None:

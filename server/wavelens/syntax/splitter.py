@@ -110,16 +110,16 @@ class _Passage:
     def _statement_at(self, start: int) -> Statement:
         outcome = grammar.parse(self._text, start)
         if not isinstance(outcome, Stop):
-            whole = self._parse(start, outcome.end)
-            assert whole
-            return whole
+            return self._whole(start, outcome.end)
         line_start = self._line_starts[self._line_of(outcome.start)]
         if grammar.starts_statement(outcome.terminal) and (statement := self._parse(start, outcome.good_end)):
             return statement
-        if line_start > start and not isinstance(above := grammar.parse(self._text, start, line_start), Stop):
-            whole = self._parse(start, above.end)
-            assert whole
-            return whole
+        if line_start > start:
+            above = grammar.parse(self._text, start, line_start)
+            if not isinstance(above, Stop):
+                return self._whole(start, above.end)
+            if not above.terminal:
+                return self._broken(start, above)
         return self._broken(start, self._blame(start, outcome))
 
     def _blame(self, start: int, stop: Stop) -> Stop:
@@ -168,6 +168,11 @@ class _Passage:
             if terminal != "$END":
                 line = below
         return self._line_starts[line] + len(without_end(self._lines[line]))
+
+    def _whole(self, start: int, end: int) -> Statement:
+        statement = self._parse(start, end)
+        assert statement
+        return statement
 
     def _parse(self, start: int, end: int) -> Statement | None:
         return self._parser.parse(self._text[start:end], self._column_of(start)) if end > start else None

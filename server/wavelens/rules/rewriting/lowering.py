@@ -54,13 +54,17 @@ def declaration_edits(module: Module, declarations: dict[str, Declaration]) -> I
     for name, declaration in declarations.items():
         if name != declaration.beside:
             following.setdefault(declaration.beside, []).append(declaration.text)
-        elif old := module.definition(f"@{name}"):
-            yield Edit(old.document_span, declaration.text)
     buffer = module.document.buffer
-    for name, texts in following.items():
+    for name in dict.fromkeys(declaration.beside for declaration in declarations.values()):
         if old := module.definition(f"@{name}"):
             line = old.segment.start + old.line
-            yield Layout(buffer.lines, buffer.line_end(line)).insert_after(line, old.statement, texts)
+            layout = Layout(buffer.lines, buffer.line_end(line))
+            texts = following.get(name, [])
+            if own := declarations.get(name):
+                text = own.text or (texts.pop(0) if texts else "")
+                yield Edit(old.document_span, text) if text else layout.remove(line, old.statement)
+            if texts:
+                yield layout.insert_after(line, old.statement, texts)
 
 
 class _Lowering:
@@ -210,7 +214,9 @@ class _Lowering:
                 after_gap = True
             elif after_gap:
                 after_gap = False
-                if (isinstance(each, Block) and each.label is None) or (isinstance(each, Instruction) and each.statement.name is None):
+                if (isinstance(each, Block) and each.label is None) or (
+                    isinstance(each, Instruction) and each.statement.name is None
+                ):
                     yield each
 
     def _first_statement(self, block: Block) -> Placed:

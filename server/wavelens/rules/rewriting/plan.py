@@ -26,6 +26,7 @@ class Splice(NamedTuple):
 
 class Declaration(NamedTuple):
     text: str
+    """Empty to remove the function's declaration."""
     beside: str
     """The name of the function whose declaration it follows, or replaces if that is its own."""
 

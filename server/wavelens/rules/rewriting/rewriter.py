@@ -155,6 +155,17 @@ class Rewriter:
         )
         return self._insert(call, stem, type or call.type, text)
 
+    def add_flags(self, instruction: Instruction, flags: Sequence[str]) -> None:
+        """Gives more fast-math flags to an instruction that has one already."""
+        statement = instruction.statement
+        first = next(node for node in statement.node.leading if node.word in FAST_MATH_FLAGS)
+        start = statement.offset(first.start)
+        self._splice(instruction, Splice(start, start, "".join(f"{flag} " for flag in flags)))
+
+    def set_declaration(self, name: str, text: str) -> None:
+        """Rewrites a function's declaration; empty text removes it. The rule answers for its callers."""
+        self._plan.declarations[name] = Declaration(text, name)
+
     def edit_text(self, span: Span, text: str) -> None:
         """A plain edit, for which nothing is seen to. It cannot be mixed with others in one statement."""
         self._plan.text_edits.append(Edit(span, text))
@@ -229,11 +240,15 @@ class Rewriter:
         opening, closing = statement.offsets(statement.node.argument_list)
         if not (old and arguments):
             return [Splice(opening + 1, closing - 1, ", ".join(texts))]
-        shared = min(len(old), len(arguments)) - 1
+        shared = min(len(old), len(arguments))
         head = next((i for i in range(shared) if old[i] is not arguments[i]), shared)
         tail = next((i for i in range(shared - head) if old[~i] is not arguments[~i]), shared - head)
-        start, end = statement.offset(old[head].node.start), statement.offset(old[~tail].node.end)
-        return [Splice(start, end, ", ".join(texts[head : len(texts) - tail]))]
+        middle = texts[head : len(texts) - tail]
+        if head:
+            start, end = (statement.offset(old[i].node.end) for i in (head - 1, ~tail))
+            return [Splice(start, end, "".join(f", {text}" for text in middle))]
+        end = statement.offset(old[-tail].node.start if tail else old[-1].node.end)
+        return [Splice(statement.offset(old[0].node.start), end, ", ".join(middle + [""] * bool(tail)))]
 
     def _declare(
         self, old: Call, intrinsic: str, result: Type, arguments: Sequence[Source], redeclare: bool
@@ -252,9 +267,9 @@ class Rewriter:
             if existing.statement.shape.type is not signature:
                 self._is_possible &= redeclare and existing.statement.shape.kind is Kind.DECLARE
                 self._plan.declarations[name] = Declaration(text, name)
-        elif old.callee_name and (header := scope.function_header(old.callee_name)):
-            if header.shape.kind is Kind.DECLARE:
-                self._plan.declarations[name] = Declaration(text, old.callee_name)
+        elif old.callee_name and (beside := scope.function_header(old.callee_name)):
+            self._is_possible &= beside.shape.kind is Kind.DECLARE
+            self._plan.declarations[name] = Declaration(text, old.callee_name)
         return name
 
     def _sees_every_use(self) -> bool:

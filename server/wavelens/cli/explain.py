@@ -1,0 +1,74 @@
+"""`wavelens explain`."""
+
+import re
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+
+from wavelens.analysis.advice import advice
+from wavelens.analysis.explain import Explanation, explain, explain_at
+from wavelens.analysis.facts import Facts
+from wavelens.cli.errors import UsageError
+from wavelens.cli.options import open_one
+from wavelens.cli.report import report_of
+from wavelens.cli.terminal import Style, visible
+from wavelens.cli.text_format import report_as_text
+from wavelens.ide.actions import results_at
+from wavelens.ide.immediates import decoded_immediates, hexadecimal_floats
+from wavelens.ide.lines import document_span, instructions_on
+from wavelens.ide.summary import summary_of
+from wavelens.ide.why import verdict
+from wavelens.ir.instructions import Instruction, Local
+from wavelens.text.span import Span
+
+# A column may follow, as in the positions that `check` prints.
+_PLACE = re.compile(r"(.+?):([0-9]{1,9})(?::[0-9]+)?:?", re.DOTALL)
+
+
+def run(options: Namespace) -> int:
+    place = _PLACE.fullmatch(options.place)
+    if place is None:
+        raise UsageError(f"expected FILE:LINE, such as kernel.ll:12, not {options.place!r}")
+    path, line = place[1], int(place[2]) - 1
+    analyzer = open_one(path, options)
+    buffer, style = analyzer.document.buffer, Style(sys.stdout)
+    count = len(buffer.lines) - (not buffer.lines[-1])
+    if not 0 <= line < count:
+        raise UsageError(f"{path} has no line {line + 1}; its last is {count}")
+    paragraphs = []
+    if facts := analyzer.facts_at(line):
+        paragraphs.append(style.paint("strong", visible(f"@{facts.function.name}: {summary_of(facts)}")))
+        arguments = [each for each in facts.function.arguments if document_span(each).line == line]
+        for value in (*arguments, *instructions_on(facts.function, line, line)) * facts.target.is_amdgpu:
+            paragraphs.append("\n".join(_describe(facts, value, style)))
+    for result in results_at(analyzer, Span(line, 0, line, len(buffer.line(line)))):
+        paragraphs.append(report_as_text(report_of(path, buffer, result), style).rstrip("\n"))
+    print("\n\n".join(filter(None, paragraphs)) or f"Line {line + 1} has no value and no findings.")
+    return 0
+
+
+def _describe(facts: Facts, value: Local, style: Style) -> Iterator[str]:
+    is_branch = isinstance(value, Instruction) and value.is_terminator and len(value.block.successors) > 1
+    if value.name or is_branch:
+        yield from _explained(value.text if value.name else "This branch", explain(facts, value), style)
+        yield from (visible(f"  {each.text}.") for each in advice(facts, value))
+        if (bits := facts.known_bits.of(value)) and not bits.is_unknown:
+            yield f"  Known bits: {bits.describe()}."
+    if not isinstance(value, Instruction):
+        return
+    if not (value.name or is_branch):
+        for operand in filter(None, dict.fromkeys(value.inputs)):
+            yield from _explained(f"Its operand {operand.text}", explain_at(facts, operand, value), style)
+    for reading in (*decoded_immediates(value, facts.target), *hexadecimal_floats(value)):
+        yield f"  {reading.parameter or 'constant'} = {reading.label}: {reading.detail}"
+
+
+def _explained(subject: str, explanation: Explanation, style: Style) -> Iterator[str]:
+    word = style.paint("divergent" if explanation.is_divergent else "added", verdict(explanation))
+    yield f"{visible(subject)} is {word}."
+    if not explanation.steps:
+        yield visible(f"  {explanation.summary}.")
+    numbers = [str(document_span(step.value).line + 1) for step in explanation.steps]
+    width = max(map(len, numbers), default=0)
+    for number, step in zip(numbers, explanation.steps, strict=True):
+        yield f"  {style.paint('gutter', f'line {number:>{width}}')}  {visible(step.text)} ({step.kind.value})"

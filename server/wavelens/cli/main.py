@@ -1,0 +1,100 @@
+"""The command line. Each command's module is imported only when it runs, to keep start-up short."""
+
+import argparse
+import importlib
+import io
+import logging
+import os
+import sys
+from collections.abc import Sequence
+
+from wavelens import __version__
+from wavelens.cli.errors import UsageError, complain
+
+_INTERRUPTED = 130
+_BROKEN_PIPE = 141
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    logging.basicConfig(format="wavelens: %(message)s")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="surrogateescape", newline="")
+    try:
+        status: int = importlib.import_module(f"wavelens.cli.{options.command}").run(options)
+        sys.stdout.flush()
+    except UsageError as error:
+        complain(str(error))
+        return 2
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes again as it exits, and would complain of the closed pipe.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _BROKEN_PIPE
+    return status
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="wavelens", description="A language server and linter for AMDGPU LLVM IR."
+    )
+    parser.add_argument("--version", action="version", version=f"wavelens {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str, reads_ir: bool = True) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if reads_ir:
+            target = added.add_argument_group("target")
+            target.add_argument(
+                "--mcpu", metavar="GPU", help="such as gfx942; a function's own attribute wins"
+            )
+            target.add_argument("--wave-size", type=int, choices=(32, 64))
+            target.add_argument(
+                "--llvm-version", type=int, metavar="N", help="the LLVM that will read the file"
+            )
+        return added
+
+    check = command("check", "report findings, and optionally fix them")
+    check.add_argument(
+        "paths", nargs="*", metavar="PATH", help="files or folders (default: .), or - for stdin"
+    )
+    mode = check.add_mutually_exclusive_group()
+    mode.add_argument("--fix", action="store_true", help="apply safe fixes in place")
+    mode.add_argument("--diff", action="store_true", help="print what --fix would change")
+    check.add_argument("--unsafe-fixes", action="store_true", help="apply unsafe fixes too")
+    for flag, summary in (
+        ("--select", "run only these rules; `all` is every rule"),
+        ("--extend-select", "run these rules as well"),
+        ("--ignore", "do not run these rules"),
+    ):
+        check.add_argument(flag, type=_names, action="extend", metavar="RULE,...", help=summary)
+    check.add_argument("--format", choices=("text", "json", "sarif", "github"), default="text")
+    check.add_argument(
+        "--fail-on",
+        choices=("error", "warning", "info"),
+        default="warning",
+        help="exit with 1 if a finding this severe remains (default: warning)",
+    )
+
+    uniformity = command("uniformity", "show which values and branches are divergent")
+    uniformity.add_argument("path", metavar="FILE", help="a file, or - for stdin")
+    uniformity.add_argument("--format", choices=("text", "json", "dot"), default="text")
+    uniformity.add_argument("--function", metavar="NAME", help="show this function only")
+
+    explain = command("explain", "say why a line's value is divergent or uniform, and list its findings")
+    explain.add_argument("place", metavar="FILE:LINE")
+
+    rule = command("rule", "list the rules, or print one rule's page", reads_ir=False)
+    rule.add_argument("name", nargs="?", metavar="NAME")
+
+    serve = command("serve", "run the language server", reads_ir=False)
+    serve.add_argument(
+        "--stdio", action="store_true", help="use standard input and output (the only transport)"
+    )
+    return parser
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]

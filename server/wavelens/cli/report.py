@@ -1,0 +1,60 @@
+"""A finding as plain data, detached from its document, so that it can come back from another process."""
+
+from typing import NamedTuple
+
+from wavelens.engine.analyzer import Result
+from wavelens.rules.rule import Note, Severity
+from wavelens.text.buffer import Buffer
+from wavelens.text.span import Span
+
+_EXCERPT_WIDTH = 200
+_LEAD_WIDTH = 60
+
+
+class Excerpt(NamedTuple):
+    """The finding's first line, cut down if it is long, and the columns to underline in it."""
+
+    text: str
+    start: int
+    end: int
+
+
+class Report(NamedTuple):
+    path: str
+    span: Span
+    function: str | None
+    rule: str
+    severity: Severity
+    message: str
+    fix_title: str | None
+    is_fix_safe: bool
+    notes: list[Note]
+    excerpt: Excerpt
+
+
+def report_of(path: str, buffer: Buffer, result: Result) -> Report:
+    fix, rule = result.fix, result.rule
+    title, is_safe = (fix.title, fix.is_safe) if fix else (None, False)
+    excerpt = excerpt_of(buffer, result.span)
+    return Report(
+        path,
+        result.span,
+        result.function,
+        rule.name,
+        rule.severity,
+        result.message,
+        title,
+        is_safe,
+        result.notes,
+        excerpt,
+    )
+
+
+def excerpt_of(buffer: Buffer, span: Span) -> Excerpt:
+    line = buffer.line(span.line)
+    end = span.end_column if span.end_line == span.line else len(line)
+    skipped = span.column - _LEAD_WIDTH if min(end, span.column + _LEAD_WIDTH) > _EXCERPT_WIDTH else 0
+    text = line[skipped : skipped + _EXCERPT_WIDTH]
+    text = f"…{text[1:]}" if skipped else text
+    text += "…" * (len(line) > skipped + _EXCERPT_WIDTH)
+    return Excerpt(text, span.column - skipped, min(end - skipped, len(text)))

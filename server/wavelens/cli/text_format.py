@@ -1,0 +1,56 @@
+"""Findings for a person at a terminal."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from wavelens.cli.report import Report
+from wavelens.cli.terminal import Style, visible
+from wavelens.ide.summary import counted
+from wavelens.rules.rule import Severity
+
+
+def report_as_text(report: Report, style: Style) -> str:
+    span, severity, (text, start, end) = report.span, str(report.severity), report.excerpt
+    number = str(span.line + 1)
+    margin = " " * len(number)
+    place = style.paint("strong", f"{visible(report.path)}:{number}:{span.column + 1}:")
+    lead, marked = _width(text[:start]), _width(text[:end])
+    carets = " " * lead + style.paint(severity, "^" * max(1, marked - lead))
+    lines = [
+        f"{place} {style.paint(severity, f'{severity}[{report.rule}]:')} {visible(report.message)}",
+        f" {style.paint('gutter', f'{number} |')} {visible(text).expandtabs(4)}",
+        f" {style.paint('gutter', f'{margin} |')} {carets}",
+        *(f" {style.paint('gutter', f'{margin} =')} {visible(remark)}" for remark in _remarks(report)),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def summary_as_text(reports: Sequence[Report], files: int, fixes: int, has_fixed: bool) -> str:
+    counts = Counter(report.severity for report in reports)
+    kinds = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: "possible rewrite"}
+    found = ", ".join(counted(counts[severity], word) for severity, word in kinds.items() if counts[severity])
+    sentences = [f"Applied {counted(fixes, 'fix', 'fixes')}."] if has_fixed else []
+    sentences.append(f"{found or 'No findings'}{' left' * has_fixed} in {counted(files, 'file')}.")
+    safety = Counter(report.is_fix_safe for report in reports if report.fix_title)
+    if safety[True] and not has_fixed:
+        sentences.append(f"{safety[True]:,} can be fixed with --fix.")
+    if safety[False]:
+        sentences.append(f"{safety[False]:,} can be fixed with --fix --unsafe-fixes.")
+    return " ".join(sentences)
+
+
+def _remarks(report: Report) -> Iterator[str]:
+    yield from (f"line {note.span.line + 1}: {note.message}" for note in report.notes)
+    if report.fix_title:
+        yield f"fix: {report.fix_title}"
+
+
+def _width(text: str) -> int:
+    text = text.expandtabs(4)
+    if text.isascii():
+        return len(text)
+    return sum(
+        0 if unicodedata.combining(char) else 1 + (unicodedata.east_asian_width(char) in "WF")
+        for char in text
+    )

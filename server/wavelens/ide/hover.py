@@ -1,0 +1,66 @@
+"""Hover: what is under the cursor, then the findings there."""
+
+from typing import NamedTuple
+
+from wavelens.analysis.facts import Facts
+from wavelens.engine.analyzer import Analyzer, Result
+from wavelens.engine.fixing import edits_for
+from wavelens.ide import markdown
+from wavelens.ide.actions import results_at
+from wavelens.ide.immediates import decoded_immediates, hexadecimal_floats
+from wavelens.ide.lines import document_span, instructions_on
+from wavelens.ide.preview import preview
+from wavelens.ide.symbol_hover import describe_branch, describe_symbol
+from wavelens.ide.symbols import symbol_at
+from wavelens.rules.page import page_of
+from wavelens.rules.rule import Severity
+from wavelens.text.span import Span
+
+_MAX_FINDINGS = 3
+
+
+class Hover(NamedTuple):
+    span: Span
+    markdown: str
+
+
+def hover_at(analyzer: Analyzer, uri: str, line: int, column: int) -> Hover | None:
+    parts = []
+    if symbol := symbol_at(analyzer, line, column):
+        parts.append(Hover(symbol.span, describe_symbol(analyzer, symbol, uri)))
+    elif (facts := analyzer.facts_at(line, column)) and (found := _in_instruction(facts, uri, line, column)):
+        parts.append(found)
+    for result in results_at(analyzer, Span(line, column, line, column))[:_MAX_FINDINGS]:
+        parts.append(Hover(result.span, _describe_finding(analyzer, result)))
+    parts = [part for part in parts if part.markdown]
+    return Hover(parts[0].span, "\n\n---\n\n".join(part.markdown for part in parts)) if parts else None
+
+
+def _in_instruction(facts: Facts, uri: str, line: int, column: int) -> Hover | None:
+    for instruction in instructions_on(facts.function, line, line):
+        for reading in (*decoded_immediates(instruction, facts.target), *hexadecimal_floats(instruction)):
+            span = document_span(instruction, reading.span)
+            if span.touches(line, column):
+                name = f"**{markdown.plain(reading.parameter)}** " if reading.parameter else ""
+                return Hover(
+                    span, f"{name}{markdown.code(reading.label)}\n\n{markdown.plain(reading.detail)}"
+                )
+        span = document_span(instruction)
+        if instruction.is_terminator and span.touches(line, column):
+            return Hover(span, describe_branch(facts, instruction.block, uri))
+    return None
+
+
+def _describe_finding(analyzer: Analyzer, result: Result) -> str:
+    """Editors show the message itself, so this adds the reason and the rewrite."""
+    page = page_of(result.rule)
+    edits = edits_for(result)
+    parts = [f"**{result.rule.name}**: {page.summary}"]
+    if result.rule.severity is not Severity.ERROR:
+        parts.append(page.explanation.partition("\n\n")[0])
+    elif not edits:
+        return ""
+    if result.fix and edits:
+        parts.append(f"**Fix:** {markdown.with_names(result.fix.title)}")
+        parts.append(markdown.fenced(preview(analyzer.document.buffer, edits), "diff"))
+    return "\n\n".join(parts)

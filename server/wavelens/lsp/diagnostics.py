@@ -1,0 +1,68 @@
+"""Analyses open files in the background, and publishes what is found for the version analysed."""
+
+import asyncio
+from typing import Any
+
+from lsprotocol import types as lsp
+
+from wavelens.engine.analyzer import Result
+from wavelens.lsp.open_file import OpenFile
+from wavelens.lsp.progress import Progress
+from wavelens.lsp.server import Server
+from wavelens.rules.rule import Severity
+
+_SEVERITIES = {
+    Severity.ERROR: lsp.DiagnosticSeverity.Error.value,
+    Severity.WARNING: lsp.DiagnosticSeverity.Warning.value,
+    Severity.INFO: lsp.DiagnosticSeverity.Information.value,
+}
+
+
+class Publisher:
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        self._running: dict[str, asyncio.Task[None]] = {}
+
+    def restart(self, file: OpenFile) -> None:
+        """Call after any change. Work on the older text stops, but what it finished is kept."""
+        self._stop(file)
+        self._running[file.uri] = self._server.in_background(self._analyse(file))
+
+    def clear(self, file: OpenFile) -> None:
+        self._stop(file)
+        self._server.protocol.notify_plain(
+            lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, {"uri": file.uri, "diagnostics": []}
+        )
+
+    def _stop(self, file: OpenFile) -> None:
+        file.generation += 1
+        if task := self._running.pop(file.uri, None):
+            task.cancel()
+
+    async def _analyse(self, file: OpenFile) -> None:
+        analyzer = file.analyzer
+        with Progress(
+            self._server, "Analysing", lambda: 1 - analyzer.backlog / len(analyzer.document.segments)
+        ) as progress:
+            await file.run(analyzer.work(), progress.tick)
+        diagnostics = [diagnostic_of(file, result) for result in analyzer.results()]
+        self._server.protocol.notify_plain(
+            lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS,
+            {"uri": file.uri, "version": file.version, "diagnostics": diagnostics},
+        )
+
+
+def diagnostic_of(file: OpenFile, result: Result) -> dict[str, Any]:
+    diagnostic = {
+        "range": file.plain_range(result.span),
+        "severity": _SEVERITIES[result.rule.severity],
+        "source": "wavelens",
+        "code": result.rule.name,
+        "message": result.message,
+    }
+    if result.finding.notes:
+        diagnostic["relatedInformation"] = [
+            {"location": {"uri": file.uri, "range": file.plain_range(span)}, "message": message}
+            for span, message in result.notes
+        ]
+    return diagnostic

@@ -1,0 +1,27 @@
+"""Assembles the server and runs it."""
+
+import asyncio
+import logging
+from contextlib import suppress
+
+from wavelens.lsp import code_actions, hover, overview, workspace
+from wavelens.lsp.server import Server
+from wavelens.lsp.transport import serve_stdio
+
+_FEATURES = (
+    workspace,
+    code_actions,
+    hover,
+    overview,
+)
+
+
+def serve() -> int:
+    # pygls logs a traceback for each routine refusal, such as a request outdated by an edit.
+    logging.getLogger("pygls").setLevel(logging.CRITICAL)
+    server = Server()
+    for feature in _FEATURES:
+        feature.register(server)
+    with suppress(BrokenPipeError):
+        asyncio.run(serve_stdio(server.protocol))
+    return 0

@@ -1,0 +1,149 @@
+"""What the editor shows around the text: inlay hints, code lenses, the target and the graph."""
+
+from collections.abc import Generator
+from typing import Any
+
+from lsprotocol import types as lsp
+from pygls.exceptions import JsonRpcInvalidParams
+
+from wavelens.amdgpu.processors import PROCESSORS
+from wavelens.analysis.facts import Facts
+from wavelens.ide.graph import graph_of
+from wavelens.ide.hints import hints_between
+from wavelens.ide.lines import nearest_function
+from wavelens.ide.summary import summary_of
+from wavelens.lsp.open_file import OpenFile
+from wavelens.lsp.server import Server
+
+TARGET_REQUEST = "wavelens/target"
+GRAPH_REQUEST = "wavelens/graph"
+PICK_TARGET = "wavelens.pickTarget"
+
+# In a larger file, lenses are filled in when the editor shows them.
+_MAX_SEGMENTS_FOR_FULL_LENSES = 500
+
+Json = dict[str, Any]
+
+
+def register(server: Server) -> None:
+    @server.on_file(lsp.TEXT_DOCUMENT_INLAY_HINT)
+    async def inlay_hints(file: OpenFile, params: lsp.InlayHintParams) -> list[Json]:
+        return await file.run(_inlay_hints(file, params.range))
+
+    @server.on_file(lsp.TEXT_DOCUMENT_CODE_LENS, lsp.CodeLensOptions(resolve_provider=True))
+    async def code_lenses(file: OpenFile, _: lsp.CodeLensParams) -> list[Json]:
+        return await file.run(_code_lenses(file))
+
+    @server.feature(lsp.CODE_LENS_RESOLVE)
+    def resolve_lens(lens: lsp.CodeLens) -> lsp.CodeLens:
+        file = server.files.get(str(lens.data))
+        if file and (facts := nearest_function(file.analyzer, *file.cursor(lens.range.start))):
+            lens.command = lsp.Command(title=summary_of(facts), command=PICK_TARGET, arguments=[file.uri])
+        return lens
+
+    @server.on_file(TARGET_REQUEST)
+    def target(file: OpenFile, params: Any) -> Json:
+        analyzer, facts = file.analyzer, _function_at(file, params)
+        found = facts.target if facts else analyzer.target_of(analyzer.document.segments[0])
+        return {
+            "cpu": found.processor.name if found.processor else None,
+            "waveSize": found.wave_size,
+            "isAmdgpu": found.is_amdgpu,
+            "label": str(found),
+            "provenance": found.provenance,
+            "isChosen": bool(file.chosen_mcpu or file.chosen_wave_size),
+            "runLineCpus": analyzer.run_line_cpus,
+            "processors": [{"name": each.name, "waveSizes": each.wave_sizes} for each in PROCESSORS.values()],
+        }
+
+    @server.on_file(GRAPH_REQUEST)
+    def graph(file: OpenFile, params: Any) -> Json | None:
+        facts = _function_at(file, params)
+        return _graph(file, facts) if facts else None
+
+
+def _function_at(file: OpenFile, params: Any) -> Facts | None:
+    given = getattr(params, "position", None)
+    try:
+        position = lsp.Position(given.line, given.character) if given else lsp.Position(0, 0)
+    except (AttributeError, TypeError, ValueError):
+        raise JsonRpcInvalidParams("`position` must have a `line` and a `character`") from None
+    return nearest_function(file.analyzer, *file.cursor(position))
+
+
+def _inlay_hints(file: OpenFile, range: lsp.Range) -> Generator[None, None, list[Json]]:
+    found = []
+    for hints in hints_between(file.analyzer, file.uri, range.start.line, range.end.line):
+        found += [
+            {
+                "position": {"line": hint.line, "character": file.character(hint.line, hint.column)},
+                "label": hint.label,
+                "tooltip": {"kind": "markdown", "value": hint.tooltip},
+                "paddingLeft": True,
+            }
+            for hint in hints
+        ]
+        yield
+    return found
+
+
+def _code_lenses(file: OpenFile) -> Generator[None, None, list[Json]]:
+    analyzer, found = file.analyzer, []
+    segments = analyzer.document.segments
+    for segment in segments:
+        functions = analyzer.document.outline(segment).functions
+        for index, source in enumerate(functions):
+            if analyzer.target_of(segment).is_amdgpu:
+                line, header = source.header
+                lens: Json = {
+                    "range": file.plain_range(header.span(header.node, segment.start + line)),
+                    "data": file.uri,
+                }
+                if len(segments) <= _MAX_SEGMENTS_FOR_FULL_LENSES:
+                    title = summary_of(analyzer.facts_in(segment)[index])
+                    lens["command"] = {"title": title, "command": PICK_TARGET, "arguments": [file.uri]}
+                found.append(lens)
+        yield
+    return found
+
+
+def _graph(file: OpenFile, facts: Facts) -> Json:
+    graph = graph_of(facts)
+    return {
+        "function": graph.function,
+        "range": file.plain_range(graph.span),
+        "target": graph.target,
+        "blocks": [
+            {
+                "name": block.name,
+                "range": file.plain_range(block.span),
+                "instructions": block.instructions,
+                "divergentValues": block.divergent_values,
+                "terminator": block.terminator,
+                "isDivergentBranch": block.is_divergent_branch,
+                "isJoin": block.is_join,
+                "isReachable": block.is_reachable,
+                "loop": block.loop,
+            }
+            for block in graph.blocks
+        ],
+        "edges": [
+            {
+                "from": edge.source,
+                "to": edge.destination,
+                "label": edge.label,
+                "isDivergent": edge.is_divergent,
+                "isBack": edge.is_back,
+            }
+            for edge in graph.edges
+        ],
+        "loops": [
+            {
+                "header": loop.header,
+                "parent": loop.parent,
+                "hasDivergentExit": loop.has_divergent_exit,
+                "isIrreducible": loop.is_irreducible,
+            }
+            for loop in graph.loops
+        ],
+    }
