@@ -1,0 +1,31 @@
+"""What the rules for wave.shuffle and ds.bpermute share."""
+
+from wavelens.amdgpu.target import Target
+from wavelens.analysis.facts import Facts
+from wavelens.ir.instructions import Operand
+from wavelens.rules.lane.lane_arithmetic import Lanes
+from wavelens.rules.lane.lane_values import lane_values
+
+BYTES_PER_LANE = 4
+"""ds.bpermute names a lane by an address."""
+
+LOSES_ZERO = "an inactive source lane no longer gives 0"
+
+
+def source_lanes(selector: Operand, facts: Facts, step: int = 1) -> Lanes | None:
+    """The lane that each lane reads, if that is fixed and within the wave. `step` is one lane's worth."""
+    values = lane_values(selector.value, facts)
+    if values is None or any(each % step for each in values) or max(values) >= step * len(values):
+        return None
+    return tuple([each // step for each in values])
+
+
+def only_source(sources: Lanes | None) -> int | None:
+    """The lane that all lanes read, if there is one."""
+    return sources[0] if sources and len(set(sources)) == 1 else None
+
+
+def bpermute_spans_wave(target: Target) -> bool:
+    """In wave64 on gfx10 and gfx11, the instruction stays within each half. gfx13 is not documented."""
+    processor = target.processor
+    return target.wave_size == 32 or bool(processor and (processor.major < 10 or processor.major == 12))

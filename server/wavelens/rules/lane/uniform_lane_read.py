@@ -1,0 +1,38 @@
+from wavelens.analysis.facts import Facts
+from wavelens.ir.instructions import Call
+from wavelens.rules.rule import Finding, combine
+from wavelens.rules.shared.replacing import replaced, shown
+
+
+@combine("readlane", "permlane64", "wave.shuffle")
+def uniform_lane_read(call: Call, facts: Facts) -> Finding | None:
+    """`readlane`, `permlane64` or `wave.shuffle` reads a value that every lane already has.
+
+    If the value is uniform where the call uses it, it does not matter which lane is read, so the call can
+    give way to its operand.
+
+    GPUs: all. The rule does not need the GPU to be known.
+
+    Not when: the value comes from a loop that lanes leave at different times, from `set.inactive`, or from
+    a phi that is undefined in some lanes. LLVM 22 calls some of those uniform, and miscompiles them. It
+    leaves `wave.shuffle` alone, which later versions fold.
+
+    Before:
+        define amdgpu_kernel void @broadcast(ptr addrspace(1) %out, i32 %count) {
+          %bytes = shl i32 %count, 2
+          %size = call i32 @llvm.amdgcn.readlane.i32(i32 %bytes, i32 0)
+          store i32 %size, ptr addrspace(1) %out
+          ret void
+        }
+
+    After:
+        define amdgpu_kernel void @broadcast(ptr addrspace(1) %out, i32 %count) {
+          %bytes = shl i32 %count, 2
+          store i32 %bytes, ptr addrspace(1) %out
+          ret void
+        }
+    """
+    data = call.arguments[0]
+    if not facts.uniformity.is_uniform(data):
+        return None
+    return replaced(call, facts, data, f"`{shown(data)}` is already the same in every lane")

@@ -1,0 +1,1 @@
+"""Votes, comparisons and counts over a whole wave."""
