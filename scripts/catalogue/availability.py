@@ -39,7 +39,7 @@ GROUPS = [
 ]
 _LARGEST_BATCH = 128
 # Otherwise llc deletes a lane operation on a uniform value before it can fail to select it.
-KEEP_UNIFORM_CALLS = "-amdgpu-enable-uniform-intrinsic-combine=0"
+_KEEP_UNIFORM_CALLS = "-amdgpu-enable-uniform-intrinsic-combine=0"
 
 
 def main() -> None:
@@ -72,19 +72,30 @@ def compile_each(probes: Sequence[Probe], cpu: str) -> list[str]:
 
 
 def compile_together(probes: Sequence[Probe], cpu: str) -> str:
-    text = "".join(probe.function(f"f{number}") for number, probe in enumerate(probes))
-    compiled = _run("llc-22", f"-mtriple={probes[0].triple}", f"-mcpu={cpu}", KEEP_UNIFORM_CALLS, text=text)
-    if compiled.returncode:
+    try:
+        assembly = compile_to_assembly(
+            [probe.function(f"f{n}") for n, probe in enumerate(probes)], probes[0].triple, cpu
+        )
+    except subprocess.TimeoutExpired:
+        return UNKNOWN
+    if assembly is None:
         return NO
     # llc sometimes prints an instruction that the processor lacks, which the assembler then refuses.
-    code = "\n".join(line for line in compiled.stdout.splitlines() if re.match(r"\t[a-z]|\.L", line))
-    assembled = _run("llvm-mc-22", "-triple=amdgcn", f"-mcpu={cpu}", text=code)
-    return UNKNOWN if assembled.returncode else YES
+    code = "\n".join(line for line in assembly.splitlines() if re.match(r"\t[a-z]|\.L", line))
+    return UNKNOWN if _run("llvm-mc-22", "-triple=amdgcn", f"-mcpu={cpu}", text=code) is None else YES
 
 
-def _run(*command: str, text: str) -> subprocess.CompletedProcess[str]:
-    quiet = [*command, "-disable-symbolication"]
-    return subprocess.run(quiet, input=text, capture_output=True, text=True, errors="replace", check=False)
+def compile_to_assembly(functions: Sequence[str], triple: str, cpu: str) -> str | None:
+    """None if llc fails. It loops for ever on a few calls that it cannot lower, hence the time limit."""
+    command = ["llc-22", f"-mtriple={triple}", f"-mcpu={cpu}", _KEEP_UNIFORM_CALLS, "-disable-symbolication"]
+    return _run(*command, text="".join(functions), seconds=2 + len(functions) / 10)
+
+
+def _run(*command: str, text: str, seconds: float | None = None) -> str | None:
+    result = subprocess.run(
+        command, input=text, capture_output=True, text=True, errors="replace", timeout=seconds, check=False
+    )
+    return None if result.returncode else result.stdout
 
 
 if __name__ == "__main__":

@@ -34,6 +34,7 @@ def test_an_alias_is_the_processor_that_llc_takes_it_for(llvm, alias):
 
 def test_target_ids_and_unknown_names():
     assert find_processor("gfx90a:sramecc+:xnack-").version == (9, 0, 10)
+    assert find_processor("gfx1250-strict").name == "gfx1250"
     assert [find_processor(name) for name in ("gfx943", "GFX900", "", ":")] == [None] * 4
 
 
@@ -44,6 +45,7 @@ def test_target_ids_and_unknown_names():
         ("amdgpu9.0a-amd-amdhsa", "gfx90a"),
         ("amdgpu11.00--", "gfx1100"),
         ("amdgpu12.50", "gfx1250"),
+        ("amdgpu12.50s-amd-amdhsa", "gfx1250"),
         ("amdgpu9-amd-amdhsa", "gfx9-generic"),
         ("amdgpu9.4-amd-amdhsa", "gfx9-4-generic"),
         ("amdgpu10-amd-amdpal", "gfx10-1-generic"),

@@ -185,7 +185,7 @@ PROCESSORS: dict[str, Processor] = {name: _from_name(name) for name in _NAMES.sp
 
 def find_processor(name: str) -> Processor | None:
     """The processor behind a name (`gfx942`), an old alias (`fiji`) or a target id (`gfx90a:xnack+`)."""
-    name = name.partition(":")[0]
+    name = name.partition(":")[0].replace("gfx1250-strict", "gfx1250")
     return PROCESSORS.get(ALIASES.get(name, name))
 
 
@@ -194,7 +194,7 @@ def processor_of_triple(triple: str) -> Processor | None:
     architecture = triple.partition("-")[0]
     if not architecture.startswith("amdgpu"):
         return None
-    version = architecture.removeprefix("amdgpu")
+    version = architecture.removeprefix("amdgpu").removesuffix("s")  # 12.50s is gfx1250-strict
     major, _, rest = version.partition(".")
     if len(rest) == 2:
         return PROCESSORS.get(f"gfx{major}{rest}")

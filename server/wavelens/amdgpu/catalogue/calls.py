@@ -40,10 +40,11 @@ def _check_call(
     closest = min((form.mismatches(return_type, argument_types) for form in same_length or forms), key=len)
     if not closest:
         return None
-    if other := matching_signature(base, return_type, argument_types):
-        note = f"; this is its form in {describe_versions(other.versions)}"
-        return Mismatch(closest[0].message + note, closest[0].argument_index)
-    return closest[0]
+    fitting = [form for form in intrinsic.signatures if not form.mismatches(return_type, argument_types)]
+    if not fitting:
+        return closest[0]
+    versions = describe_versions(version for form in fitting for version in form.versions)
+    return Mismatch(f"{closest[0].message}; it has this form in {versions}", closest[0].argument_index)
 
 
 def mangled_name(
@@ -76,7 +77,12 @@ def scalar_operands(base: str, argument_count: int) -> tuple[Parameter, ...]:
 def describe_versions(versions: Iterable[int]) -> str:
     """Such as `LLVM 20 and earlier` or `LLVM 22 and later`."""
     known = set(versions)
-    first, last = min(known), max(known)
+    firsts = sorted(version for version in known if version - 1 not in known)
+    lasts = sorted(version for version in known if version + 1 not in known)
+    return " and ".join(map(_describe_span, firsts, lasts))
+
+
+def _describe_span(first: int, last: int) -> str:
     if last == NEWEST_LLVM:
         if first == OLDEST_LLVM:
             return "every LLVM version"

@@ -30,7 +30,7 @@ _SYSTEM_SCOPE = 3
 _HINTS = {
     Access.LOAD: ["", "NT", "HT", "LU", "NT_RT", "RT_NT", "NT_HT", ""],
     Access.STORE: ["", "NT", "HT", "WB", "NT_RT", "RT_NT", "NT_HT", "NT_WB"],
-    Access.ATOMIC: ["", "RETURN", "NT", "NT_RETURN", "CASCADE_RT", "", "CASCADE_NT", ""],
+    Access.ATOMIC: ["", "RETURN", "NT", "NT_RETURN", "CASCADE_RT", "CASCADE_RT", "CASCADE_NT", "CASCADE_NT"],
 }
 _HINT_MEANINGS = {
     "NT": "non-temporal",
