@@ -1,0 +1,113 @@
+"""Which operations a lane read can move above, and at what risk."""
+
+from typing import NamedTuple
+
+from wavelens.amdgpu.calls import intrinsic_of, is_call_to
+from wavelens.analysis.facts import Facts
+from wavelens.ir.constants import IntConstant
+from wavelens.ir.instructions import Call, Instruction, Local, Operand
+from wavelens.rules.lane.registers import can_read, register_count
+from wavelens.rules.lane.scalars import MAY_LEAVE_SCALARS, is_in_scalar_register, is_scalar_operation
+from wavelens.rules.shared.vector_demand import CASTS
+from wavelens.syntax import types
+
+_CASTS = CASTS | {"ptrtoint", "ptrtoaddr", "inttoptr", "addrspacecast"}
+_DIVISIONS = frozenset({"udiv", "urem", "sdiv", "srem"})
+_BINARY = _DIVISIONS | {
+    *("add", "sub", "mul", "shl", "lshr", "ashr", "and", "or", "xor"),
+    *("fadd", "fsub", "fmul", "fdiv", "frem"),
+}
+_PRIVATE_POINTER = types.pointer(5)
+
+
+class Step(NamedTuple):
+    operand: Operand
+    """What the call reads instead. Its user is the operation that the call passes."""
+    risk: str | None = None
+
+
+def steps_up(call: Call, facts: Facts) -> list[Step]:
+    """From the call upward: all the safe steps, or else a single unsafe one."""
+    steps: list[Step] = []
+    read = call.arguments[0]
+    while (step := _step_above(read, call, facts)) and not (step.risk and steps):
+        steps.append(step)
+        if step.risk:
+            break
+        read = step.operand
+    return steps
+
+
+def _step_above(read: Operand, call: Call, facts: Facts) -> Step | None:
+    operation = read.value
+    if not isinstance(operation, Instruction) or not _is_movable(operation, read.user, call):
+        return None
+    if is_call_to(call, "permlane64") and operation.opcode != "bitcast":
+        return None
+    step = _past_binary(operation, call, facts) or _past_unary(operation, call, facts)
+    if step is None or not isinstance(step.operand.value, Local):
+        return None
+    if not is_call_to(call, "readfirstlane"):
+        # The other reads of a uniform value are simply removed.
+        return None if facts.uniformity.is_uniform(read) else step
+    if facts.uniformity.is_trivially_uniform(step.operand):
+        return Step(step.operand, "the readfirstlane then goes altogether")
+    return step
+
+
+def _is_movable(operation: Instruction, user: Instruction, call: Call) -> bool:
+    """Another block may run with other lanes."""
+    if operation.sole_user is not user or operation.block is not call.block or operation.index >= user.index:
+        return False
+    lane = call.arguments[-1].value if is_call_to(call, "readlane") else None
+    return not (isinstance(lane, Instruction) and lane.block is call.block and lane.index > operation.index)
+
+
+def _past_unary(operation: Instruction, call: Call, facts: Facts) -> Step | None:
+    if operation.opcode == "fneg":
+        return Step(operation.operands[0])
+    if operation.opcode not in _CASTS:
+        return None
+    [source] = operation.operands
+    if not can_read(intrinsic_of(call) or "", source.type, facts) or _may_add_lane_number(operation, facts):
+        return None
+    # The unused half of a truncated value is never read.
+    is_wider = operation.opcode != "trunc" and register_count(source.type) > register_count(operation.type)
+    return Step(source, "reads more registers" if is_wider else None)
+
+
+def _may_add_lane_number(cast: Instruction, facts: Facts) -> bool:
+    processor = facts.target.processor
+    return (
+        cast.opcode == "addrspacecast"
+        and cast.operands[0].type.scalar is _PRIVATE_POINTER
+        and (processor is None or processor.has_globally_addressable_scratch)
+    )
+
+
+def _past_binary(operation: Instruction, call: Call, facts: Facts) -> Step | None:
+    if operation.opcode not in _BINARY:
+        return None
+    uniformity = facts.uniformity
+    left, right = operation.operands
+    for moved, other in ((right, left), (left, right)):
+        if not (isinstance(moved.value, Local) and uniformity.is_uniform(other)):
+            continue
+        if _may_divide_badly(moved, call):
+            continue
+        if uniformity.is_trivially_uniform(other):
+            return Step(moved)
+        if not uniformity.is_uniform(moved):
+            stays_scalar = is_scalar_operation(operation) and is_in_scalar_register(other, facts)
+            return Step(moved, None if stays_scalar else MAY_LEAVE_SCALARS)
+    return None
+
+
+def _may_divide_badly(moved: Operand, call: Call) -> bool:
+    """An inactive lane may hold a zero divisor, or the one dividend that overflows."""
+    division = moved.user
+    if division.opcode not in _DIVISIONS or not is_call_to(call, "readlane"):
+        return False
+    divisor = division.operands[1]
+    cannot_overflow = isinstance(divisor.value, IntConstant) and divisor.value.signed != -1
+    return moved is divisor or (division.opcode.startswith("s") and not cannot_overflow)

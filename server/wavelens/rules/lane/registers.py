@@ -1,0 +1,43 @@
+"""Which types the lane instructions can move."""
+
+from wavelens.amdgpu.catalogue import check_call
+from wavelens.amdgpu.processors import Processor
+from wavelens.analysis.facts import Facts
+from wavelens.syntax import types
+from wavelens.syntax.types import FloatType, IntType, PointerType, Type, VectorType
+
+REGISTER_BITS = 32
+
+_POINTER_BITS: dict[int | str, int] = {0: 64, 1: 64, 2: 32, 3: 32, 4: 64, 5: 32, 6: 32}
+_TUPLE_LENGTHS = {16: (2, 4, 8, 16, 32), 32: (*range(2, 13), 16, 32), 64: (2, 3, 4, 8, 16)}
+
+
+def size_in_bits(type: Type) -> int:
+    """0 unless it is made of numbers or plain pointers."""
+    if isinstance(type, VectorType):
+        return 0 if type.scalable else type.count * size_in_bits(type.element)
+    if isinstance(type, PointerType):
+        return _POINTER_BITS.get(type.address_space, 0)
+    return type.bits if isinstance(type, IntType | FloatType) else 0
+
+
+def register_count(type: Type) -> int:
+    return -(-size_in_bits(type) // REGISTER_BITS)
+
+
+def is_register_type(type: Type, processor: Processor | None) -> bool:
+    """Whether a register or a register tuple holds it as it is."""
+    bits = size_in_bits(type.scalar)
+    if bits == 16 and not (processor and processor.has_16_bit_instructions):
+        return False
+    if isinstance(type, VectorType):
+        return not type.scalable and type.count in _TUPLE_LENGTHS.get(bits, ())
+    return type is types.I1 or bits in _TUPLE_LENGTHS
+
+
+def can_read(intrinsic: str, type: Type, facts: Facts) -> bool:
+    """Whether `readlane`, `readfirstlane` or `permlane64` takes this type. Old versions take `i32` alone."""
+    arguments = [type.text, "i32"] if intrinsic == "readlane" else [type.text]
+    return is_register_type(type, facts.target.processor) and not check_call(
+        intrinsic, type.text, arguments, facts.llvm_version
+    )

@@ -1,0 +1,50 @@
+from wavelens.analysis.facts import Facts
+from wavelens.ir.instructions import Call
+from wavelens.rules.lane.registers import can_read
+from wavelens.rules.rewriting.rewriter import Rewriter
+from wavelens.rules.rule import Finding, combine
+from wavelens.rules.shared.vector_building import selected_elements
+from wavelens.rules.shared.vector_demand import demanded_elements
+from wavelens.rules.shared.vector_elements import is_short_vector
+from wavelens.rules.shared.vector_narrowing import narrow_result
+from wavelens.syntax import types
+
+
+@combine("readfirstlane")
+def unused_readfirstlane_elements(call: Call, facts: Facts) -> Finding | None:
+    """`readfirstlane` reads a whole vector, and only part of it is used.
+
+    Each 32 bits take one instruction and one scalar register. The call is narrowed to the run from the
+    first used element to the last, and its users are adapted.
+
+    GPUs: all. 16-bit elements need gfx8 or later.
+
+    Not when: the run is not a register type, such as `<3 x i16>`, or both ends of the vector are used.
+
+    Before:
+        define amdgpu_ps i32 @third(<4 x i32> %vector) {
+          %first = call <4 x i32> @llvm.amdgcn.readfirstlane.v4i32(<4 x i32> %vector)
+          %third = extractelement <4 x i32> %first, i64 2
+          ret i32 %third
+        }
+
+    After:
+        define amdgpu_ps i32 @third(<4 x i32> %vector) {
+          %first.used = extractelement <4 x i32> %vector, i64 2
+          %first = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %first.used)
+          ret i32 %first
+        }
+    """
+    if not is_short_vector(call.type) or not (used := demanded_elements(call)):
+        return None
+    [data] = call.arguments
+    kept = range(used[0], used[-1] + 1)
+    narrow = types.vector_or_scalar(len(kept), call.type.element)
+    if len(kept) == call.type.count or not can_read("readfirstlane", narrow, facts):
+        return None
+    if facts.uniformity.is_trivially_uniform(data):
+        return None
+    rewrite = Rewriter(facts)
+    narrow_result(rewrite, call, kept, "readfirstlane", [selected_elements(rewrite, data, kept, "used")])
+    which = f"element {used[0]} is" if len(used) == 1 else f"elements {used[0]} to {used[-1]} are"
+    return Finding(call, f"only {which} used", rewrite.fix(f"Narrow to {narrow}"))
