@@ -1,0 +1,93 @@
+"""Completion of values, labels, globals, intrinsics, opcodes and types."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from heapq import nsmallest
+from typing import NamedTuple
+
+from wavelens.engine.analyzer import Analyzer
+from wavelens.ide.candidates import Candidate, Candidates, Item
+from wavelens.ide.steps import Steps
+from wavelens.ide.typing_context import Context, Slot, context_at
+from wavelens.text.span import Span
+
+MOST_ITEMS = 200
+
+_CANDIDATES_PER_STEP = 256
+
+
+class Completions(NamedTuple):
+    span: Span
+    """What an item replaces."""
+    items: list[Item]
+    """The best first."""
+    is_incomplete: bool
+    """More would match, so ask again after the next keystroke."""
+
+
+def complete(analyzer: Analyzer, line: int, column: int) -> Steps[Completions | None]:
+    context = context_at(analyzer.document, line, column)
+    if context is None or analyzer.document.segment_at(line).opens:
+        return None
+    closeness = _closeness_to(context.typed)
+    ranked: list[tuple[int, int, tuple[int, ...], int, Candidate]] = []
+    for group, candidates in enumerate(_groups(context, Candidates(analyzer, context))):
+        for index, candidate in enumerate(candidates):
+            if index % _CANDIDATES_PER_STEP == 0:
+                yield
+                ranked = nsmallest(MOST_ITEMS + 1, ranked)
+            if (distance := closeness(candidate.name)) is not None:
+                ranked.append((distance, group, candidate.rank, index, candidate))
+    items = []
+    for *_, candidate in nsmallest(MOST_ITEMS, ranked):
+        if item := candidate.describe():
+            items.append(item)
+        yield
+    return Completions(context.span, items, len(ranked) > MOST_ITEMS)
+
+
+def _groups(context: Context, offer: Candidates) -> Iterator[Iterable[Candidate]]:
+    """In the order in which to show them."""
+    slot, type = context.slot()
+    typed = context.typed
+    sigil = "" if not typed or typed[0].isalpha() or typed[0] == "_" else typed[0]
+    if sigil == "#":
+        yield offer.module_level("#")
+    elif slot is Slot.LABEL and sigil in ("", "%"):
+        yield offer.labels()
+    elif slot is Slot.CALLEE:
+        if sigil in ("", "@"):
+            yield offer.module_level("@")
+            yield offer.intrinsics()
+        elif sigil == "%":
+            yield offer.values("ptr")
+    elif sigil == "@" and (slot is not Slot.STATEMENT):
+        if context.opcode not in ("define", "declare"):
+            yield offer.module_level("@")
+        if context.opcode == "declare" or slot is Slot.TYPE:
+            yield offer.intrinsics()
+    elif slot is Slot.VALUE and sigil in ("", "%"):
+        yield offer.values(type)
+        if not sigil:
+            yield offer.constants(type)
+            yield offer.module_level("@") if (type or "").startswith("ptr") else ()
+    elif slot in (Slot.TYPE, Slot.OPERAND) and sigil in ("", "%"):
+        if not sigil:
+            yield offer.types()
+        elif slot is Slot.OPERAND:
+            yield offer.values(None, with_type=True)
+        yield offer.module_level("%")
+    elif not sigil:
+        yield offer.keywords(slot)
+
+
+def _closeness_to(typed: str) -> Callable[[str], int | None]:
+    """0 for a name that holds what was typed, 1 for one that has its characters in order, else None."""
+    wanted = typed.lstrip("%@#").strip('"').lower()
+    scattered = re.compile("".join(f"[^{each}]*+{each}" for each in map(re.escape, wanted))).match
+
+    def closeness(name: str) -> int | None:
+        name = name.lower()
+        return 0 if wanted in name else 1 if scattered(name) else None
+
+    return closeness

@@ -1,0 +1,103 @@
+"""Document symbols, folding and semantic tokens."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from lsprotocol import types as lsp
+from pygls.exceptions import JsonRpcException
+
+from wavelens.ide.colouring import MODIFIERS, Colour, Token
+from wavelens.ide.semantic_tokens import Row, token_rows
+from wavelens.ide.structure import Entry, EntryKind, Fold, entries, folds
+from wavelens.lsp.bulk import HOLE, Serialised, serialise
+from wavelens.lsp.open_file import OpenFile
+from wavelens.lsp.server import Server
+from wavelens.lsp.units import length_in_units
+
+MOST_LINES_COLOURED_AT_ONCE = 100_000
+"""Beyond it, a full reply is megabytes after each keystroke, so an editor that can ask for ranges must."""
+
+_ROWS_PER_SLICE = 32
+_LEGEND = lsp.SemanticTokensLegend(
+    [colour.name.lower().replace("_member", "Member") for colour in Colour], list(MODIFIERS)
+)
+_SYMBOL_KINDS = {
+    EntryKind.FUNCTION: lsp.SymbolKind.Function,
+    EntryKind.DECLARATION: lsp.SymbolKind.Interface,
+    EntryKind.BLOCK: lsp.SymbolKind.Namespace,
+    EntryKind.VARIABLE: lsp.SymbolKind.Variable,
+    EntryKind.CONSTANT: lsp.SymbolKind.Constant,
+    EntryKind.TYPE: lsp.SymbolKind.Struct,
+}
+
+
+def register(server: Server) -> None:
+    @server.on_file(lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
+    async def symbols(file: OpenFile, _: lsp.DocumentSymbolParams) -> Serialised:
+        slices = ([_symbol(file, entry) for entry in found] for found in entries(file.analyzer))
+        return await file.run(serialise(slices))
+
+    @server.on_file(lsp.TEXT_DOCUMENT_FOLDING_RANGE)
+    async def folding(file: OpenFile, _: lsp.FoldingRangeParams) -> Serialised:
+        return await file.run(serialise([_fold(fold) for fold in found] for found in folds(file.analyzer)))
+
+    @server.on_file(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, _LEGEND)
+    async def all_tokens(file: OpenFile, _: lsp.SemanticTokensParams) -> Serialised:
+        takes_ranges = server.client_supports("text_document.semantic_tokens.requests.range")
+        if takes_ranges and len(file.analyzer.document.buffer.lines) > MOST_LINES_COLOURED_AT_ONCE:
+            raise JsonRpcException(
+                "ask for a range of a file this large", code=lsp.LSPErrorCodes.ServerCancelled
+            )
+        return await file.run(serialise(_encoded(server, file, token_rows(file.analyzer)), {"data": HOLE}))
+
+    @server.on_file(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE, _LEGEND)
+    async def tokens_in_range(file: OpenFile, params: lsp.SemanticTokensRangeParams) -> Serialised:
+        start, end = params.range.start, params.range.end
+        rows = token_rows(
+            file.analyzer, start.line, end.line - (end.character == 0 and end.line > start.line)
+        )
+        return await file.run(serialise(_encoded(server, file, rows), {"data": HOLE}))
+
+
+def _symbol(file: OpenFile, entry: Entry) -> dict[str, Any]:
+    return {
+        "name": entry.name,
+        "kind": _SYMBOL_KINDS[entry.kind].value,
+        "detail": entry.detail,
+        "range": file.plain_range(entry.span),
+        "selectionRange": file.plain_range(entry.name_span),
+        "children": [_symbol(file, child) for child in entry.children],
+    }
+
+
+def _fold(fold: Fold) -> dict[str, Any]:
+    lines = {"startLine": fold.line, "endLine": fold.last_line}
+    return {**lines, "kind": lsp.FoldingRangeKind.Comment.value} if fold.is_comment else lines
+
+
+def _encoded(server: Server, file: OpenFile, rows: Iterator[Row]) -> Iterator[list[int]]:
+    """Five numbers a token, each position counted from the token before."""
+    lines = file.analyzer.document.buffer.lines
+    data: list[int] = []
+    last_line = last_column = 0
+    for count, (line, tokens) in enumerate(rows, 1):
+        if not lines[line].isascii():
+            tokens = list(_in_units(server, lines[line], tokens))
+        down = line - last_line
+        last_line, last_column = line, 0 if down else last_column
+        for column, length, colour, modifiers in tokens:
+            data += down, column - last_column, length, colour, modifiers
+            down, last_column = 0, column
+        if count % _ROWS_PER_SLICE == 0:
+            yield data
+            data = []
+    yield data
+
+
+def _in_units(server: Server, line: str, tokens: list[Token]) -> Iterator[Token]:
+    end = end_in_units = 0
+    for column, length, colour, modifiers in tokens:
+        start = end_in_units + length_in_units(server, line[end:column])
+        end = column + length
+        end_in_units = start + length_in_units(server, line[column:end])
+        yield start, end_in_units - start, colour, modifiers
