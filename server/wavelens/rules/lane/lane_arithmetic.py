@@ -35,7 +35,6 @@ _UNSIGNED: dict[str, _Operation] = {
     "ne": operator.ne,
     "umin": min,
     "umax": max,
-    "usub.sat": lambda left, right: max(left - right, 0),
     **{f"u{name}": order for name, order in _ORDERS.items()},
 }
 _SIGNED: dict[str, _Operation] = {

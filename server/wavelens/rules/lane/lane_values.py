@@ -11,7 +11,7 @@ from wavelens.rules.lane.lane_arithmetic import OPERATIONS, Lanes, compute
 from wavelens.syntax.types import IntType
 
 _MAX_BITS = 128
-_GENERIC_INTRINSICS = ("umin", "umax", "smin", "smax", "usub.sat")
+_GENERIC_INTRINSICS = ("umin", "umax", "smin", "smax")
 _OPERAND_COUNTS = {"wavefrontsize": 0, "zext": 1, "sext": 1, "trunc": 1, "freeze": 1, "select": 3}
 
 _Solved = dict[int, Lanes | None]

@@ -40,7 +40,9 @@ def unused_readfirstlane_elements(call: Call, facts: Facts) -> Finding | None:
     [data] = call.arguments
     kept = range(used[0], used[-1] + 1)
     narrow = types.vector_or_scalar(len(kept), call.type.element)
-    if len(kept) == call.type.count or not can_read("readfirstlane", narrow, facts):
+    if narrow is call.type or not can_read("readfirstlane", narrow, facts):
+        return None
+    if call.type.count == 1 and any(user.opcode != "extractelement" for user in call.users):
         return None
     if facts.uniformity.is_trivially_uniform(data):
         return None

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from wavelens.ir.constants import IntConstant
 from wavelens.ir.instructions import Call, Instruction
 from wavelens.ir.values import Unresolved, Value
-from wavelens.rules.wave.comparisons import is_predicate, predicate_of
+from wavelens.rules.wave.comparisons import is_predicate, opposite, predicate_of
 from wavelens.syntax import types
 
 _FLOATS = (types.HALF, types.FLOAT, types.DOUBLE)
@@ -29,14 +29,25 @@ def condition_test(call: Call) -> ConditionTest | None:
     return ConditionTest(condition, is_negated=(predicate == "eq") == (constant.value == 0))
 
 
-def as_wave_comparison(condition: Value) -> Instruction | None:
-    """The condition, if it is a comparison that the wave-wide intrinsics can make themselves."""
-    if not (isinstance(condition, Instruction) and condition.opcode in ("icmp", "fcmp")):
+def inner_comparison(test: ConditionTest) -> tuple[Instruction, str] | None:
+    """The comparison behind a test, if the intrinsics can make it, and the predicate that they then need."""
+    condition, is_negated = test
+    if isinstance(condition, Instruction) and condition.opcode == "xor":
+        inner, flip = (each.value for each in condition.operands)
+        if flip == IntConstant(types.I1, 1):
+            condition, is_negated = inner, not is_negated
+    if not (isinstance(condition, Instruction) and _has_wave_form(condition)):
         return None
-    if not condition.flags or not is_predicate(condition.opcode, condition.predicate):
-        return None
-    if any(isinstance(each.value, Unresolved) for each in condition.operands):
-        return None
-    type = condition.operands[0].type
-    fits = 1 < type.bits <= 64 if isinstance(type, types.IntType) else type in _FLOATS
-    return condition if fits else None
+    return condition, opposite(condition.opcode, condition.predicate) if is_negated else condition.predicate
+
+
+def _has_wave_form(comparison: Instruction) -> bool:
+    if not comparison.flags or not is_predicate(comparison.opcode, comparison.predicate):
+        return False
+    # The backend has no instruction for these two.
+    if comparison.predicate in ("true", "false"):
+        return False
+    if any(isinstance(each.value, Unresolved) for each in comparison.operands):
+        return False
+    type = comparison.operands[0].type
+    return 1 < type.bits <= 64 if isinstance(type, types.IntType) else type in _FLOATS

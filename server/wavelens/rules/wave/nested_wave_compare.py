@@ -1,11 +1,10 @@
 from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import IntConstant
 from wavelens.ir.instructions import Call, Operand
-from wavelens.ir.values import Value
-from wavelens.rules.rewriting.rewriter import Rewriter, typed
+from wavelens.rules.rewriting.rewriter import Rewriter, Source, typed
 from wavelens.rules.rule import Finding, combine
-from wavelens.rules.wave.comparisons import code_of, opposite
-from wavelens.rules.wave.extended_conditions import as_wave_comparison, condition_test
+from wavelens.rules.wave.comparisons import code_of
+from wavelens.rules.wave.extended_conditions import condition_test, inner_comparison
 from wavelens.syntax import types
 
 _COMPARABLE_WIDTHS = (16, 32, 64)
@@ -21,7 +20,8 @@ def nested_wave_compare(call: Call, facts: Facts) -> Finding | None:
 
     GPUs: all. The rule does not need the GPU to be known.
 
-    Not when: the inner operands are pointers, `i1`, `bfloat`, or wider than 64 bits.
+    Not when: the inner operands are pointers, `i1`, `bfloat`, or wider than 64 bits; or the predicate is
+    `true` or `false`, which the backend cannot compile in the intrinsic.
 
     Before:
         define i64 @below(float %x, float %y) {
@@ -38,10 +38,10 @@ def nested_wave_compare(call: Call, facts: Facts) -> Finding | None:
         }
     """
     test = condition_test(call)
-    inner = as_wave_comparison(test.condition) if test else None
-    if test is None or inner is None:
+    found = inner_comparison(test) if test else None
+    if found is None:
         return None
-    predicate = opposite(inner.opcode, inner.predicate) if test.is_negated else inner.predicate
+    inner, predicate = found
     rewrite = Rewriter(facts)
     operands = [
         _widened(rewrite, call, stem, operand, is_signed=predicate.startswith("s"))
@@ -55,11 +55,11 @@ def nested_wave_compare(call: Call, facts: Facts) -> Finding | None:
     )
 
 
-def _widened(rewrite: Rewriter, call: Call, stem: str, operand: Operand, is_signed: bool) -> Value:
+def _widened(rewrite: Rewriter, call: Call, stem: str, operand: Operand, is_signed: bool) -> Source:
     value, type = operand.value, operand.type
     if not isinstance(type, types.IntType) or type.bits in _COMPARABLE_WIDTHS:
-        return value
+        return operand
     wide = types.integer(next(width for width in _COMPARABLE_WIDTHS if width > type.bits))
     if isinstance(value, IntConstant):
         return IntConstant(wide, value.signed if is_signed else value.value)
-    return rewrite.insert(call, stem, wide, f"{'sext' if is_signed else 'zext'} {typed(value)} to {wide}")
+    return rewrite.insert(call, stem, wide, f"{'sext' if is_signed else 'zext'} {typed(operand)} to {wide}")

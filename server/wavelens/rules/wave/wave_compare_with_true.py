@@ -4,7 +4,7 @@ from wavelens.ir.instructions import Call
 from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.wave.comparisons import code_of, predicate_of
-from wavelens.rules.wave.extended_conditions import as_wave_comparison, condition_test
+from wavelens.rules.wave.extended_conditions import condition_test, inner_comparison
 
 
 @combine("icmp")
@@ -33,7 +33,7 @@ def wave_compare_with_true(call: Call, facts: Facts) -> Finding | None:
         }
     """
     test = condition_test(call)
-    if test is None or test.is_negated or predicate_of(call) != "eq" or as_wave_comparison(test.condition):
+    if test is None or test.is_negated or predicate_of(call) != "eq" or inner_comparison(test):
         return None
     flag, constant, code = call.arguments
     rewrite = Rewriter(facts)
