@@ -4,7 +4,7 @@ import asyncio
 import logging
 from contextlib import suppress
 
-from wavelens.lsp import code_actions, hover, overview, workspace
+from wavelens.lsp import bulk, code_actions, completion, hover, navigation, overview, structure, workspace
 from wavelens.lsp.server import Server
 from wavelens.lsp.transport import serve_stdio
 
@@ -13,6 +13,10 @@ _FEATURES = (
     code_actions,
     hover,
     overview,
+    bulk,
+    navigation,
+    structure,
+    completion,
 )
 
 
