@@ -183,7 +183,7 @@ def test_random_renames_keep_real_modules_the_same(llvm, corpus):
             column = random.choice([0, *(each.end() for each in re.finditer("[%@!#]", lines[line]))])
             symbol = symbol_at(analyzer, line, column)
             if not (symbol and symbol.target) or (
-                re.match(r"[@%]\d|![a-z]", symbol.key) and not symbol.is_local
+                re.match(r"[@%]\d|!\D", symbol.key) and not symbol.is_local
             ):
                 continue
             if symbol.key.startswith(("@llvm.", "$")) or "comdat" in text:
