@@ -14,7 +14,7 @@ DECLARATION = re.compile(rf"^declare .*?({TYPE}) @(llvm\.amdgcn\.[\w.]+)\((.*)\)
 def test_every_declaration_in_a_valid_file_fits(corpus):
     checked = 0
     for path in corpus.accepted() + corpus.triton():
-        text = re.sub(r";.*", "", corpus.read(path))
+        text = re.sub(r";.*", "", corpus.read(path)).replace("addrspace (", "addrspace(")
         for result, name, parameters in DECLARATION.findall(text):
             base = base_name(name)
             if base and text.count(f"@{name}(") > 1:

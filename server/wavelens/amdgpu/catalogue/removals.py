@@ -17,7 +17,6 @@ _ATOMIC_OPERATIONS = {
     "atomic.inc": "uinc_wrap",
     "atomic.dec": "udec_wrap",
     "atomic.cond.sub.u32": "usub_cond",
-    "global.atomic.csub": "usub_sat",
 } | {
     f"{memory}.{operation}": operation
     for memory in ("ds", "flat.atomic", "global.atomic")
@@ -27,6 +26,7 @@ _ATOMIC_OPERATIONS = {
 _OTHERS = {
     "ldexp": Removal("llvm.ldexp", is_upgraded=True, keeps_arguments=True),
     "buffer.atomic.csub": Removal("llvm.amdgcn.struct.ptr.buffer.atomic.sub.clamp.u32"),
+    "global.atomic.csub": Removal("atomicrmw usub_sat"),
     "global.load.tr": Removal("llvm.amdgcn.global.load.tr.b64 or llvm.amdgcn.global.load.tr.b128"),
     "s.barrier.signal.isfirst.var": Removal("llvm.amdgcn.s.barrier.signal.isfirst"),
     "tensor.load.to.lds.d2": Removal("llvm.amdgcn.tensor.load.to.lds"),
