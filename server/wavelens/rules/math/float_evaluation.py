@@ -1,0 +1,154 @@
+"""Floating-point intrinsics on constants. Each function gives None where it does not know the result."""
+
+import math
+from fractions import Fraction
+from functools import cache
+from typing import NamedTuple
+
+from wavelens.ir.floats import BFLOAT, DOUBLE, FLOAT, HALF, FloatBits
+
+# The table of 2/pi that `trig.preop` reads.
+_SEGMENT_BITS = 53
+_TABLE_BITS = 1216
+_LAST_START = 1119
+
+
+class Approximate(NamedTuple):
+    """The rounded true value, which the hardware only comes near."""
+
+    value: FloatBits
+
+
+def reciprocal(x: FloatBits) -> FloatBits | Approximate | None:
+    if x.is_nan:
+        return x.quieted()
+    if x.is_infinite:
+        return FloatBits.zero(x.format, x.is_negative)
+    if _reads_as_zero(x):
+        return FloatBits.infinity(x.format, x.is_negative)
+    result = FloatBits.from_fraction(x.format, 1 / x.value)
+    if x.format == HALF or abs(x.value) == 1:
+        return result
+    if x.format == FLOAT and result.is_denormal:
+        return Approximate(FloatBits.zero(FLOAT, x.is_negative))
+    return Approximate(result)
+
+
+def logarithm(x: FloatBits) -> FloatBits | None:
+    if _reads_as_zero(x):
+        return FloatBits.infinity(x.format, negative=True)
+    if x.is_negative and not x.is_nan:
+        return FloatBits.quiet_nan(x.format)
+    return None if x.is_finite else x.quieted()
+
+
+def power_of_two(x: FloatBits) -> FloatBits | None:
+    if _reads_as_zero(x):
+        return FloatBits.from_fraction(x.format, 1)
+    if x.is_infinite and x.is_negative:
+        return FloatBits.zero(x.format)
+    return None if x.is_finite else x.quieted()
+
+
+def binary_exponent(x: FloatBits) -> int:
+    """The power of two that leaves a mantissa from 0.5 up to 1."""
+    return math.frexp(x.value)[1] if x.is_finite else 0
+
+
+def mantissa(x: FloatBits) -> FloatBits:
+    if x.is_either_zero or not x.is_finite:
+        return x.quieted()
+    return FloatBits.from_fraction(x.format, x.value / Fraction(2) ** binary_exponent(x))
+
+
+def fractional_part(x: FloatBits) -> FloatBits | None:
+    if x.format == BFLOAT:
+        return None
+    if not x.is_finite:
+        return x.quieted() if x.is_nan else FloatBits.quiet_nan(x.format)
+    just_below_one = FloatBits(x.format, FloatBits.from_fraction(x.format, 1).bits - 1)
+    return min(FloatBits.from_fraction(x.format, x.value % 1), just_below_one)
+
+
+def sine(turns: FloatBits, is_cosine: bool = False) -> FloatBits | Approximate | None:
+    # Generations differ in what they make of larger angles.
+    if turns.format == BFLOAT or not turns.is_finite or abs(turns.value) > 256:
+        return None
+    quarters = 4 * turns.value
+    if quarters.denominator == 1:
+        return FloatBits.from_fraction(turns.format, (0, 1, 0, -1)[(int(quarters) + is_cosine) % 4])
+    result = (math.cos if is_cosine else math.sin)(float(turns.value) * math.tau)
+    return Approximate(FloatBits.from_fraction(turns.format, Fraction(result)))
+
+
+def legacy_product(x: FloatBits, y: FloatBits, addend: FloatBits | None = None) -> FloatBits:
+    """A zero factor makes the product +0.0, whatever the other is. The sum is rounded once."""
+    format = x.format
+    if x.is_either_zero or y.is_either_zero:
+        x = y = FloatBits.zero(format)
+    addend = addend or FloatBits.zero(format)
+    if nan := next((each for each in (x, y, addend) if each.is_nan), None):
+        return nan.quieted()
+    if x.is_infinite or y.is_infinite:
+        product = FloatBits.infinity(format, x.is_negative != y.is_negative)
+        return FloatBits.quiet_nan(format) if addend == product.negated() else product
+    return addend if addend.is_infinite else FloatBits.from_fraction(format, x.value * y.value + addend.value)
+
+
+class CubeFace(NamedTuple):
+    """Where a direction meets a cube map."""
+
+    id: FloatBits
+    ma: FloatBits
+    """Twice the longest coordinate."""
+    sc: FloatBits
+    tc: FloatBits
+
+
+def cube_face(x: FloatBits, y: FloatBits, z: FloatBits) -> CubeFace:
+    if _is_no_shorter(z, x) and _is_no_shorter(z, y):
+        axis, major, forward, backward = 2, z, (x, y.negated()), (x.negated(), y.negated())
+    elif _is_no_shorter(y, x):
+        axis, major, forward, backward = 1, y, (x, z), (x, z.negated())
+    else:
+        axis, major, forward, backward = 0, x, (z.negated(), y.negated()), (z, y.negated())
+    is_backward = major.is_negative and not (major.is_either_zero or major.is_nan)
+    is_fixed = major.is_either_zero or not major.is_finite
+    return CubeFace(
+        FloatBits.from_fraction(x.format, 2 * axis + is_backward),
+        major.quieted() if is_fixed else FloatBits.from_fraction(x.format, 2 * major.value),
+        *(backward if is_backward else forward),
+    )
+
+
+def segment_of_two_over_pi(x: FloatBits, segment: int) -> FloatBits | None:
+    """A large `x` skips the leading bits, which would only add whole turns."""
+    if x.format != DOUBLE:
+        return None
+    start = _SEGMENT_BITS * (segment % 32) + max(0, x.biased_exponent - 1077)
+    if start > _LAST_START:
+        return FloatBits.zero(DOUBLE)
+    end = start + _SEGMENT_BITS
+    bits = (_two_over_pi() >> (_TABLE_BITS - end)) % (1 << _SEGMENT_BITS)
+    scale = 128 if x.biased_exponent >= 1968 else 0
+    return FloatBits.from_fraction(DOUBLE, Fraction(bits << scale, 1 << end))
+
+
+def _reads_as_zero(x: FloatBits) -> bool:
+    """The transcendental unit flushes a denormal float in every mode."""
+    return x.is_either_zero or (x.is_denormal and x.format == FLOAT)
+
+
+def _is_no_shorter(first: FloatBits, second: FloatBits) -> bool:
+    return not (first.is_nan or second.is_nan) and second.absolute() <= first.absolute()
+
+
+@cache
+def _two_over_pi() -> int:
+    """Its leading fraction bits, by Machin's formula with guard bits."""
+    one = 1 << (_TABLE_BITS + 64)
+
+    def arccotangent(n: int) -> int:
+        return sum((-1) ** k * (one // (n ** (2 * k + 1) * (2 * k + 1))) for k in range(_TABLE_BITS // 4))
+
+    return (2 * one << _TABLE_BITS) // (16 * arccotangent(5) - 4 * arccotangent(239))

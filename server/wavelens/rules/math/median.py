@@ -1,0 +1,96 @@
+"""What `fmed3` comes to when some operands are known."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from wavelens.analysis.facts import Facts
+from wavelens.ir.constants import FloatConstant, Undef
+from wavelens.ir.floats import FORMATS, FloatBits
+from wavelens.ir.instructions import Call, Operand
+from wavelens.rules.math.environment import ieee_mode, is_strict, may_be_flushed
+from wavelens.rules.math.float_classes import Special, possible_specials
+from wavelens.rules.math.operands import is_beyond_folding
+
+_FIRST_LLVM_WITH_MINIMUMNUM = 20
+
+
+class Extreme(NamedTuple):
+    """A call to a generic minimum or maximum."""
+
+    intrinsic: str
+    operands: Sequence[Operand]
+
+
+Reduction = FloatBits | Operand | Extreme
+
+
+def is_open_to_rewrites(call: Call) -> bool:
+    return call.type.text in FORMATS and not is_beyond_folding(call) and not is_strict(call)
+
+
+def known_operands(call: Call) -> list[FloatBits | None]:
+    """`undef` is taken to be a quiet NaN."""
+    nan = FloatBits.quiet_nan(FORMATS[call.type.text])
+    values = (each.value for each in call.arguments)
+    return [
+        v.value if isinstance(v, FloatConstant) else nan if isinstance(v, Undef) else None for v in values
+    ]
+
+
+def reduction_of(call: Call, facts: Facts) -> Reduction | None:
+    """Something simpler that gives the call's result."""
+    known = known_operands(call)
+    constants = [each for each in known if each]
+    if len(constants) == 3:
+        return _evaluated(constants, facts)
+    if any(each.is_nan for each in constants):
+        return _with_nan(call, known, facts)
+    position = next((at for at, each in enumerate(known) if each and each.is_infinite), None)
+    if position is None or any(possible_specials(each) & Special.NAN for each in call.arguments):
+        return None
+    # Without NaNs the two families agree, so the mode only chooses the cheaper one.
+    stem = "min" if (infinity := known[position]) and infinity.is_negative else "max"
+    is_number_form = ieee_mode(facts) is False and _has_minimumnum(facts)
+    return Extreme(f"{stem}imumnum" if is_number_form else f"{stem}num", _without(call, position))
+
+
+def _evaluated(constants: list[FloatBits], facts: Facts) -> FloatBits | None:
+    if may_be_flushed(facts, *constants):
+        return None
+    if not any(each.is_nan for each in constants):
+        return sorted(constants)[1]
+    mode = ieee_mode(facts)
+    first, second, third = constants
+    results = {
+        _minimum(_minimum(first, second, is_on), third, is_on)
+        for is_on in ((True, False) if mode is None else (mode,))
+    }
+    return results.pop() if len(results) == 1 else None
+
+
+def _minimum(first: FloatBits, second: FloatBits, ieee: bool) -> FloatBits:
+    if ieee and (first.is_signaling or second.is_signaling):
+        return (first if first.is_signaling else second).quieted()
+    return second if first.is_nan else first if second.is_nan else min(first, second)
+
+
+def _with_nan(call: Call, known: list[FloatBits | None], facts: Facts) -> Reduction | None:
+    mode = ieee_mode(facts)
+    if mode is None:
+        return None
+    if mode and (last := known[2]) and last.is_signaling:
+        return last.quieted()
+    if mode and any(each and each.is_signaling for each in known):
+        return call.arguments[2]
+    position = next(at for at, each in enumerate(known) if each and each.is_nan)
+    if mode or _has_minimumnum(facts):
+        return Extreme("minnum" if mode else "minimumnum", _without(call, position))
+    return None
+
+
+def _has_minimumnum(facts: Facts) -> bool:
+    return facts.llvm_version is None or facts.llvm_version >= _FIRST_LLVM_WITH_MINIMUMNUM
+
+
+def _without(call: Call, position: int) -> list[Operand]:
+    return [each for at, each in enumerate(call.arguments) if at != position]

@@ -1,0 +1,70 @@
+from wavelens.analysis.facts import Facts
+from wavelens.ir.constants import Constant, FloatConstant, Poison, Undef, Undefined, VectorConstant
+from wavelens.ir.floats import HALF, Rounding
+from wavelens.ir.instructions import Call
+from wavelens.ir.values import Value
+from wavelens.rules.math.environment import is_strict, may_be_flushed
+from wavelens.rules.math.operands import extended_half
+from wavelens.rules.rewriting.rewriter import Rewriter, typed
+from wavelens.rules.rule import Finding, combine
+from wavelens.rules.shared.replacing import replaced
+from wavelens.syntax import types
+
+
+@combine("cvt.pkrtz")
+def packing_of_halves(call: Call, facts: Facts) -> Finding | None:
+    """`cvt.pkrtz` converts two values whose halves are already known.
+
+    A float that was extended from half converts back exactly, and a constant can be rounded toward zero
+    here. What is left is to put the two halves in a vector. `undef` and `poison` stay what they are.
+
+    GPUs: all.
+
+    Not when: either operand is any other float, the call is `strictfp`, or a constant becomes a denormal
+    that the function may flush.
+
+    Before:
+        define <2 x half> @pair(half %x) {
+          %wide = fpext half %x to float
+          %r = call <2 x half> @llvm.amdgcn.cvt.pkrtz(float %wide, float 1.0)
+          ret <2 x half> %r
+        }
+
+    After:
+        define <2 x half> @pair(half %x) {
+          %r = insertelement <2 x half> <half poison, half 1.000000e+00>, half %x, i64 0
+          ret <2 x half> %r
+        }
+    """
+    halves = [half for each in call.arguments if (half := _as_half(each.value, facts))]
+    if len(halves) < 2 or is_strict(call):
+        return None
+    known = [each if isinstance(each, Constant) else Poison(each.type) for each in halves]
+    vector: Value = VectorConstant(known)
+    if isinstance(known[0], Undefined) and known[0] == known[1]:
+        vector = _like(known[0], call.type)
+    variables = [(at, each) for at, each in enumerate(halves) if not isinstance(each, Constant)]
+    if not variables:
+        return replaced(call, facts, vector, "both halves are constant")
+    rewrite = Rewriter(facts)
+    for variable in variables:
+        position, half = variable
+        insertion = f"insertelement {typed(vector)}, {typed(half)}, i64 {position}"
+        if variable is variables[-1]:
+            rewrite.redefine(call, insertion)
+        else:
+            vector = rewrite.insert(call, "low", call.type, insertion)
+    return Finding(call, "both halves are known without converting", rewrite.fix("Build the vector directly"))
+
+
+def _as_half(value: Value, facts: Facts) -> Value | None:
+    if isinstance(value, Undefined):
+        return _like(value, types.HALF)
+    if isinstance(value, FloatConstant):
+        bits = value.value.converted(HALF, Rounding.TOWARD_ZERO)
+        return None if may_be_flushed(facts, bits) else FloatConstant(types.HALF, bits)
+    return extended_half(value)
+
+
+def _like(undefined: Undefined, type: types.Type) -> Undefined:
+    return Poison(type) if isinstance(undefined, Poison) else Undef(type)

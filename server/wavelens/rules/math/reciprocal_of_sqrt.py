@@ -1,0 +1,64 @@
+from wavelens.amdgpu.calls import is_call_to, is_generic_call_to
+from wavelens.analysis.facts import Facts
+from wavelens.ir.constants import FloatConstant
+from wavelens.ir.instructions import Call
+from wavelens.rules.math.environment import is_strict
+from wavelens.rules.math.operands import is_beyond_folding
+from wavelens.rules.rewriting.decorations import FAST_MATH_FLAGS
+from wavelens.rules.rewriting.rewriter import Rewriter
+from wavelens.rules.rule import Finding, combine
+from wavelens.syntax import types
+
+
+@combine("rcp")
+def reciprocal_of_sqrt(call: Call, facts: Facts) -> Finding | None:
+    """A reciprocal is taken of a square root, and both may be contracted.
+
+    `rsq` does both in one instruction. It skips a rounding step, which is what `contract` on both calls
+    allows. The new call has the fast-math flags of both.
+
+    GPUs: all.
+
+    Not when: the root has another use, or a call is `strictfp`. `llvm.sqrt` promises more accuracy than
+    `rsq` has, so it must be in half, or in float with `afn` or an `!fpmath` of at least 1. Unlike LLVM 22,
+    the rule does not carry `ninf` over from the root: the root of 0 is finite, but its reciprocal is not.
+
+    Before:
+        define float @inverse_length(float %x) {
+          %root = call nnan contract float @llvm.amdgcn.sqrt.f32(float %x)
+          %r = call contract float @llvm.amdgcn.rcp.f32(float %root)
+          ret float %r
+        }
+
+    After:
+        define float @inverse_length(float %x) {
+          %r = call nnan contract float @llvm.amdgcn.rsq.f32(float %x)
+          ret float %r
+        }
+    """
+    root, flags = call.arguments[0].value, _flags_of(call)
+    if "contract" not in flags or not isinstance(root, Call) or root.sole_user is not call:
+        return None
+    if not (is_call_to(root, "sqrt") or (is_generic_call_to(root, "sqrt") and _may_be_approximate(root))):
+        return None
+    if [each.type for each in root.arguments] != [call.type] or is_beyond_folding(root):
+        return None
+    if "contract" not in _flags_of(root) or is_strict(call) or is_strict(root):
+        return None
+    rewrite = Rewriter(facts)
+    rewrite.change_call(call, "rsq", [root.arguments[0]])
+    rewrite.add_flags(call, sorted(_flags_of(root) - flags - {"ninf"}))
+    return Finding(call, "this is the reciprocal of a square root", rewrite.fix("Contract to rsq"))
+
+
+def _flags_of(call: Call) -> frozenset[str]:
+    return FAST_MATH_FLAGS - {"fast"} if "fast" in call.flags else FAST_MATH_FLAGS.intersection(call.flags)
+
+
+def _may_be_approximate(root: Call) -> bool:
+    if root.type is not types.FLOAT:
+        return root.type is types.HALF
+    match root.metadata("fpmath"):
+        case [FloatConstant(ulps)] if ulps.is_finite and ulps.value >= 1:
+            return True
+    return "afn" in _flags_of(root)

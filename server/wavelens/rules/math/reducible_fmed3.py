@@ -1,0 +1,62 @@
+from wavelens.analysis.facts import Facts
+from wavelens.ir.constants import FloatConstant
+from wavelens.ir.floats import FloatBits
+from wavelens.ir.instructions import Call, Operand
+from wavelens.rules.math.generic_names import generic_name
+from wavelens.rules.math.median import is_open_to_rewrites, reduction_of
+from wavelens.rules.rewriting.rewriter import Rewriter
+from wavelens.rules.rule import Finding, combine
+from wavelens.rules.shared.replacing import replaced
+
+
+@combine("fmed3")
+def reducible_fmed3(call: Call, facts: Facts) -> Finding | None:
+    """A median of three has an operand that is NaN, infinite or `undef`, or has only constants.
+
+    Three numbers give their median, with -0.0 below +0.0. If any operand is a NaN, the hardware computes
+    `min(min(x, y), z)` instead, and `undef` is free to be one. With `a` and `b` for the other operands:
+
+    | Operand | IEEE mode on | IEEE mode off |
+    |---|---|---|
+    | quiet NaN or `undef` | `minnum(a, b)` | `minimumnum(a, b)` |
+    | signalling NaN, first or second | the third operand | `minimumnum(a, b)` |
+    | signalling NaN, third | that NaN, quieted | `minimumnum(a, b)` |
+    | +infinity | `maxnum(a, b)` | `maximumnum(a, b)` |
+    | -infinity | `minnum(a, b)` | `minimumnum(a, b)` |
+
+    The `minnum` of the first row relies on LLVM's leave to treat any NaN as quiet outside `strictfp` code:
+    if the quiet NaN is not the third operand and `a` is a signalling NaN at run time, it may give NaN where
+    the hardware gives `b`.
+
+    GPUs: all. IEEE mode is always on from gfx1170. Before that, `"amdgpu-ieee"` decides, and by default it
+    is off in shaders only.
+
+    Not when: the call is `strictfp`; a NaN row needs a mode that is unknown, or needs `minimumnum` before
+    LLVM 20; or a denormal constant may be flushed. The infinity rows need `nnan` or operands that cannot be
+    NaN. LLVM 22 is wrong in three ways: it does not ask for that, it takes the maximum for a NaN in third
+    place with IEEE mode off, and it confuses the two zeros among three constants.
+
+    Before:
+        define float @at_most_one(float %x) {
+          %r = call nnan float @llvm.amdgcn.fmed3.f32(float %x, float 1.0, float 0xFFF0000000000000)
+          ret float %r
+        }
+
+    After:
+        define float @at_most_one(float %x) {
+          %r = call nnan float @llvm.minnum.f32(float %x, float 1.0)
+          ret float %r
+        }
+    """
+    reduction = reduction_of(call, facts) if is_open_to_rewrites(call) else None
+    if reduction is None:
+        return None
+    if isinstance(reduction, FloatBits):
+        return replaced(call, facts, FloatConstant(call.type, reduction), f"the result is always {reduction}")
+    if isinstance(reduction, Operand):
+        return replaced(call, facts, reduction, "after a signalling NaN, the result is the third operand")
+    rewrite = Rewriter(facts)
+    rewrite.change_call(call, generic_name(reduction.intrinsic, call.type), reduction.operands)
+    extreme = "minimum" if reduction.intrinsic.startswith("min") else "maximum"
+    message = f"one operand is not a finite number, so the result is the {extreme} of the other two"
+    return Finding(call, message, rewrite.fix(f"Replace with llvm.{reduction.intrinsic}"))

@@ -1,0 +1,71 @@
+from wavelens.amdgpu.calls import is_generic_call_to
+from wavelens.analysis.facts import Facts
+from wavelens.ir.constants import FloatConstant
+from wavelens.ir.floats import HALF
+from wavelens.ir.instructions import Call, Instruction
+from wavelens.ir.values import Value
+from wavelens.rules.math.environment import may_be_flushed
+from wavelens.rules.math.generic_names import generic_name
+from wavelens.rules.math.median import is_open_to_rewrites, reduction_of
+from wavelens.rules.math.operands import extended_half, under_sign_change
+from wavelens.rules.rewriting.rewriter import Rewriter, typed
+from wavelens.rules.rule import Finding, combine
+from wavelens.syntax import types
+
+
+@combine("fmed3")
+def widened_fmed3(call: Call, facts: Facts) -> Finding | None:
+    """A median of three works in float on values that are all halves.
+
+    Extending keeps the order of values, so the median can be taken first and extended once. Each operand
+    must be a constant that is exact in half, or an `fpext` from half, perhaps under `fabs`, that nothing else
+    uses. Like LLVM, the rule takes an `fpext` to be free to leave a signalling NaN as it is.
+
+    GPUs: gfx9 and later.
+
+    Not when: the GPU is unknown, the call is `strictfp` or one for `reducible-fmed3`, or a constant would
+    become a denormal that may be flushed.
+
+    Before:
+        ; wavelens: mcpu=gfx900
+        define float @clamp(half %x) {
+          %wide = fpext half %x to float
+          %r = call float @llvm.amdgcn.fmed3.f32(float %wide, float 0.0, float 2.0)
+          ret float %r
+        }
+
+    After:
+        ; wavelens: mcpu=gfx900
+        define float @clamp(half %x) {
+          %r.half = call half @llvm.amdgcn.fmed3.f16(half %x, half 0.000000e+00, half 2.000000e+00)
+          %r = fpext half %r.half to float
+          ret float %r
+        }
+    """
+    processor = facts.target.processor
+    if not (processor and processor.has_fmed3_f16) or call.type is not types.FLOAT:
+        return None
+    rewrite = Rewriter(facts)
+    halves = [half for each in call.arguments if (half := _narrowed(each.value, call, facts, rewrite))]
+    if len(halves) < 3 or not is_open_to_rewrites(call) or reduction_of(call, facts):
+        return None
+    if all(isinstance(each.value, FloatConstant) for each in call.arguments):
+        return None
+    median = rewrite.insert_copy(call, "half", "fmed3", halves, types.HALF)
+    rewrite.redefine(call, f"fpext {typed(median)} to {call.type}")
+    return Finding(call, "all three operands fit in half", rewrite.fix("Take the median in half"))
+
+
+def _narrowed(value: Value, call: Call, facts: Facts, rewrite: Rewriter) -> Value | None:
+    if isinstance(value, FloatConstant):
+        bits = value.value.exactly(HALF)
+        is_exact = bits and not bits.is_nan and not may_be_flushed(facts, bits)
+        return FloatConstant(types.HALF, bits) if bits and is_exact else None
+    if not (is_generic_call_to(value, "fabs") and value.sole_user):
+        return _half_extended_for_one_use(value)
+    half = _half_extended_for_one_use(under_sign_change(value))
+    return half and rewrite.insert_call(call, "abs", generic_name("fabs", half.type), half.type, [half])
+
+
+def _half_extended_for_one_use(value: Value | None) -> Value | None:
+    return extended_half(value) if isinstance(value, Instruction) and value.sole_user else None
