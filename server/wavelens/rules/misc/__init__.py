@@ -1,0 +1,1 @@
+"""Operands that are ignored or undefined, and queries with a known answer."""
