@@ -1,0 +1,74 @@
+-- The subcommands of :Wavelens.
+local server = require('wavelens.server')
+local target = require('wavelens.target')
+
+local M = {}
+
+local WAVE_SIZES = { ['32'] = 32, ['64'] = 64, wave32 = 32, wave64 = 64 }
+
+local subcommands = {}
+
+function subcommands.fix(bufnr)
+  server.execute(bufnr, 'wavelens.applyAllFixes', vim.uri_from_bufnr(bufnr))
+end
+
+function subcommands.target(bufnr, words)
+  if #words == 0 then
+    return target.pick(bufnr)
+  elseif #words == 1 and words[1] == 'auto' then
+    return target.choose(bufnr, {})
+  end
+  local choice = {}
+  for _, word in ipairs(words) do
+    local key = WAVE_SIZES[word] and 'wave_size' or 'mcpu'
+    if choice[key] then
+      return server.report('usage: :Wavelens target [GPU] [wave32|wave64], or :Wavelens target auto')
+    end
+    choice[key] = WAVE_SIZES[word] or word
+  end
+  -- A wave size alone keeps the GPU that was chosen before.
+  target.choose(bufnr, vim.tbl_extend('keep', choice, { mcpu = (vim.b[bufnr].wavelens_choice or {}).mcpu }))
+end
+
+function subcommands.hints(bufnr)
+  vim.lsp.inlay_hint.enable(not vim.lsp.inlay_hint.is_enabled({ bufnr = bufnr }), { bufnr = bufnr })
+end
+
+subcommands.restart = server.restart
+
+local NAMES = vim.fn.sort(vim.tbl_keys(subcommands))
+
+function M.run(words)
+  local subcommand = subcommands[words[1]]
+  if not subcommand then
+    return server.report(('no subcommand `%s`; there are %s'):format(words[1], table.concat(NAMES, ', ')))
+  end
+  subcommand(vim.api.nvim_get_current_buf(), vim.list_slice(words, 2))
+end
+
+local function target_words()
+  local bufnr = vim.api.nvim_get_current_buf()
+  local current = server.client(bufnr) and target.get(bufnr)
+  local names = vim.tbl_map(function(processor)
+    return processor.name
+  end, current and target.processors(current) or {})
+  return vim.list_extend(names, { 'auto' })
+end
+
+--- `line` ends at the cursor.
+function M.complete(lead, line)
+  local before = vim.split(line:match('Wa%a*%s+(.*)') or '', '%s+')
+  local candidates = {}
+  if #before == 1 then
+    candidates = NAMES
+  elseif before[1] == 'target' and #before == 2 then
+    candidates = target_words()
+  elseif before[1] == 'target' and #before == 3 then
+    candidates = { 'wave32', 'wave64' }
+  end
+  return vim.tbl_filter(function(candidate)
+    return vim.startswith(candidate, lead)
+  end, candidates)
+end
+
+return M

@@ -1,0 +1,82 @@
+-- Finds and talks to the language server.
+local M = {}
+
+local TIMEOUT_MS = 30000
+
+M.INSTALL_ADVICE = 'Run `pipx install .` in the wavelens repository, or set `cmd`: see :help wavelens-server'
+
+--- `wavelens` on PATH, or else the one in the virtual environment of the clone that holds this plugin.
+function M.executable()
+  if vim.fn.executable('wavelens') == 1 then
+    return 'wavelens'
+  end
+  local this_file = vim.uv.fs_realpath(debug.getinfo(1, 'S').source:sub(2))
+  local clone = vim.fn.fnamemodify(this_file, ':h:h:h:h:h')
+  local scripts = vim.fn.has('win32') == 1 and 'Scripts' or 'bin'
+  local in_clone = vim.fs.joinpath(clone, '.venv', scripts, 'wavelens')
+  return vim.fn.executable(in_clone) == 1 and in_clone or 'wavelens'
+end
+
+--- The configured command, unless the user has replaced it with a function.
+---@return string[]?
+function M.command()
+  local cmd = vim.lsp.config.wavelens.cmd
+  return type(cmd) == 'table' and cmd or nil
+end
+
+function M.warn_if_missing()
+  local command = M.command()
+  if command and vim.fn.executable(command[1]) == 0 then
+    vim.notify_once(('wavelens: cannot run `%s`. %s'):format(command[1], M.INSTALL_ADVICE), vim.log.levels.WARN)
+  end
+end
+
+function M.report(problem)
+  vim.notify('wavelens: ' .. problem, vim.log.levels.ERROR)
+end
+
+---@return vim.lsp.Client?
+function M.client(bufnr)
+  return vim.lsp.get_clients({ name = 'wavelens', bufnr = bufnr })[1]
+end
+
+--- Waits for the reply, so that `:Wavelens fix` can be followed by `:write`. Reports a failure.
+---@return boolean succeeded
+---@return any result
+function M.request(bufnr, method, params)
+  local client = M.client(bufnr)
+  if not client then
+    M.report('the server is not attached to this buffer; see :checkhealth wavelens')
+    return false
+  end
+  local reply, problem = client:request_sync(method, params, TIMEOUT_MS, bufnr)
+  if not reply or reply.err then
+    M.report(reply and reply.err.message or problem or 'the server has stopped')
+    return false
+  end
+  return true, reply.result
+end
+
+function M.execute(bufnr, command, argument)
+  return M.request(bufnr, 'workspace/executeCommand', { command = command, arguments = { argument } })
+end
+
+function M.restart()
+  for _, client in ipairs(vim.lsp.get_clients({ name = 'wavelens' })) do
+    client:stop()
+    local function has_stopped()
+      return vim.lsp.get_client_by_id(client.id) == nil
+    end
+    if not vim.wait(2000, has_stopped) then
+      client:stop(true)
+      vim.wait(2000, has_stopped)
+    end
+  end
+  for _, bufnr in ipairs(vim.api.nvim_list_bufs()) do
+    if vim.api.nvim_buf_is_loaded(bufnr) and vim.bo[bufnr].filetype == 'llvm' then
+      vim.api.nvim_exec_autocmds('FileType', { group = 'nvim.lsp.enable', buffer = bufnr })
+    end
+  end
+end
+
+return M

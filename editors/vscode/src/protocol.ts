@@ -1,0 +1,68 @@
+/** The server's own requests, and the messages between the extension and the graph's webview. */
+import type { Range } from "vscode-languageclient";
+
+export interface Target {
+  cpu: string | null;
+  waveSize: number | null;
+  isAmdgpu: boolean;
+  label: string;
+  provenance: string;
+  isChosen: boolean;
+  runLineCpus: string[];
+  processors: { name: string; waveSizes: number[] }[];
+}
+
+/** Two nulls leave the target to the file and the settings. */
+export interface TargetChoice {
+  mcpu: string | null;
+  waveSize: number | null;
+}
+
+export interface Block {
+  name: string;
+  range: Range;
+  instructions: number;
+  divergentValues: number;
+  terminator: string;
+  isDivergentBranch: boolean;
+  isJoin: boolean;
+  isReachable: boolean;
+  loop: number | null;
+}
+
+export interface Edge {
+  from: number;
+  to: number;
+  label: string;
+  isDivergent: boolean;
+  isBack: boolean;
+}
+
+export interface Loop {
+  header: number;
+  parent: number | null;
+  hasDivergentExit: boolean;
+  isIrreducible: boolean;
+}
+
+export interface Graph {
+  function: string;
+  range: Range;
+  target: string;
+  blocks: Block[];
+  edges: Edge[];
+  loops: Loop[];
+}
+
+/** The replies to the requests that take a document and a position. */
+export interface Replies {
+  "wavelens/target": Target | null;
+  "wavelens/graph": Graph | null;
+}
+
+export type ToWebview =
+  | { kind: "graph"; graph: Graph }
+  | { kind: "cursor"; block: number | undefined }
+  | { kind: "notice"; text: string };
+
+export type FromWebview = { kind: "ready" } | { kind: "reveal"; block: number };

@@ -1,0 +1,31 @@
+/** Reads the `wavelens` section without its defaults, which would hide the values in a wavelens.toml. */
+import type { Setting } from "./discovery";
+
+/** The part of `vscode.WorkspaceConfiguration` that is needed. */
+export interface Configuration {
+  inspect(key: string): { globalValue?: unknown; workspaceValue?: unknown } | undefined;
+}
+
+const KEYS = ["mcpu", "waveSize", "llvmVersion", "select", "extendSelect", "ignore", "unsafeFixes"];
+const HINT_KEYS = ["enabled", "sources", "branches", "loopExits", "immediates", "floats", "allValues"];
+
+export function serverSettings(configuration: Configuration): Record<string, unknown> {
+  return { ...explicit(configuration, "", KEYS), hints: explicit(configuration, "hints.", HINT_KEYS) };
+}
+
+export function programSetting(configuration: Configuration, key: string): Setting {
+  const { globalValue, workspaceValue } = configuration.inspect(key) ?? {};
+  const text = (value: unknown) => (typeof value === "string" ? value : undefined);
+  return { user: text(globalValue), workspace: text(workspaceValue) };
+}
+
+function explicit(configuration: Configuration, prefix: string, keys: string[]): Record<string, unknown> {
+  const values: Record<string, unknown> = {};
+  for (const key of keys) {
+    const { globalValue, workspaceValue } = configuration.inspect(prefix + key) ?? {};
+    const value = workspaceValue === undefined ? globalValue : workspaceValue;
+    // The settings editor leaves an empty string behind when a field is cleared.
+    if (value !== undefined && value !== null && value !== "") values[key] = value;
+  }
+  return values;
+}

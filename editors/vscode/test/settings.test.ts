@@ -1,0 +1,33 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import manifest from "../package.json";
+import { serverSettings } from "../src/settings";
+
+function sent(user: Record<string, unknown>, workspace: Record<string, unknown> = {}) {
+  return serverSettings({
+    inspect: (key) => ({ defaultValue: true, globalValue: user[key], workspaceValue: workspace[key] }),
+  });
+}
+
+test("defaults are not sent, so that a wavelens.toml shows through", () => {
+  assert.deepEqual(sent({ mcpu: "", waveSize: null }), { hints: {} });
+});
+
+test("the workspace overrides the user, also with false or null", () => {
+  const user = { mcpu: "gfx942", waveSize: 64, "hints.floats": true };
+  assert.deepEqual(sent(user, { waveSize: null, "hints.floats": false }), {
+    mcpu: "gfx942",
+    hints: { floats: false },
+  });
+});
+
+test("every setting in the manifest that is not the client's own reaches the server", () => {
+  const keys = Object.keys(manifest.contributes.configuration.properties).map((key) =>
+    key.slice("wavelens.".length),
+  );
+  const { hints, ...rest } = sent(Object.fromEntries(keys.map((key) => [key, 1])));
+  assert.deepEqual(
+    [...Object.keys(rest), ...Object.keys(hints as object).map((key) => `hints.${key}`)],
+    keys.filter((key) => !/^(server|trace)\./.test(key)),
+  );
+});
