@@ -108,6 +108,8 @@ class TestFixes:
         ],
     )
     def test_are_valid_in_disguise(self, rule, text, disguise, llvm):
+        if (rule, disguise) == ("undeclared-intrinsic", "with_declarations"):
+            pytest.skip("a declaration makes it another rule's finding")
         tokens = disguise == "tokens"
         before = (
             disguises.with_convergence_tokens(text, llvm) if tokens else getattr(disguises, disguise)(text)

@@ -85,7 +85,8 @@ class Editor:
     def apply(self, workspace_edit):
         [change] = workspace_edit.document_changes
         assert (change.text_document.uri, change.text_document.version) == (self.uri, self.version)
-        for edit in reversed(sorted(change.edits, key=lambda edit: self.offset(edit.range.start))):
+        in_order = sorted(change.edits, key=lambda edit: self.offset(edit.range.start))
+        for edit in reversed(in_order):
             self.edit(edit.range, edit.new_text)
 
     async def diagnostics(self, after=0):

@@ -8,7 +8,7 @@ from enum import Enum
 from wavelens.amdgpu.processors import PLACEHOLDER_NAMES, Processor, find_processor, processor_of_triple
 
 _RUN = re.compile(r"\s*(?:;+|//|#)\s*RUN:(.*)")
-_OPTION = re.compile(r"""(?<![\w-])--?(mcpu|mtriple|march|mattr|target)[= ]\s*["']?([^\s"'|]+)""")
+_OPTION = re.compile(r"""(?<![\w-])--?(mcpu|mtriple|march|mattr|target)[= ]\s*["']?([^\s"'|<>]+)""")
 _WAVE_FEATURE = re.compile(r"(?<![\w-])([-+]?)wavefrontsize(32|64)\b", re.IGNORECASE)
 _SUBSTITUTION = re.compile(r"[%$\[<]")
 
@@ -33,6 +33,8 @@ class Claim:
     cpu: str | None = None
     wave_size: int | None = None
     triple: str | None = None
+    features: str = ""
+    """As in "target-features" and `-mattr`."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,8 @@ class Target:
     wave_size_origin: Origin | None = field(default=None, compare=False)
     alternatives: tuple["Target", ...] = field(default=(), compare=False)
     """The other targets that the file's RUN lines compile this function for."""
+    features: str = field(default="", compare=False)
+    """Comma-separated, from the function's attributes and from its RUN line."""
 
     def __str__(self) -> str:
         if not self.is_amdgpu:
@@ -69,9 +73,8 @@ def is_amdgpu_triple(triple: str) -> bool:
 
 
 def claim_of_attributes(strings: Mapping[str, str]) -> Claim:
-    return Claim(
-        Origin.ATTRIBUTE, strings.get("target-cpu"), _wave_size_in(strings.get("target-features", ""))
-    )
+    features = strings.get("target-features", "")
+    return Claim(Origin.ATTRIBUTE, strings.get("target-cpu"), _wave_size_in(features), features=features)
 
 
 def claims_of_run_lines(comments: Iterable[str]) -> list[Claim]:
@@ -89,8 +92,8 @@ def claims_of_run_lines(comments: Iterable[str]) -> list[Claim]:
         triple = options.get("mtriple") or options.get("march") or options.get("target")
         cpu = options.get("mcpu") or (triple and _cpu_of_triple(triple))
         wave_size = _wave_size_in(",".join(features))
-        if triple or cpu or wave_size:
-            claims.append(Claim(Origin.RUN_LINE, cpu, wave_size, triple))
+        if triple or cpu or features:
+            claims.append(Claim(Origin.RUN_LINE, cpu, wave_size, triple, ",".join(features)))
     return claims
 
 
@@ -130,6 +133,7 @@ def _combine(claims: Iterable[Claim]) -> Target:
         cpu_name=naming.cpu if naming else None,
         cpu_origin=naming.origin if naming else None,
         wave_size_origin=sizing.origin if sizing else None,
+        features=",".join(claim.features for claim in ranked if claim.features),
     )
 
 

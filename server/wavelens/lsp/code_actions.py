@@ -66,9 +66,9 @@ def register(server: Server) -> None:
         if (mends_error or (is_wanted(RENUMBER) and is_asked_for)) and (
             edits := renumber(analyzer, span.line)
         ):
-            edit = server.workspace_edit(file, file.text_edits(edits))
+            renumbered = server.workspace_edit(file, file.text_edits(edits))
             actions.append(
-                lsp.CodeAction("Renumber values", _QUICK_FIX if mends_error else RENUMBER, edit=edit)
+                lsp.CodeAction("Renumber values", _QUICK_FIX if mends_error else RENUMBER, edit=renumbered)
             )
         if only and is_wanted(FIX_ALL):
             if edit := await fix_everything(file, None):

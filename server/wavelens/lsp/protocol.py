@@ -30,6 +30,8 @@ class Protocol(LanguageServerProtocol):
         try:
             if data.get("method") in (lsp.SHUTDOWN, lsp.EXIT):
                 data.pop("params", None)
+            elif "method" in data and data["method"] not in lsp.METHOD_TO_TYPES:
+                data.setdefault("params", None)
             self.handle_message(self.structure_message(data))
         except Exception:
             _log.warning("could not read a %r message", data.get("method"))

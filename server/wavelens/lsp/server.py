@@ -7,6 +7,7 @@ from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
 from lsprotocol import types as lsp
+from pygls.exceptions import JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 
 from wavelens import __version__
@@ -14,6 +15,12 @@ from wavelens.lsp.open_file import OpenFile
 from wavelens.lsp.protocol import Protocol
 
 _Handler = TypeVar("_Handler", bound=Callable[[OpenFile, Any], object])
+_ROUTINE_REFUSALS = (
+    lsp.ErrorCodes.InvalidParams,
+    lsp.ErrorCodes.MethodNotFound,
+    lsp.LSPErrorCodes.ContentModified,
+    lsp.LSPErrorCodes.RequestFailed,
+)
 _log = logging.getLogger(__name__)
 
 
@@ -33,8 +40,11 @@ class Server(LanguageServer):
 
         def register(handler: _Handler) -> _Handler:
             async def handle(params: Any) -> object:
-                document = getattr(params, "text_document", None) or params.textDocument
-                file = self.files.get(document.uri)
+                document = getattr(params, "text_document", None) or getattr(params, "textDocument", None)
+                uri = getattr(document, "uri", None)
+                if not isinstance(uri, str):
+                    raise JsonRpcInvalidParams("expected a `textDocument` with a `uri`")
+                file = self.files.get(uri)
                 result = handler(file, params) if file else None
                 return await result if inspect.isawaitable(result) else result
 
@@ -68,7 +78,8 @@ class Server(LanguageServer):
 
     def report_server_error(self, error: Exception, source: object) -> None:
         """To the log, where pygls would pop up a message each time."""
-        _log.error("%s", getattr(error, "data", None) or error)
+        if getattr(error, "code", None) not in _ROUTINE_REFUSALS:
+            _log.error("%s", error, exc_info=True)
 
     def _finished(self, task: asyncio.Task[Any]) -> None:
         self._tasks.discard(task)

@@ -89,7 +89,7 @@ def register(server: Server) -> None:
     # Saving is the fallback for editors that watch no files.
     @server.feature(lsp.TEXT_DOCUMENT_DID_SAVE, lsp.SaveOptions(include_text=False))
     @server.feature(lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES)
-    def reread_config(_: object) -> None:
+    def reread_config(_: lsp.DidSaveTextDocumentParams | lsp.DidChangeWatchedFilesParams) -> None:
         reconfigure()
 
     @server.feature(lsp.WORKSPACE_DID_CHANGE_CONFIGURATION)

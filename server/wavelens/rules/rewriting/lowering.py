@@ -26,7 +26,7 @@ def edits_of(plan: Plan) -> list[Edit]:
 
 def independent(plans: Iterable[Plan]) -> list[Plan]:
     """The plans that can be applied together, taken in order: none changes what another changes or names."""
-    chosen = []
+    chosen: list[Plan] = []
     changed: set[object] = set()
     relied_on: set[object] = set()
     for plan in plans:

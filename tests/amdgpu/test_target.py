@@ -1,0 +1,87 @@
+import pytest
+
+from tests.support.engine import findings
+from wavelens.engine.analyzer import Analyzer
+from wavelens.engine.settings import Settings
+
+ATTRIBUTE = 'attributes #0 = { "target-cpu"="gfx900" }\n'
+COMMENT = "; wavelens: mcpu=gfx1030\n"
+TRIPLE = 'target triple = "amdgpu9.42-amd-amdhsa"\n'
+RUN = "; RUN: llc -mtriple=amdgcn -mcpu=gfx1100 < %s | FileCheck %s\n"
+
+
+def target(prelude, **settings):
+    analyzer = Analyzer(f"{prelude}define void @f() #0 {{\n  ret void\n}}\n", Settings(**settings))
+    return analyzer.facts_at(prelude.count("\n")).target
+
+
+@pytest.mark.parametrize(
+    ("prelude", "chosen", "expected"),
+    [
+        (RUN + TRIPLE + COMMENT + ATTRIBUTE, "gfx1010", "gfx900, wave64 from the function's attributes"),
+        (RUN + TRIPLE + COMMENT, "gfx1010", "gfx1010, wave32 from your choice"),
+        (RUN + TRIPLE + COMMENT, None, "gfx1030, wave32 from a wavelens comment"),
+        (RUN + TRIPLE, None, "gfx942, wave64 from the target triple"),
+        (RUN, None, "gfx1100, wave32 from a RUN line"),
+        ("", None, "gfx1200, wave32 from the configured default"),
+    ],
+)
+def test_first_source_wins_and_is_named(prelude, chosen, expected):
+    found = target(prelude, chosen_mcpu=chosen, mcpu="gfx1200")
+    assert f"{found} {found.provenance}" == expected
+
+
+@pytest.mark.parametrize(
+    ("prelude", "expected"),
+    [
+        ("", "unknown GPU"),
+        ("; wavelens: wave-size=64\n", "unknown GPU, wave64"),
+        ("; wavelens: mcpu=gfx942 wave-size=32\n", "gfx942, wave64"),
+        ("; wavelens: mcpu=gfx9999\n" + RUN, "unknown GPU"),
+        ("; RUN: opt -mtriple=amdgcn -S %s\n" + RUN, "gfx1100, wave32"),
+        (
+            "; RUN: llc -march=amdgcn \\\n; RUN:   -mcpu gfx1010 -mattr=-wavefrontsize32,+wavefrontsize64\n",
+            "gfx1010, wave64",
+        ),
+        (RUN + "; RUN: llc -mcpu=gfx1010 -mattr=+wavefrontsize64\n", "gfx1100, wave32"),
+        (
+            "; RUN: llc -mtriple=r600 -mcpu=redwood\n; RUN: llc -mtriple=amdgcn -mcpu=tonga\n",
+            "gfx802, wave64",
+        ),
+        (RUN + 'attributes #0 = { "target-features"="+dpp,+wavefrontsize64" }\n', "gfx1100, wave64"),
+        ('target triple = "x86_64-unknown-linux-gnu"\n', "not AMDGPU"),
+        ("; RUN: llc -mtriple=r600 -mcpu=redwood\n", "not AMDGPU"),
+    ],
+)
+def test_resolution(prelude, expected):
+    assert str(target(prelude)) == expected
+
+
+def test_another_target_gets_syntax_checks_but_no_gpu_rules():
+    text = """target triple = "nvptx64"
+define i32 @f() {
+  %x = call i32 @llvm.amdgcn.readlane.i32(i32 1, i32 0)
+  ret i32
+}"""
+    assert [each.rule.name for each in findings(text)] == ["syntax-error"]
+
+
+BALLOT = """define amdgpu_ps i1 @f(i1 inreg %c) {
+  %mask = call i32 @llvm.amdgcn.ballot.i32(i1 %c)
+  %any = icmp ne i32 %mask, 0
+  ret i1 %any
+}
+"""
+
+
+def test_a_fix_that_is_wrong_for_another_run_line_is_unsafe():
+    [portable] = findings(RUN + "; RUN: llc -mcpu=gfx1200\n" + BALLOT)
+    assert portable.fix.is_safe
+    [narrow] = findings(RUN + "; RUN: llc -mcpu=gfx900\n" + BALLOT)
+    assert not narrow.fix.is_safe
+    assert "gfx900" in narrow.fix.title
+
+
+def test_an_explicit_choice_sets_the_run_lines_aside():
+    [chosen] = findings(RUN + "; RUN: llc -mcpu=gfx900\n" + BALLOT, mcpu="gfx1100")
+    assert chosen.fix.is_safe
