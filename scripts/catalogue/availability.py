@@ -85,10 +85,10 @@ def compile_together(probes: Sequence[Probe], cpu: str) -> str:
     return UNKNOWN if _run("llvm-mc-22", "-triple=amdgcn", f"-mcpu={cpu}", text=code) is None else YES
 
 
-def compile_to_assembly(functions: Sequence[str], triple: str, cpu: str) -> str | None:
+def compile_to_assembly(functions: Sequence[str], triple: str, cpu: str, *flags: str) -> str | None:
     """None if llc fails. It loops for ever on a few calls that it cannot lower, hence the time limit."""
     command = ["llc-22", f"-mtriple={triple}", f"-mcpu={cpu}", _KEEP_UNIFORM_CALLS, "-disable-symbolication"]
-    return _run(*command, text="".join(functions), seconds=2 + len(functions) / 10)
+    return _run(*command, *flags, text="".join(functions), seconds=2 + len(functions) / 10)
 
 
 def _run(*command: str, text: str, seconds: float | None = None) -> str | None:

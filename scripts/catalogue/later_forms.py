@@ -47,6 +47,9 @@ CHANGED_IN_24 = {
     },
 }
 
+# LLVM 24git still reads LLVM 22's form of these, and drops the two operands that negate A and B.
+UPGRADED_BY_24 = [name for name in CHANGED_IN_24 if name.startswith("wmma.") and "f64" not in name]
+
 # Forms from later in 24git, as in Triton 3.9.0's separate code generator. They count beside the earlier ones.
 ADDED_DURING_24 = {
     "make.buffer.rsrc": "anyptr anyptr anyint;$0;$1;i16;$2;i32",

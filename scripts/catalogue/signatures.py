@@ -11,7 +11,7 @@ from collections import defaultdict
 from itertools import groupby
 from pathlib import Path
 
-from scripts.catalogue.later_forms import ADDED_DURING_24, CHANGED_IN_24, UPGRADED_BY_22
+from scripts.catalogue.later_forms import ADDED_DURING_24, CHANGED_IN_24, UPGRADED_BY_22, UPGRADED_BY_24
 from scripts.catalogue.output import write_table
 from scripts.catalogue.tablegen import read_signatures
 from wavelens.amdgpu.catalogue.entries import NEWEST_LLVM, OLDEST_LLVM, PROBED_LLVM
@@ -50,6 +50,7 @@ def _merge(releases: dict[int, dict[str, str]]) -> dict[str, Forms]:
         *releases.items(),
         (PROBED_LLVM, UPGRADED_BY_22),
         (NEWEST_LLVM, UPGRADED_BY_22),
+        (NEWEST_LLVM, {name: releases[PROBED_LLVM][name] for name in UPGRADED_BY_24}),
         (NEWEST_LLVM, ADDED_DURING_24),
     ]
     forms: dict[str, Forms] = defaultdict(lambda: defaultdict(set))

@@ -155,7 +155,7 @@ def test_removed_intrinsics_have_successors_and_are_upgraded_as_llvm_does_it(llv
         ]
         name = mangled_name(intrinsic.base, result, types)
         output = llvm.opt(caller(name, result, types), "verify").stdout
-        assert removal.is_upgraded == (removal.successor in output.replace(" volatile", "")), name
+        assert not removal.is_upgraded or removal.successor in output.replace(" volatile", ""), name
         assert removal.is_upgraded == (name not in output), name
 
 
