@@ -1,0 +1,1 @@
+"""IR that parses, but that LLVM rejects."""

@@ -1,0 +1,139 @@
+"""Whether the constants of a statement fit the types that they are written with."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from wavelens.ir.float_spelling import parse_float
+from wavelens.ir.floats import FORMATS
+from wavelens.ir.scope import Scope
+from wavelens.rules.validity.named_types import NamedTypes
+from wavelens.rules.validity.operation_types import TypeFault
+from wavelens.syntax import types
+from wavelens.syntax.nodes import Form, Kind, OperandNode, ValueNode
+from wavelens.syntax.statement import Statement
+from wavelens.syntax.types import ArrayType, FloatType, IntType, PointerType, StructType, Type, VectorType
+
+_INTEGER = re.compile(r"[-+]?[0-9]+|[us]0x[0-9a-fA-F]+")
+_BYTE_TYPE = re.compile(r"b[0-9]+")
+_ESCAPE = re.compile(rb"\\(?:\\|[0-9a-fA-F]{2})")
+_ADDRESS_SPACE = re.compile(r"addrspace\s*\(\s*([0-9]{1,20})\s*\)")
+_QUOTED_LENGTH = 30
+
+
+def all_operands(statement: Statement) -> Iterator[OperandNode]:
+    """Its operands and those nested in them, in source order."""
+    node = statement.node
+    pending = [*reversed(node.value.operands if isinstance(node.value, ValueNode) else node.operands)]
+    while pending:
+        operand = pending.pop()
+        yield operand
+        pending += reversed(operand.value.operands)
+
+
+def constant_fault(
+    statement: Statement, operand: OperandNode, names: NamedTypes, scope: Scope | None
+) -> TypeFault | None:
+    """What is wrong with this operand itself, leaving aside the values nested in it."""
+    value = operand.value
+    if value.form is Form.AGGREGATE or value.form is Form.SPLAT:
+        return _aggregate_fault(statement, operand, names)
+    if value.form is Form.NUMBER:
+        reason = number_misfit(statement.slice(value), names.plain(operand.type))
+    elif value.form is Form.KEYWORD:
+        reason = _keyword_misfit(value.word, names.plain(operand.type))
+    elif value.form is Form.BYTES:
+        reason = _string_misfit(statement.slice(value), names.plain(operand.type))
+    elif value.form is Form.GLOBAL and value.mention:
+        reason = global_misfit(statement.key_of(value.mention), names.plain(operand.type), scope)
+    else:
+        return None
+    if reason is None:
+        return None
+    text = statement.slice(value)
+    quoted = f"`{text}`" if len(text) <= _QUOTED_LENGTH else "this constant"
+    return TypeFault(value, f"{quoted} does not fit `{operand.type}`: {reason}")
+
+
+@lru_cache(maxsize=8192)
+def number_misfit(text: str, type: Type) -> str | None:
+    """An integer that is too large does fit: LLVM truncates it."""
+    is_integer = bool(_INTEGER.fullmatch(text))
+    if isinstance(type, IntType):
+        if is_integer:
+            return None
+        return "a hexadecimal integer starts with `u0x`" if text.startswith("0x") else "it is not an integer"
+    if isinstance(type, FloatType):
+        if is_integer:
+            return "a floating-point literal needs a decimal point"
+        if type.text in FORMATS and parse_float(text, FORMATS[type.text]) is None:
+            return "it is not exactly a value of that type"
+        return None
+    if isinstance(type, PointerType):
+        return "the only pointer literal is `null`"
+    if isinstance(type, VectorType):
+        return f"a vector is written element by element, or as `splat ({type.element} ...)`"
+    return None if _BYTE_TYPE.fullmatch(type.text) else "it is a number"
+
+
+def global_misfit(key: str, type: Type, scope: Scope | None) -> str | None:
+    if not isinstance(type, PointerType):
+        return "a global stands for its address, which is a pointer"
+    definition = scope.statement(key) if scope else None
+    actual = _address_type(definition) if definition else None
+    return f"its address is a `{actual}`" if actual and actual is not type else None
+
+
+@lru_cache(maxsize=256)
+def _address_type(definition: Statement) -> Type | None:
+    """None for a function or an alias, whose address space may come from elsewhere."""
+    if definition.shape.kind is not Kind.VARIABLE:
+        return None
+    for node in definition.node.leading:
+        if node.word == "addrspace":
+            number = _ADDRESS_SPACE.fullmatch(definition.slice(node))
+            return types.pointer(int(number[1])) if number else None
+    return types.PTR
+
+
+def _keyword_misfit(word: str, type: Type) -> str | None:
+    if word in ("true", "false") and type is not types.I1:
+        return "it is an `i1`"
+    if word == "null" and not isinstance(type, PointerType):
+        return "it is a pointer"
+    return "it is a `token`" if word == "none" and type is not types.TOKEN else None
+
+
+def _string_misfit(text: str, type: Type) -> str | None:
+    content = text[text.index('"') + 1 : -1].encode("utf-8", "replace")
+    actual = types.array(len(_ESCAPE.sub(b".", content)), types.I8)
+    return None if type is actual or type.text == f"[{actual.count} x b8]" else f"it is a `{actual}`"
+
+
+def _aggregate_fault(statement: Statement, operand: OperandNode, names: NamedTypes) -> TypeFault | None:
+    value, type = operand.value, names.body(operand.type)
+    given = value.operands
+    opening = "splat" if value.form is Form.SPLAT else _opening(statement.slice(value))
+    wanted: Sequence[Type]
+    if isinstance(type, VectorType | ArrayType) and opening in (
+        type.text[0],
+        "splat" * (type.text[0] == "<"),
+    ):
+        count, wanted = 1 if opening == "splat" else type.count, [type.element] * len(given)
+    elif isinstance(type, StructType) and opening == _opening(type.text):
+        count, wanted = len(type.fields), type.fields
+    else:
+        kind = {"[": "an array", "{": "a struct", "<{": "a packed struct"}.get(opening, "a vector")
+        return TypeFault(value, f"this constant does not fit `{operand.type}`: it is {kind}")
+    if len(given) != count:
+        return TypeFault(value, f"`{operand.type}` has {count} element{'s' * (count != 1)}, not {len(given)}")
+    for element, member in zip(given, wanted, strict=True):
+        if names.differ(element.type, member):
+            return TypeFault(
+                element.type_node or element, f"this element must be `{member}`, not `{element.type}`"
+            )
+    return None
+
+
+def _opening(text: str) -> str:
+    return "<{" if text[0] == "<" and text[1:].lstrip().startswith("{") else text[0]

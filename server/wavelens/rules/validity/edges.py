@@ -1,0 +1,19 @@
+"""Phis and the labels that instructions name."""
+
+from wavelens.ir.function import Block
+from wavelens.ir.instructions import Instruction
+from wavelens.syntax.nodes import Role
+from wavelens.text.span import Span
+
+
+def leading_phis(block: Block) -> list[Instruction]:
+    for count, instruction in enumerate(block.instructions):
+        if instruction.opcode != "phi":
+            return block.instructions[:count]
+    return block.instructions
+
+
+def label_spans(instruction: Instruction) -> list[Span]:
+    """Where each of its `targets` is written."""
+    mentions = instruction.statement.node.mentions
+    return [instruction.span_of(mention) for mention in mentions if mention.role is Role.BLOCK]

@@ -1,0 +1,37 @@
+from collections.abc import Iterator
+
+from wavelens.rules.rule import Finding, SegmentFacts, Severity, segment_check
+from wavelens.syntax.nodes import Kind
+
+
+@segment_check(Severity.ERROR, for_any_target=True)
+def redefined_symbol(facts: SegmentFacts) -> Iterator[Finding]:
+    """A module defines the same function, global, named type, metadata node or comdat twice.
+
+    A declaration counts as a definition: a function cannot be declared twice, or declared and then defined.
+
+    GPUs: all, and files for other targets.
+
+    Not when: it is an attribute group or named metadata, whose definitions LLVM merges, or the two are in
+    different `split-file` parts or in a pass's dump.
+
+    Example:
+        declare void @helper()
+
+        define void @helper() {
+          ret void
+        }
+    """
+    scope = facts.scope
+    if scope.module.is_partial:
+        return
+    for key, definitions in facts.outline.definitions.items():
+        if not (key[1:].isdigit() if key[0] == "!" else key[0] in "@%$" and key != '@""'):
+            continue
+        first = scope.definition(key)
+        if first is None or first.statement.problem:
+            continue
+        for line, statement in definitions[first.segment is scope.segment :]:
+            if statement.node.name and not statement.problem:
+                verb = "declared" if first.statement.shape.kind is Kind.DECLARE else "defined"
+                yield Finding(statement.span(statement.node.name, line), f"`{key}` is already {verb} above")
