@@ -1,0 +1,82 @@
+"""What is wrong with the name of an AMDGPU intrinsic, and how to mend it."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from wavelens.amdgpu.calls import intrinsic_of
+from wavelens.amdgpu.catalogue import Intrinsic, describe_versions, lookup, matching_signature, nearest_name
+from wavelens.amdgpu.catalogue.entries import NEWEST_LLVM, PROBED_LLVM
+from wavelens.amdgpu.intrinsics import base_name
+from wavelens.analysis.facts import Facts
+from wavelens.ir.instructions import Call
+from wavelens.rules.rewriting.plan import Fix
+from wavelens.rules.rewriting.rewriter import Rewriter
+from wavelens.rules.target.successors import successor_fix
+
+ANY_AMDGPU_CALLEE = "@llvm.amdgcn.*"
+
+
+class BadName(NamedTuple):
+    message: str
+    fix: Fix | None
+    is_rejected: bool
+    """LLVM's parser rejects the call: it knows no such intrinsic, and the module does not declare one."""
+
+
+def bad_name(call: Call, facts: Facts) -> BadName | None:
+    base, version = intrinsic_of(call) or "", facts.llvm_version
+    if _is_usable(base, version):
+        return None
+    intrinsic = lookup(base)
+    if intrinsic is None:
+        return _unknown(call, facts)
+    message = f"`{intrinsic.base}` exists only in {describe_versions(intrinsic.versions)}"
+    removal = intrinsic.removal if (version or PROBED_LLVM) > max(intrinsic.versions) else None
+    if removal:
+        message += f"; its successor is `{removal.successor}`"
+    return BadName(message, successor_fix(call, facts) if removal else None, _is_undeclared(call))
+
+
+def is_upgraded(intrinsic: Intrinsic, llvm_version: int | None) -> bool:
+    """Whether it was removed, but LLVM rewrites a call to it while reading the file."""
+    removal = intrinsic.removal
+    return bool(removal and removal.is_upgraded) and (llvm_version or PROBED_LLVM) > max(intrinsic.versions)
+
+
+@lru_cache(maxsize=2048)
+def _is_usable(base: str, version: int | None) -> bool:
+    intrinsic = lookup(base)
+    if intrinsic is None or is_upgraded(intrinsic, version):
+        return intrinsic is not None
+    if version is None:
+        return max(intrinsic.versions) >= PROBED_LLVM
+    # `unsupported-tensor-form` reports these, and migrates them.
+    is_migrated = base.startswith("tensor.") and version > min(intrinsic.versions)
+    return is_migrated or intrinsic.exists_in(version) is not False
+
+
+def _is_undeclared(call: Call) -> bool:
+    scope = call.function.scope
+    return not (scope.module.is_partial or scope.definition(f"@{call.callee_name}"))
+
+
+def _unknown(call: Call, facts: Facts) -> BadName:
+    name, version = call.callee_name or "", facts.llvm_version
+    nearest = nearest_name(name)
+    is_catalogued = version is not None and version <= PROBED_LLVM
+    if nearest is None:
+        doubt = "" if is_catalogued else ", unless it is newer than the LLVM versions that wavelens knows"
+        return BadName(f"`@{name}` is not an intrinsic{doubt}", None, is_catalogued and _is_undeclared(call))
+    is_rejected = (version or 0) <= NEWEST_LLVM and _is_undeclared(call)
+    message = f"`@{name}` is not a known intrinsic; the nearest is `@{nearest}`"
+    return BadName(message, _rename(call, nearest, facts), is_rejected)
+
+
+def _rename(call: Call, nearest: str, facts: Facts) -> Fix | None:
+    base = base_name(nearest)
+    arguments = [each.type.text for each in call.arguments]
+    if not (base and matching_signature(base, call.type.text, arguments, facts.llvm_version)):
+        return None
+    rewrite = Rewriter(facts)
+    rewrite.change_call(call, base)
+    return rewrite.fix(f"Call {base}", unsafe="the name is a guess")

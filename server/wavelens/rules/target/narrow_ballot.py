@@ -1,0 +1,59 @@
+from wavelens.amdgpu.calls import intrinsic_of
+from wavelens.analysis.facts import Facts
+from wavelens.ir.constants import IntConstant
+from wavelens.ir.instructions import Call
+from wavelens.rules.rewriting.plan import Fix
+from wavelens.rules.rewriting.rewriter import Rewriter, typed
+from wavelens.rules.rule import Finding, Severity, call_check
+from wavelens.rules.shared.live_code import is_live
+from wavelens.rules.target.selection import may_be_switched_off
+from wavelens.syntax import types
+
+
+@call_check("ballot", "inverse.ballot", severity=Severity.WARNING)
+def narrow_ballot(call: Call, facts: Facts) -> Finding | None:
+    """A 32-bit lane mask is used on a wave of 64 lanes.
+
+    `ballot.i32` and `inverse.ballot.i32` have no bits for lanes 32 to 63, and llc aborts on them. The fix
+    takes the whole ballot and keeps its low half, which compiles but still ignores those lanes, so it is
+    unsafe: the code that uses the mask most likely needs all 64 bits.
+
+    GPUs: all, in wave64. The rule needs the wave size to be known.
+
+    Not when: llc drops the call first, because it is unreachable, its result is unused or its operand is a
+    constant, or the call is on a path of a device library that depends on the wave size.
+
+    Before:
+        ; wavelens: mcpu=gfx942
+        define i32 @vote(i1 %yes) {
+          %votes = call i32 @llvm.amdgcn.ballot.i32(i1 %yes)
+          ret i32 %votes
+        }
+
+    After:
+        ; wavelens: mcpu=gfx942
+        define i32 @vote(i1 %yes) {
+          %votes.wide = call i64 @llvm.amdgcn.ballot.i64(i1 %yes)
+          %votes = trunc i64 %votes.wide to i32
+          ret i32 %votes
+        }
+    """
+    if facts.launch.wave_size != 64 or len(call.arguments) != 1:
+        return None
+    intrinsic, (operand,) = intrinsic_of(call), call.arguments
+    is_ballot = intrinsic == "ballot"
+    if (call.type if is_ballot else operand.type) is not types.I32:
+        return None
+    if (is_ballot and isinstance(operand.value, IntConstant)) or may_be_switched_off(call):
+        return None
+    if not is_live(call, facts):
+        return None
+    message = f"`{intrinsic}.i32` covers only 32 of the wave's 64 lanes, so llc cannot compile this call"
+    return Finding(call, message, _widen(call, facts) if is_ballot and operand.type is types.I1 else None)
+
+
+def _widen(call: Call, facts: Facts) -> Fix | None:
+    rewrite = Rewriter(facts)
+    wide = rewrite.insert_copy(call, "wide", "ballot", type=types.I64)
+    rewrite.redefine(call, f"trunc {typed(wide)} to i32")
+    return rewrite.fix("Take the low half of ballot.i64", unsafe="lanes 32 to 63 are ignored")

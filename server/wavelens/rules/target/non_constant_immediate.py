@@ -1,0 +1,55 @@
+from collections.abc import Iterator
+from functools import lru_cache
+
+from wavelens.amdgpu.calls import intrinsic_of
+from wavelens.amdgpu.catalogue import Parameter, lookup
+from wavelens.amdgpu.catalogue.entries import PROBED_LLVM
+from wavelens.analysis.facts import Facts
+from wavelens.ir.instructions import Call
+from wavelens.ir.values import Unresolved
+from wavelens.rules.rule import Finding, Severity, call_check
+from wavelens.syntax.nodes import Form
+from wavelens.syntax.statement import Shape
+
+
+@call_check("*", severity=Severity.ERROR)
+def non_constant_immediate(call: Call, facts: Facts) -> Iterator[Finding]:
+    """An argument that is encoded in the instruction is not a literal.
+
+    A parameter marked `immarg` takes a number, `true` or `false`. A value does not do, even one that is
+    always the same, and neither do `undef` and `poison`.
+
+    GPUs: all.
+
+    Not when: `llvm-version` is not set and some version takes a value there, or the argument is a constant
+    expression, which LLVM may fold to a literal as it reads it.
+
+    Example:
+        define void @nap(i32 %cycles) {
+          call void @llvm.amdgcn.s.sleep(i32 %cycles)
+          ret void
+        }
+    """
+    base = intrinsic_of(call) or ""
+    for parameter in _non_literals(base, call.statement.shape, facts.llvm_version):
+        argument = call.arguments[parameter.index]
+        if not isinstance(argument.value, Unresolved):
+            name = f" ({parameter.name})" if parameter.name else ""
+            subject = f"argument {parameter.index + 1}{name} of `{base}`"
+            yield Finding(argument, f"{subject} must be a literal constant, not `{argument.text}`")
+
+
+@lru_cache(maxsize=4096)
+def _non_literals(base: str, shape: Shape, version: int | None) -> list[Parameter]:
+    intrinsic, arguments = lookup(base), shape.node.operands[: shape.node.argument_count]
+    if intrinsic is None or not intrinsic.exists_in(version or PROBED_LLVM):
+        return []
+    texts = [each.type.text for each in arguments]
+    forms = [each for each in intrinsic.signatures_in(version) if not each.mismatches(shape.type.text, texts)]
+    return [
+        alike[0]
+        for argument, *alike in zip(arguments, *(form.parameters for form in forms), strict=False)
+        if alike
+        and all(each.is_immediate for each in alike)
+        and (argument.value.form is Form.LOCAL or argument.value.word in ("undef", "poison"))
+    ]

@@ -1,0 +1,66 @@
+import re
+from collections.abc import Iterator
+from difflib import get_close_matches
+
+from wavelens.amdgpu.processors import ALIASES, PLACEHOLDER_NAMES, PROCESSORS, find_processor
+from wavelens.amdgpu.target import claims_of_run_lines, is_amdgpu_triple
+from wavelens.rules.rule import Finding, SegmentFacts, Severity, segment_check
+from wavelens.syntax.directives import read_directive
+from wavelens.text.span import Span
+
+_ATTRIBUTE = re.compile(r'"target-cpu"\s*=\s*"([^"]*)"')
+_OPTION = re.compile(r"""(?<![\w-])--?mcpu[= ]\s*["']?([^\s"'|<>]+)""")
+# Tests that are compiled for both of LLVM's AMD backends name these too.
+_R600 = re.compile(r"r6[03]0|rs880|rv[67]\d0|cedar|cypress|juniper|redwood|sumo|barts|caicos|cayman|turks")
+_NOT_GPUS = (*PLACEHOLDER_NAMES, "help", "native")
+
+
+@segment_check(Severity.WARNING)
+def unknown_gpu(facts: SegmentFacts) -> Iterator[Finding]:
+    """A `"target-cpu"` attribute, a RUN line or a wavelens comment names no known GPU.
+
+    llc only prints a remark, and compiles for a generic GPU that has few features. wavelens leaves out every
+    check and fix that depends on the GPU.
+
+    GPUs: all.
+
+    Not when: the name is `generic` or a `lit` substitution, or the RUN line is for another target.
+
+    Example:
+        define void @empty() "target-cpu"="gfx9042" {
+          ret void
+        }
+    """
+    for name, span in (*_in_attributes(facts), *_in_comments(facts)):
+        if not (find_processor(name) or name in _NOT_GPUS or _R600.fullmatch(name)):
+            nearest = get_close_matches(name[:50].lower(), [*PROCESSORS, *ALIASES], n=1)
+            hint = f"; the nearest is `{nearest[0]}`" if nearest else ""
+            yield Finding(span, f"`{name}` is not a known AMD GPU, so checks that need one are off{hint}")
+
+
+def _in_attributes(facts: SegmentFacts) -> Iterator[tuple[str, Span]]:
+    for line, statement in facts.outline.top_level:
+        if '"target-cpu"' in statement.text:
+            for node in statement.node.trailing:
+                if found := _ATTRIBUTE.fullmatch(statement.text, *statement.offsets(node)):
+                    yield found[1], statement.span_between(*found.span(1), line)
+
+
+def _in_comments(facts: SegmentFacts) -> Iterator[tuple[str, Span]]:
+    segment = facts.scope.segment
+    if not segment.directives:
+        return
+    claims = claims_of_run_lines(segment.directives)
+    run_for = {claim.cpu for claim in claims if claim.triple is None or is_amdgpu_triple(claim.triple)}
+    directives = set(segment.directives)
+    for number, line in enumerate(segment.lines):
+        if line not in directives:
+            continue
+        if directive := read_directive(line):
+            for key, value, _, end in directive.entries:
+                if key == "mcpu":
+                    yield value, Span(number, end - len(value), number, end)
+        else:
+            for found in _OPTION.finditer(line):
+                if found[1] in run_for:
+                    yield found[1], Span(number, found.start(1), number, found.end(1))

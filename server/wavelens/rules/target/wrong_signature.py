@@ -1,0 +1,64 @@
+from functools import lru_cache
+
+from wavelens.amdgpu.calls import intrinsic_of
+from wavelens.amdgpu.catalogue import Mismatch, check_call, lookup
+from wavelens.amdgpu.catalogue.entries import PROBED_LLVM
+from wavelens.analysis.facts import Facts
+from wavelens.ir.instructions import Call
+from wavelens.ir.values import Unresolved
+from wavelens.rules.rule import Finding, Severity, call_check
+from wavelens.syntax import types
+from wavelens.syntax.statement import Shape
+from wavelens.syntax.types import FunctionType
+
+
+@call_check("*", severity=Severity.ERROR)
+def wrong_signature(call: Call, facts: Facts) -> Finding | None:
+    """A call's types do not fit the AMDGPU intrinsic, or its declaration.
+
+    The result, the number of arguments or an argument's type is wrong. If another LLVM version has the form
+    that the call uses, the message says which.
+
+    GPUs: all.
+
+    Not when: `llvm-version` is not set and some version has this form. The type suffix of the name does not
+    matter, since LLVM corrects it. Another version's tensor transfer is left to `unsupported-tensor-form`.
+
+    Example:
+        define i32 @broadcast(i32 %x, i64 %lane) {
+          %picked = call i32 @llvm.amdgcn.readlane.i32(i32 %x, i64 %lane)
+          ret i32 %picked
+        }
+    """
+    base, node = intrinsic_of(call) or "", call.statement.node
+    mismatch, called_as = _judge(base, call.statement.shape, facts.llvm_version)
+    header = facts.function.scope.function_header(call.callee_name or "") if called_as else None
+    if mismatch is None and (header is None or header.shape.type is called_as):
+        return None
+    # An argument with another type than its definition's is reported as that.
+    if any(isinstance(each.value, Unresolved) for each in call.arguments):
+        return None
+    if mismatch is None:
+        declared = header and header.shape.type
+        return Finding(call.callee_span, f"`{base}` is declared as `{declared}`, but called as `{called_as}`")
+    index = mismatch.argument_index
+    span = call.callee_span if index is None else call.span_of(node.operands[index])
+    return Finding(span, f"`{base}` {mismatch.message}")
+
+
+@lru_cache(maxsize=4096)
+def _judge(base: str, shape: Shape, version: int | None) -> tuple[Mismatch | None, FunctionType | None]:
+    """What is wrong with the call, and the type that its declaration must have, if that is known."""
+    intrinsic, node = lookup(base), shape.node
+    # Where it is not an intrinsic, it is an ordinary function, which may be called with any types.
+    if intrinsic is None or not intrinsic.exists_in(version or PROBED_LLVM):
+        return None, None
+    arguments = [operand.type for operand in node.operands[: node.argument_count]]
+    stated = node.type_node.type if node.type_node else None
+    called_as = stated if isinstance(stated, FunctionType) else types.function(shape.type, arguments)
+    if "%" in called_as.text or '"' in called_as.text:
+        return None, None
+    texts = [each.text for each in arguments]
+    return check_call(
+        base, shape.type.text, texts, None if base.startswith("tensor.") else version
+    ), called_as
