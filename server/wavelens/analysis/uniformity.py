@@ -8,7 +8,7 @@ from wavelens.amdgpu.intrinsics import Divergence, divergence_of
 from wavelens.analysis.control import ControlDependence
 from wavelens.analysis.cycles import Cycle
 from wavelens.analysis.propagation import Caution, Propagation, Structure
-from wavelens.analysis.seeds import Source
+from wavelens.analysis.seeds import Seeds, Source
 from wavelens.analysis.sources import find_seeds
 from wavelens.ir.function import Block
 from wavelens.ir.instructions import Argument, Instruction, Local, Operand
@@ -30,10 +30,12 @@ class TemporalUse(NamedTuple):
 class Uniformity:
     """Show `is_divergent`, rest a fix on `is_uniform`, and rest a warning on `is_certainly_divergent`."""
 
-    def __init__(self, facts: "Facts", inreg: frozenset[Argument] = frozenset()) -> None:
+    def __init__(
+        self, facts: "Facts", inreg: frozenset[Argument] = frozenset(), seeds: Seeds | None = None
+    ) -> None:
         self._facts = facts
         self._structure = Structure(facts)
-        self.seeds = find_seeds(facts, inreg)
+        self.seeds = seeds or find_seeds(facts, inreg)
         self._verdicts = Propagation(self._structure, self.seeds, Caution.ASSUMPTIONS)
         self._levels = {Caution.ASSUMPTIONS: self._verdicts}
         if not self._verdicts.ignored_undefined:
@@ -63,6 +65,10 @@ class Uniformity:
         if isinstance(value, Local):
             return not self.at(Caution.UNDEFINED_LANES).is_divergent_at(value, user)
         return not isinstance(value, Unresolved)
+
+    def leaves_divergent_cycle(self, use: Operand) -> bool:
+        """Whether the use is outside a cycle that holds its value and that lanes leave at different times."""
+        return self._verdicts.departure(use.value, use.user) is not None
 
     def is_trivially_uniform(self, use: Operand) -> bool:
         """A constant, a uniform argument, or an always-uniform intrinsic in the block of the use."""

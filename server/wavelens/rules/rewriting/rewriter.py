@@ -44,6 +44,12 @@ def fast_math_flags(instruction: Instruction) -> str:
     return "".join(f"{flag} " for flag in instruction.flags if flag in FAST_MATH_FLAGS)
 
 
+def _named_callee(call: Call) -> str | None:
+    """Inline assembly has no declaration to follow, so the function's first intrinsic stands in for it."""
+    names = (each.callee_name or "" for each in call.function.calls)
+    return call.callee_name or next((name for name in names if name.startswith("llvm.")), None)
+
+
 class Rewriter:
     """Records one fix.
 
@@ -267,9 +273,9 @@ class Rewriter:
             if existing.statement.shape.type is not signature:
                 self._is_possible &= redeclare and existing.statement.shape.kind is Kind.DECLARE
                 self._plan.declarations[name] = Declaration(text, name)
-        elif old.callee_name and (beside := scope.function_header(old.callee_name)):
+        elif (neighbour := _named_callee(old)) and (beside := scope.function_header(neighbour)):
             self._is_possible &= beside.shape.kind is Kind.DECLARE
-            self._plan.declarations[name] = Declaration(text, old.callee_name)
+            self._plan.declarations[name] = Declaration(text, neighbour)
         return name
 
     def _sees_every_use(self) -> bool:

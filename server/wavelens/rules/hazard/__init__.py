@@ -1,0 +1,1 @@
+"""Valid code that is slow or wrong because the lanes of a wave disagree."""

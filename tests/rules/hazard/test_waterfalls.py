@@ -1,0 +1,94 @@
+"""A waterfall warning is given exactly where llc emits the loop."""
+
+import re
+
+import pytest
+
+from tests.support.engine import findings, fixed
+
+POINTER = "ptr addrspace(8)"
+# Each call has a hole for each of its variable operands, named after the operand's type.
+CALLS = [
+    "float @llvm.amdgcn.raw.buffer.load({v4}, {i}, {i}, i32 0)",
+    "float @llvm.amdgcn.raw.ptr.buffer.load({p}, {i}, {i}, i32 0)",
+    "float @llvm.amdgcn.struct.buffer.load.format({v4}, {i}, {i}, {i}, i32 0)",
+    "float @llvm.amdgcn.struct.ptr.tbuffer.load({p}, {i}, {i}, {i}, i32 22, i32 0)",
+    "float @llvm.amdgcn.raw.ptr.buffer.atomic.swap(float 1.0, {p}, {i}, {i}, i32 0)",
+    "void @llvm.amdgcn.raw.buffer.store({i}, {v4}, {i}, {i}, i32 0)",
+    "float @llvm.amdgcn.s.buffer.load({v4}, {i}, i32 0)",
+    "float @llvm.amdgcn.image.load.1d(i32 1, {i}, {v8}, i32 0, i32 0)",
+    "void @llvm.amdgcn.image.store.1d(float 1.0, i32 1, {i}, {v8}, i32 0, i32 0)",
+    "float @llvm.amdgcn.image.atomic.swap.1d(float 1.0, {i}, {v8}, i32 0, i32 0)",
+    "float @llvm.amdgcn.image.sample.lz.1d(i32 1, float 0.5, {v8}, {v4}, i1 false, i32 0, i32 0)",
+]
+TYPES = {"i": "i32", "v4": "<4 x i32>", "v8": "<8 x i32>", "p": POINTER}
+
+
+def kernels():
+    """For each call, one with all operands uniform, and one for each operand with that one divergent."""
+    for number, call in enumerate(CALLS):
+        types = [TYPES[kind] for kind in re.findall(r"{(\w+)}", call)]
+        arguments = "".join(f", {type} %a{at}" for at, type in enumerate(types))
+        for divergent, own_type in enumerate([*types, "i32"]):
+            operands = (f"{type} %{'own' if at == divergent else f'a{at}'}" for at, type in enumerate(types))
+            use = "call " + re.sub(r"{\w+}", "{}", call).format(*operands)
+            if not call.startswith("void"):
+                use = f"%r = {use}\n  store float %r, ptr addrspace(1) %p"
+            yield f"""define amdgpu_kernel void @f{number}_{divergent}(ptr addrspace(1) %p{arguments}) {{
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %slot = getelementptr <8 x i32>, ptr addrspace(1) %p, i32 %id
+  %own = load {own_type}, ptr addrspace(1) %slot
+  {use}
+  ret void
+}}
+"""
+
+
+def with_loops(llvm, text, cpu):
+    result = llvm.run("llc", "-mtriple=amdgcn-amd-amdpal", f"-mcpu={cpu}", "-o", "-", text=text)
+    assert not result.returncode, result.stderr
+    ends = re.findall(r"(?ms)^(\w+):.*?(s_cbranch_execnz|^\.Lfunc_end)", result.stdout)
+    return {name for name, end in ends if end == "s_cbranch_execnz"}
+
+
+@pytest.mark.parametrize("cpu", ["gfx900", "gfx1030", "gfx1100", "gfx1200"])
+def test_each_kind_of_descriptor(cpu, llvm):
+    text = "".join(kernels())
+    warned = {result.function for result in findings(text, "waterfall-loop", mcpu=cpu)}
+    assert len(warned) >= len(CALLS)
+    assert warned == with_loops(llvm, text, cpu)
+    assert not with_loops(llvm, fixed(text, "waterfall-loop", mcpu=cpu), cpu)
+
+
+def test_an_offset_by_wave_still_loops(llvm):
+    text = f"""define amdgpu_kernel void @f({POINTER} %buffer) {{
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %wave = and i32 %id, -64
+  call void @llvm.amdgcn.raw.ptr.buffer.store(i32 0, {POINTER} %buffer, i32 0, i32 %wave, i32 0)
+  ret void
+}}
+"""
+    warned = {result.function for result in findings(text, "waterfall-loop", mcpu="gfx942")}
+    assert warned == with_loops(llvm, text, "gfx942") == {"f"}
+
+
+@pytest.mark.parametrize("convention", ["amdgpu_ps", "amdgpu_cs", "amdgpu_gfx", "fastcc"])
+def test_the_message_says_where_llc_fails_on_an_offset(convention, llvm):
+    text = f"""define {convention} void @f(<4 x i32> inreg %buffer, i32 %offset) {{
+  call void @llvm.amdgcn.raw.buffer.store(i32 0, <4 x i32> %buffer, i32 0, i32 %offset, i32 0)
+  ret void
+}}
+"""
+    (result,) = findings(text, "waterfall-loop")
+    compiled = llvm.run("llc", "-mtriple=amdgcn-amd-amdpal", "-mcpu=gfx1100", "-o", "-", text=text)
+    assert ("fails" in result.message) == bool(compiled.returncode)
+
+
+def test_a_long_chain_is_shortened_in_the_middle():
+    steps = "".join(f"  %v{at + 1} = add i32 %v{at}, 1\n" for at in range(30))
+    store = "call void @llvm.amdgcn.raw.buffer.store(i32 0, <4 x i32> poison, i32 0, i32 %v30, i32 0)"
+    (result,) = findings(
+        f"define amdgpu_ps void @f(i32 %v0) {{\n{steps}  {store}\n  ret void\n}}\n", "waterfall-loop"
+    )
+    assert [note.span.line for note in result.notes] == [30, 29, 28, 27, 26, 3, 2, 1, 0]
+    assert result.notes[4].message.endswith("and so on for 22 more steps")
