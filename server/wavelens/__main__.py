@@ -1,6 +1,4 @@
-import sys
-
-from wavelens.cli.main import main
+from wavelens.cli.main import run_as_process
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run_as_process()

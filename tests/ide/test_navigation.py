@@ -1,8 +1,8 @@
 import pytest
 
 from tests.support.cursor import MODULE, at_cursor, bracketed, with_cursor
+from wavelens.engine.steps import finish
 from wavelens.ide.navigation import definition_at, highlights_at, references_at
-from wavelens.ide.steps import finish
 
 
 def references(marked, find=references_at):

@@ -6,8 +6,8 @@ import pytest
 from tests.support.cursor import MODULE, at_cursor, with_cursor
 from tests.support.engine import analyzer_of
 from tests.support.same_module import without_local_names
+from wavelens.engine.steps import finish
 from wavelens.ide.rename import RenameError, prepare_rename, rename
-from wavelens.ide.steps import finish
 from wavelens.ide.symbols import symbol_at
 
 IMPLICIT = """\

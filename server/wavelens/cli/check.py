@@ -18,6 +18,7 @@ from wavelens.cli.progress_bar import ProgressBar
 from wavelens.cli.report import Report
 from wavelens.cli.terminal import Style
 from wavelens.cli.text_format import report_as_text, summary_as_text
+from wavelens.engine.garbage import collector
 from wavelens.ide.summary import counted
 from wavelens.rules.rule import Severity
 
@@ -58,21 +59,29 @@ def _outcomes(jobs: list[Job], bar: ProgressBar) -> Iterator[Outcome]:
     if workers < 2 or any(job.path == STDIN for job in jobs):
         for done, job in enumerate(jobs):
             yield check_file(job, partial(lambda base, part: bar.show(base + part), done))
+            if done + 1 < len(jobs):
+                collector.tidy_between_files()
         return
     # Imported late: checking one file would spend a good part of its time on it.
     from concurrent.futures import ProcessPoolExecutor
 
-    with ProcessPoolExecutor(workers, initializer=_leave_interrupts_to_parent) as pool:
+    with ProcessPoolExecutor(workers, initializer=_start_worker) as pool:
         try:
-            for done, outcome in enumerate(pool.map(check_file, jobs), 1):
+            for done, outcome in enumerate(pool.map(_check_in_worker, jobs), 1):
                 bar.show(done)
                 yield outcome
         finally:
             pool.shutdown(cancel_futures=True)
 
 
-def _leave_interrupts_to_parent() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent sees to interrupts.
+    collector.take_over()
+
+
+def _check_in_worker(job: Job) -> Outcome:
+    collector.tidy_between_files()
+    return check_file(job)
 
 
 def _print(options: Namespace, outcomes: list[Outcome], reports: list[Report]) -> None:

@@ -1,18 +1,28 @@
 """The command line. Each command's module is imported only when it runs, to keep start-up short."""
 
 import argparse
+import gc
 import importlib
 import io
 import logging
 import os
 import sys
 from collections.abc import Sequence
+from typing import NoReturn
 
 from wavelens import __version__
 from wavelens.cli.errors import UsageError, complain
+from wavelens.engine.garbage import collector
 
 _INTERRUPTED = 130
 _BROKEN_PIPE = 141
+
+
+def run_as_process() -> NoReturn:
+    collector.take_over()
+    status = main()
+    gc.freeze()  # Or Python would scan everything once more, only to exit.
+    sys.exit(status)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -1,15 +1,17 @@
 """Keeps a document's findings up to date, redoing only what an edit outdates."""
 
 from collections import OrderedDict
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
 from wavelens.amdgpu.target import Claim, Origin, Target, claim_of_attributes, resolve_target
 from wavelens.analysis.facts import Facts
 from wavelens.engine.file_options import read_file_options
+from wavelens.engine.garbage import collector
 from wavelens.engine.runner import Found, Runner
 from wavelens.engine.settings import Settings
+from wavelens.engine.steps import Steps, finish
 from wavelens.engine.suppression import is_ignored
 from wavelens.ir.document import Document
 from wavelens.ir.function import Function
@@ -102,17 +104,22 @@ class Analyzer:
             self._forget(segment)
             self._pending[segment] = None
 
-    def work(self) -> Generator[None, None, None]:
+    def work(self) -> Steps[None]:
         """Analyses the backlog, yielding often. Abandon it after any edit or change of settings."""
+        is_loading = len(self._pending) > _SEGMENTS_WITH_FACTS_KEPT
         for segment in list(self._pending):
             if segment in self._pending:
+                was_kept = segment in self._facts
                 yield from self._analyse(segment)
+                if is_loading:
+                    if not was_kept:
+                        self._facts.pop(segment, None)
+                    collector.tidy(is_loading=True)
                 yield
 
     def results(self) -> list[Result]:
         """Every finding, in source order."""
-        for _ in self.work():
-            pass
+        finish(self.work())
         return self.results_so_far()
 
     def results_so_far(self) -> list[Result]:
@@ -124,8 +131,7 @@ class Analyzer:
         results: list[Result] = []
         for segment in segments:
             if segment in self._pending:
-                for _ in self._analyse(segment):
-                    pass
+                finish(self._analyse(segment))
             found = self._results.get(segment, ())
             results += (each for each in found if not is_ignored(buffer, each.rule.name, each.span))
         return results
@@ -187,7 +193,7 @@ class Analyzer:
         self._facts.pop(segment, None)
         self._results.pop(segment, None)
 
-    def _analyse(self, segment: Segment) -> Iterator[None]:
+    def _analyse(self, segment: Segment) -> Steps[None]:
         outline = self.document.outline(segment)
         found: list[Found] = []
         segment_facts = SegmentFacts(outline, self.scope_of(segment), self.llvm_version)

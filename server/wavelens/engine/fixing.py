@@ -1,11 +1,12 @@
 """Fix-all: applies fixes to a copy of the text, again and again, until none is left."""
 
 from collections import Counter
-from collections.abc import Generator, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from wavelens.engine.analyzer import Analyzer, Result
 from wavelens.engine.runner import report_failure
+from wavelens.engine.steps import Steps, finish
 from wavelens.ir.function import Function
 from wavelens.ir.module import Module
 from wavelens.rules.rewriting.lowering import declaration_edits, edits_of, function_edits, independent
@@ -33,16 +34,10 @@ def edits_for(result: Result) -> list[Edit] | None:
 
 
 def fix_all(analyzer: Analyzer, unsafe: bool = False, rule: str | None = None) -> Fixed:
-    steps = fix_all_in_steps(analyzer, unsafe, rule)
-    while True:
-        try:
-            next(steps)
-        except StopIteration as finished:
-            fixed: Fixed = finished.value
-            return fixed
+    return finish(fix_all_in_steps(analyzer, unsafe, rule))
 
 
-def fix_all_in_steps(analyzer: Analyzer, unsafe: bool, rule: str | None) -> Generator[None, None, Fixed]:
+def fix_all_in_steps(analyzer: Analyzer, unsafe: bool, rule: str | None) -> Steps[Fixed]:
     """Yields wherever it may be paused. It must be abandoned if the analyzer's text changes."""
 
     def is_wanted(result: Result) -> bool:
@@ -72,7 +67,7 @@ def fix_all_in_steps(analyzer: Analyzer, unsafe: bool, rule: str | None) -> Gene
 
 def _plan_round(
     results: Iterable[Result], edits: list[Edit], lines: list[int], counts: Counter[str]
-) -> Generator[None, None, None]:
+) -> Steps[None]:
     """Adds the edits of as many fixes as can go in together, and the first line of each function fixed."""
     by_function: dict[Function, dict[int, Result]] = {}
     for result in results:

@@ -6,8 +6,8 @@ from heapq import nsmallest
 from typing import NamedTuple
 
 from wavelens.engine.analyzer import Analyzer
+from wavelens.engine.steps import Steps
 from wavelens.ide.candidates import Candidate, Candidates, Item
-from wavelens.ide.steps import Steps
 from wavelens.ide.typing_context import Context, Slot, context_at
 from wavelens.text.span import Span
 

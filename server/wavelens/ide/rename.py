@@ -4,11 +4,11 @@ import re
 from typing import NamedTuple
 
 from wavelens.engine.analyzer import Analyzer
+from wavelens.engine.steps import Steps
 from wavelens.ide.bindings import Bindings, Owner
 from wavelens.ide.navigation import addresses_of, defined_name, implicit_comdat_of, local_uses
 from wavelens.ide.respelling import LARGEST_NUMBER, definition_edits, joined, number_of
 from wavelens.ide.search import uses_of_key
-from wavelens.ide.steps import Steps
 from wavelens.ide.symbols import Symbol, symbol_at
 from wavelens.ir.module import Definition
 from wavelens.syntax.names import canonical, spell_name

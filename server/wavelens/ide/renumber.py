@@ -3,10 +3,10 @@
 from itertools import count
 
 from wavelens.engine.analyzer import Analyzer
+from wavelens.engine.steps import Steps, finish
 from wavelens.ide.bindings import Bindings, Owner
 from wavelens.ide.respelling import definition_edits, joined
 from wavelens.ide.search import block_addresses
-from wavelens.ide.steps import Steps, finish
 from wavelens.ir.function import Block, Function, Reference
 from wavelens.syntax.nodes import Role
 from wavelens.text.span import Edit

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from wavelens.ide.steps import Steps
+from wavelens.engine.steps import Steps
 from wavelens.ide.symbols import owner_of_block
 from wavelens.ir.document import Document
 from wavelens.ir.function import Block, Reference

@@ -3,12 +3,9 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from lsprotocol import types as lsp
-
-from wavelens.ide.steps import Steps
-from wavelens.lsp.server import Server
+from wavelens.engine.steps import Steps
 
 HOLE = "\0items"
 """Stands for the array in the `wrapper` of `serialise`."""
@@ -38,22 +35,6 @@ def serialise(slices: Iterable[Sequence[object]], wrapper: object = HOLE) -> Ste
 def in_slices(items: Sequence[_T], convert: Callable[[_T], object]) -> Iterator[list[object]]:
     for start in range(0, len(items), _ITEMS_PER_SLICE):
         yield [convert(item) for item in items[start : start + _ITEMS_PER_SLICE]]
-
-
-def register(server: Server) -> None:
-    """Lets any handler return `Serialised`."""
-    protocol = server.protocol
-    send = protocol._send_response
-
-    def send_response(msg_id: int | str, result: Any = None, error: lsp.ResponseError | None = None) -> None:
-        if not isinstance(result, Serialised):
-            send(msg_id, result, error)
-            return
-        pieces = [b'{"jsonrpc":"2.0","id":%b,"result":' % _dumps(msg_id), *result.pieces, b"}"]
-        assert protocol.writer
-        protocol.writer.write(b"".join([b"Content-Length: %d\r\n\r\n" % sum(map(len, pieces)), *pieces]))
-
-    protocol._send_response = send_response  # type: ignore[method-assign]
 
 
 def _dumps(value: object) -> bytes:

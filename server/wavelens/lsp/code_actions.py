@@ -8,7 +8,7 @@ from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
 from wavelens.engine.fixing import fix_all_in_steps
 from wavelens.ide.actions import has_numbering_error, quick_fixes
-from wavelens.ide.renumber import renumber
+from wavelens.ide.renumber import renumber_in_steps
 from wavelens.lsp.diagnostics import diagnostic_of
 from wavelens.lsp.open_file import OpenFile
 from wavelens.lsp.progress import Progress
@@ -64,7 +64,7 @@ def register(server: Server) -> None:
         mends_error = is_wanted(_QUICK_FIX) and has_numbering_error(analyzer, span)
         is_asked_for = params.context.trigger_kind is not lsp.CodeActionTriggerKind.Automatic or bool(only)
         if (mends_error or (is_wanted(RENUMBER) and is_asked_for)) and (
-            edits := renumber(analyzer, span.line)
+            edits := await file.run(renumber_in_steps(analyzer, span.line))
         ):
             renumbered = server.workspace_edit(file, file.text_edits(edits))
             actions.append(

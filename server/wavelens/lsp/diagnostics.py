@@ -6,6 +6,7 @@ from typing import Any
 from lsprotocol import types as lsp
 
 from wavelens.engine.analyzer import Result
+from wavelens.engine.garbage import collector
 from wavelens.lsp.open_file import OpenFile
 from wavelens.lsp.progress import Progress
 from wavelens.lsp.server import Server
@@ -50,6 +51,7 @@ class Publisher:
             lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS,
             {"uri": file.uri, "version": file.version, "diagnostics": diagnostics},
         )
+        collector.tidy()
 
 
 def diagnostic_of(file: OpenFile, result: Result) -> dict[str, Any]:

@@ -4,7 +4,8 @@ import asyncio
 import logging
 from contextlib import suppress
 
-from wavelens.lsp import bulk, code_actions, completion, hover, navigation, overview, structure, workspace
+from wavelens.engine.garbage import collector
+from wavelens.lsp import code_actions, completion, hover, navigation, overview, structure, workspace
 from wavelens.lsp.server import Server
 from wavelens.lsp.transport import serve_stdio
 
@@ -13,7 +14,6 @@ _FEATURES = (
     code_actions,
     hover,
     overview,
-    bulk,
     navigation,
     structure,
     completion,
@@ -26,6 +26,7 @@ def serve() -> int:
     server = Server()
     for feature in _FEATURES:
         feature.register(server)
+    collector.take_over()  # Again, now that the protocol's many classes are loaded.
     with suppress(BrokenPipeError):
         asyncio.run(serve_stdio(server.protocol))
     return 0

@@ -7,9 +7,9 @@ from typing import Any
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
+from wavelens.engine.steps import Steps
 from wavelens.ide.navigation import Occurrence, definition_at, highlights_at, references_at
 from wavelens.ide.rename import RenameError, prepare_rename, rename
-from wavelens.ide.steps import Steps
 from wavelens.lsp.bulk import HOLE, Serialised, in_slices, serialise
 from wavelens.lsp.open_file import OpenFile
 from wavelens.lsp.server import Server

@@ -9,6 +9,7 @@ from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
 from wavelens.engine.analyzer import Analyzer
+from wavelens.engine.garbage import collector
 from wavelens.text.span import Edit, Span
 
 _T = TypeVar("_T")
@@ -79,6 +80,7 @@ class OpenFile:
             except StopIteration as finished:
                 value: _T = finished.value
                 return value
+            collector.tidy()
             if between:
                 between()
             # A message takes two turns of the loop to get from the reader thread to its handler.

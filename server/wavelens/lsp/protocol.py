@@ -7,6 +7,8 @@ from typing import Any, TypeVar
 from lsprotocol import types as lsp
 from pygls.protocol import LanguageServerProtocol
 
+from wavelens.lsp.bulk import Serialised
+
 _SYNC_METHODS = (lsp.TEXT_DOCUMENT_DID_OPEN, lsp.TEXT_DOCUMENT_DID_CHANGE, lsp.TEXT_DOCUMENT_DID_CLOSE)
 _T = TypeVar("_T")
 _log = logging.getLogger(__name__)
@@ -76,12 +78,15 @@ class Protocol(LanguageServerProtocol):
             self._refuse(msg_id, error.code, error.message)
             return
         # Serialised here, because pygls would drop the reply if that failed.
-        reply = {"jsonrpc": self.VERSION, "id": msg_id, "result": result}
         try:
-            body = json.dumps(reply, default=self._serialize_message).encode()
+            is_json = isinstance(result, Serialised)
+            pieces = (
+                result.pieces if is_json else [json.dumps(result, default=self._serialize_message).encode()]
+            )
         except Exception:
             _log.exception("could not serialise a reply")
             self._refuse(msg_id, lsp.ErrorCodes.InternalError, "the result could not be serialised")
             return
+        body = b"".join([b'{"jsonrpc":"2.0","id":%b,"result":' % json.dumps(msg_id).encode(), *pieces, b"}"])
         assert self.writer
         self.writer.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))

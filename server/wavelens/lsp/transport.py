@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 from pygls.io_ import StdoutWriter
 
+from wavelens.engine.garbage import collector
 from wavelens.lsp.protocol import Protocol
 
 _SWITCH_INTERVAL = 0.001
@@ -34,6 +35,7 @@ async def serve_stdio(protocol: Protocol) -> None:
         if protocol.receive(body):
             # An async handler must start on the text that its request was about.
             await asyncio.sleep(0)
+            collector.tidy()
 
 
 def _read_messages(stream: BinaryIO, deliver: Callable[[bytes | None], None]) -> None:

@@ -1,6 +1,6 @@
 """Keeps the open files in step with the editor: their text, their settings and their chosen target."""
 
-import gc
+import asyncio
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,6 +9,7 @@ from pygls.exceptions import JsonRpcInvalidParams
 
 from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.config_file import FILE_NAME
+from wavelens.engine.garbage import collector
 from wavelens.engine.settings import SettingError, read_cpu, read_wave_size
 from wavelens.lsp.configuration import Configuration
 from wavelens.lsp.diagnostics import Publisher
@@ -19,6 +20,7 @@ from wavelens.text.span import Edit
 
 SET_TARGET = "wavelens.setTarget"
 
+_RELEASE_DELAY_SECONDS = 0.2
 _REFRESHES = {
     "inlay_hint": lsp.WORKSPACE_INLAY_HINT_REFRESH,
     "code_lens": lsp.WORKSPACE_CODE_LENS_REFRESH,
@@ -45,7 +47,7 @@ def register(server: Server) -> None:
     def close(uri: str) -> None:
         if file := server.files.pop(uri, None):
             publisher.clear(file)
-            server.in_background(_release_memory())
+            server.in_background(_release(len(file.analyzer.document.buffer.lines), server))
 
     @server.feature(lsp.INITIALIZE)
     def initialize(params: lsp.InitializeParams) -> None:
@@ -128,6 +130,7 @@ def _section(options: object) -> object:
     return options.get("wavelens", options) if isinstance(options, Mapping) else None
 
 
-async def _release_memory() -> None:
-    """Runs once the cancelled analysis has let go of the file, whose IR is full of cycles."""
-    gc.collect()
+async def _release(lines: int, server: Server) -> None:
+    # The cancelled analysis and any outdated requests must first let go of the file.
+    await asyncio.sleep(_RELEASE_DELAY_SECONDS)
+    collector.release(lines, sum(len(file.analyzer.document.buffer.lines) for file in server.files.values()))

@@ -1,0 +1,51 @@
+"""Runs Python's cycle collector at moments of our choosing.
+
+Left to itself it scans a library's million parsed objects again and again, for a second at a time. Those
+hold no cycles, so they are frozen out of its sight; only the IR of functions needs collecting.
+"""
+
+import gc
+
+_ALLOCATIONS_PER_COLLECTION = 20_000
+_FREEZES_PER_FULL_COLLECTION = 20
+_CLOSED_SHARE_WORTH_A_SCAN = 0.25
+
+
+class Collector:
+    def __init__(self) -> None:
+        self._closed_lines = 0
+        self._freezes = 0
+
+    def take_over(self) -> None:
+        """For the rest of the process. Without this, the other methods do nothing."""
+        gc.disable()
+        gc.freeze()
+
+    def tidy(self, is_loading: bool = False) -> None:
+        """Call between pieces of work. While a large file `is_loading`, what survives is there to stay."""
+        if not gc.isenabled() and gc.get_count()[0] > _ALLOCATIONS_PER_COLLECTION:
+            gc.collect()
+            if is_loading:
+                gc.freeze()
+                self._freezes += 1
+
+    def tidy_between_files(self) -> None:
+        """For a batch run, in which nothing of the last file is needed again."""
+        if self._freezes > _FREEZES_PER_FULL_COLLECTION:
+            self._collect_everything()
+        self.tidy()
+
+    def release(self, closed_lines: int, open_lines: int) -> None:
+        """Frees closed files, frozen parts included, once that is worth scanning the open ones for."""
+        self._closed_lines += closed_lines
+        if not gc.isenabled() and self._closed_lines >= _CLOSED_SHARE_WORTH_A_SCAN * open_lines:
+            self._collect_everything()
+
+    def _collect_everything(self) -> None:
+        self._closed_lines = self._freezes = 0
+        gc.unfreeze()
+        gc.collect()
+        gc.freeze()
+
+
+collector = Collector()
