@@ -1,0 +1,1 @@
+"""Buffer loads, and the stores that convert by a format."""

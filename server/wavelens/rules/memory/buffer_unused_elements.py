@@ -1,0 +1,93 @@
+from collections.abc import Sequence
+
+from wavelens.analysis.facts import Facts
+from wavelens.ir.constants import IntConstant
+from wavelens.ir.instructions import Call, Operand
+from wavelens.ir.values import Value
+from wavelens.rules.memory.load_window import scalar_window, vector_window
+from wavelens.rules.rewriting.rewriter import Rewriter, Source, typed
+from wavelens.rules.rule import Finding, combine
+from wavelens.rules.shared.named_arguments import NamedArguments
+from wavelens.rules.shared.vector_demand import demanded_elements
+from wavelens.rules.shared.vector_elements import is_short_vector
+from wavelens.rules.shared.vector_narrowing import narrow_result
+from wavelens.syntax import types
+
+_PREFIXES = ("raw.", "raw.ptr.", "struct.", "struct.ptr.")
+_VECTOR_LOADS = tuple(f"{prefix}buffer.load" for prefix in _PREFIXES)
+_FORMAT_LOADS = tuple(
+    prefix + load for prefix in _PREFIXES for load in ("buffer.load.format", "tbuffer.load")
+)
+_SCALAR_LOADS = ("s.buffer.load", "ptr.s.buffer.load")
+_ELEMENT_BITS = (8, 16, 32, 64)
+
+
+@combine(*_VECTOR_LOADS, *_FORMAT_LOADS, *_SCALAR_LOADS)
+def buffer_unused_elements(call: Call, facts: Facts) -> Finding | None:
+    """A buffer load fetches elements that nothing uses.
+
+    Unused elements at the end are dropped. A plain or scalar load also skips unused ones at the start, by
+    advancing its offset; a format or tbuffer load cannot, because it always starts at a texel's x. Uses are
+    followed through shuffles and through operations that work element by element.
+
+    GPUs: all. Scalar loads of less than a dword need gfx12.
+
+    Not when: the load is volatile or atomic, or returns a TFE status. LLVM 22 narrows volatile loads too.
+    It also makes types that it then cannot compile, such as `<3 x half>` and `<5 x i32>`, and vector loads
+    that start in the middle of a dword. This rule rounds those up to the next load that the GPU has.
+
+    Before:
+        define amdgpu_ps float @third(<4 x i32> inreg %buffer, i32 %at) {
+          %v = call <4 x float> @llvm.amdgcn.raw.buffer.load.v4f32(<4 x i32> %buffer, i32 %at, i32 0, i32 0)
+          %z = extractelement <4 x float> %v, i64 2
+          ret float %z
+        }
+
+    After:
+        define amdgpu_ps float @third(<4 x i32> inreg %buffer, i32 %at) {
+          %v.offset = add i32 %at, 8
+          %v = call float @llvm.amdgcn.raw.buffer.load.f32(<4 x i32> %buffer, i32 %v.offset, i32 0, i32 0)
+          ret float %v
+        }
+    """
+    type = call.type
+    if not is_short_vector(type) or not isinstance(type.element, types.IntType | types.FloatType):
+        return None
+    used = demanded_elements(call)
+    if not 0 < len(used) < type.count or type.element.bits not in _ELEMENT_BITS:
+        return None
+    arguments = NamedArguments(call)
+    window = _window(arguments.intrinsic, used, type.count, type.element.bits, facts)
+    if len(window) >= type.count or arguments.may_be_volatile:
+        return None
+    rewrite = Rewriter(facts)
+    changes: dict[str, Source] = {}
+    title = f"Load only {types.vector_or_scalar(len(window), type.element)}"
+    if skipped := window.start * type.element.bits // 8:
+        offset = "voffset" if "voffset" in arguments else "offset"
+        changes[offset] = _advanced(rewrite, arguments[offset], skipped)
+        title += f", {skipped} byte{'s' * (skipped > 1)} further on"
+    narrow_result(rewrite, call, window, arguments.intrinsic, arguments.changed(**changes))
+    return Finding(call, f"{type.count} elements are loaded, but {_describe(used)}", rewrite.fix(title))
+
+
+def _window(intrinsic: str, used: Sequence[int], count: int, element_bits: int, facts: Facts) -> range:
+    if intrinsic in _FORMAT_LOADS:
+        return range(used[-1] + 1)
+    if intrinsic in _SCALAR_LOADS:
+        return scalar_window(used, count, element_bits, facts.target.processor)
+    return vector_window(used, count, element_bits)
+
+
+def _advanced(rewrite: Rewriter, offset: Operand, distance: int) -> Value:
+    if isinstance(offset.value, IntConstant):
+        return IntConstant(offset.type, offset.value.value + distance)
+    return rewrite.insert(offset.user, "offset", offset.type, f"add {typed(offset)}, {distance}")
+
+
+def _describe(used: Sequence[int]) -> str:
+    if len(used) == 1:
+        return f"only element {used[0]} is used"
+    if len(used) > 2 and used[-1] - used[0] + 1 == len(used):
+        return f"only elements {used[0]} to {used[-1]} are used"
+    return f"only elements {', '.join(map(str, used[:-1]))} and {used[-1]} are used"

@@ -1,0 +1,67 @@
+from random import Random
+
+import pytest
+
+from tests.support.engine import fixed
+from tests.support.random_vectors import function_of, random_uses, split_functions
+from tests.support.vector_model import observed, refines
+
+RULE = "buffer-unused-elements"
+# Only types that llc compiles.
+LOADS = [
+    *(("raw.buffer.load", *type) for type in [(4, "float"), (3, "i32"), (4, "half"), (8, "i16"), (2, "i64")]),
+    *(("raw.buffer.load.format", *type) for type in [(4, "float"), (4, "half")]),
+    *(("s.buffer.load", count, "i32") for count in (4, 8, 16)),
+]
+
+
+def load(intrinsic, type, offset="%at", name="%v"):
+    soffset = "i32 0, " * intrinsic.startswith("raw.")
+    return f"{name} = call {type} @llvm.amdgcn.{intrinsic}(<4 x i32> %buffer, i32 {offset}, {soffset}i32 0)"
+
+
+def random_load(random):
+    intrinsic, count, element = random.choice(LOADS)
+    return [load(intrinsic, f"<{count} x {element}>"), *random_uses(random, count, element)]
+
+
+@pytest.mark.parametrize("cpu", ["gfx900", "gfx1200"])
+def test_users_see_the_same_bytes_and_the_loads_still_compile(cpu, llvm):
+    random = Random(cpu)
+    before = [function_of(random_load(random), number) for number in range(200)]
+    text = fixed("".join(before) + "declare void @use(...)\n", RULE, mcpu=cpu)
+    after = split_functions(text)
+    for old, new in zip(before, after, strict=True):
+        assert refines(observed(new), observed(old)), old + new
+    assert sum(old != new for old, new in zip(before, after, strict=True)) > 100
+    compiled = llvm.llc(text, cpu)
+    assert compiled.returncode == 0, compiled.stderr
+
+
+def test_a_cast_narrows_with_the_load_and_a_constant_offset_is_folded():
+    before = [
+        load("raw.buffer.load", "<4 x float>", 16),
+        "%bits = bitcast <4 x float> %v to <4 x i32>",
+        "%w = extractelement <4 x i32> %bits, i32 3",
+        "call void (...) @use(i32 %w)",
+    ]
+    after = [
+        load("raw.buffer.load.f32", "float", 28),
+        "%bits = bitcast float %v to i32",
+        "call void (...) @use(i32 %bits)",
+    ]
+    assert fixed(function_of(before, 0), RULE) == function_of(after, 0)
+
+
+def test_the_vector_is_widened_again_for_a_user_that_needs_it():
+    uses = [
+        "%n = fneg <4 x float> %v",
+        "%e = extractelement <4 x float> %n, i32 0",
+        "call void (...) @use(float %e)",
+    ]
+    narrow = [
+        load("raw.buffer.load.f32", "float", name="%v.narrow"),
+        "%v = insertelement <4 x float> poison, float %v.narrow, i64 0",
+    ]
+    before = function_of([load("raw.buffer.load", "<4 x float>"), *uses], 0)
+    assert fixed(before, RULE) == function_of([*narrow, *uses], 0)
