@@ -1,0 +1,1 @@
+"""Image loads and samples, and their addresses."""

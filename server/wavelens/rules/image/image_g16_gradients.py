@@ -1,0 +1,47 @@
+from wavelens.analysis.facts import Facts
+from wavelens.ir.instructions import Call
+from wavelens.rules.image.sixteen_bit import narrow_address, narrow_gradients
+from wavelens.rules.rewriting.rewriter import Rewriter
+from wavelens.rules.rule import Finding, combine
+from wavelens.rules.shared.named_arguments import NamedArguments
+
+
+@combine("image.sample.*d.*")
+def image_g16_gradients(call: Call, facts: Facts) -> Finding | None:
+    """A sample's gradients fit in 16 bits, though its coordinates do not.
+
+    With G16, the gradients alone are packed two to a register. Each must be an `fpext` from `half`, or a
+    constant that `half` holds exactly.
+
+    GPUs: gfx10 and later.
+
+    Not when: the coordinates fit too. `image-a16-address` then narrows all of them at once.
+
+    Before:
+        ; wavelens: mcpu=gfx1030
+        define amdgpu_ps float @sloped(<8 x i32> inreg %image, <4 x i32> inreg %sampler, half %d, float %s) {
+          %dx = fpext half %d to float
+          %v = call float @llvm.amdgcn.image.sample.d.1d.f32.f32.f32.v8i32.v4i32(
+              i32 1, float %dx, float 0.0, float %s,
+              <8 x i32> %image, <4 x i32> %sampler, i1 false, i32 0, i32 0)
+          ret float %v
+        }
+
+    After:
+        ; wavelens: mcpu=gfx1030
+        define amdgpu_ps float @sloped(<8 x i32> inreg %image, <4 x i32> inreg %sampler, half %d, float %s) {
+          %v = call float @llvm.amdgcn.image.sample.d.1d.f32.f16.f32.v8i32.v4i32(
+              i32 1, half %d, half 0.000000e+00, float %s,
+              <8 x i32> %image, <4 x i32> %sampler, i1 false, i32 0, i32 0)
+          ret float %v
+        }
+    """
+    processor = facts.target.processor
+    arguments = NamedArguments(call)
+    if processor is None or not (gradients := narrow_gradients(arguments, processor)):
+        return None
+    if narrow_address(arguments, processor):
+        return None
+    rewrite = Rewriter(facts)
+    rewrite.change_call(call, arguments.intrinsic, arguments.changed(**gradients))
+    return Finding(call, "the gradients fit in 16 bits", rewrite.fix("Use 16-bit gradients"))

@@ -1,0 +1,37 @@
+from wavelens.analysis.facts import Facts
+from wavelens.ir.constants import FloatConstant
+from wavelens.ir.instructions import Call, Operand
+from wavelens.rules.image.zero_operands import without_operand
+from wavelens.rules.rule import Finding, combine
+from wavelens.rules.shared.named_arguments import NamedArguments
+
+
+@combine("image.sample.*l.*", "image.gather4.*l.*")
+def image_zero_lod(call: Call, facts: Facts) -> Finding | None:
+    """A sample or gather asks for a constant level of detail that is zero or negative.
+
+    No level is finer than 0, so the `.lz` form reads the same texels with one address register fewer.
+
+    GPUs: all that have images. The rule does not need the GPU to be known.
+
+    Not when: the level is a NaN. LLVM 22 folds one whose sign bit is set.
+
+    Before:
+        define amdgpu_ps float @finest(<8 x i32> inreg %image, <4 x i32> inreg %sampler, float %s) {
+          %v = call float @llvm.amdgcn.image.sample.l.1d.f32.f32.v8i32.v4i32(
+              i32 1, float %s, float 0.0, <8 x i32> %image, <4 x i32> %sampler, i1 false, i32 0, i32 0)
+          ret float %v
+        }
+
+    After:
+        define amdgpu_ps float @finest(<8 x i32> inreg %image, <4 x i32> inreg %sampler, float %s) {
+          %v = call float @llvm.amdgcn.image.sample.lz.1d.f32.f32.v8i32.v4i32(
+              i32 1, float %s, <8 x i32> %image, <4 x i32> %sampler, i1 false, i32 0, i32 0)
+          ret float %v
+        }
+    """
+    match NamedArguments(call).get("lod"):
+        case Operand(FloatConstant(lod)) if lod.is_either_zero or (lod.is_negative and not lod.is_nan):
+            message = f"the level of detail is {'zero' if lod.is_either_zero else 'negative'}"
+            return Finding(call, message, without_operand(call, facts, "lod", "l", "lz"))
+    return None

@@ -1,0 +1,63 @@
+"""Which parts of an image address could be 16 bits wide."""
+
+import re
+from collections.abc import Mapping
+
+from wavelens.amdgpu.processors import Processor
+from wavelens.ir.constants import FloatConstant, IntConstant
+from wavelens.ir.floats import FORMATS
+from wavelens.ir.instructions import Instruction, Operand
+from wavelens.ir.values import Value
+from wavelens.rules.shared.named_arguments import NamedArguments
+from wavelens.syntax import types
+
+_GRADIENT = re.compile(r"d[str]d[hv]")
+_FOLLOWING_A16 = frozenset({"bias", "s", "t", "r", "face", "slice", "fragid", "lod", "clamp", "mip"})
+_EXTENSIONS = {"fpext": types.HALF, "zext": types.I16, "sext": types.I16}
+
+
+def narrow_address(arguments: NamedArguments, processor: Processor) -> dict[str, Value] | None:
+    """The 16-bit form of every operand that A16 affects, if the GPU has it and they all have one."""
+    if not processor.has_a16:
+        return None
+    return _narrowed(
+        {
+            name: each
+            for name, each in arguments.items()
+            if name in _FOLLOWING_A16 or _GRADIENT.fullmatch(name)
+        }
+    )
+
+
+def narrow_gradients(arguments: NamedArguments, processor: Processor) -> dict[str, Value] | None:
+    """The same for G16."""
+    if not processor.has_g16:
+        return None
+    return _narrowed({name: each for name, each in arguments.items() if _GRADIENT.fullmatch(name)})
+
+
+def is_sign_extended(operand: Operand) -> bool:
+    return isinstance(operand.value, Instruction) and operand.value.opcode == "sext"
+
+
+def _narrowed(operands: Mapping[str, Operand]) -> dict[str, Value] | None:
+    narrowed = {}
+    for name, operand in operands.items():
+        if (value := _in_16_bits(operand.value)) is None:
+            return None
+        narrowed[name] = value
+    return narrowed or None
+
+
+def _in_16_bits(value: Value) -> Value | None:
+    if value.type is not types.FLOAT and value.type is not types.I32:
+        return None
+    match value:
+        case FloatConstant(bits) if half := bits.exactly(FORMATS["half"]):
+            return FloatConstant(types.HALF, half)
+        case IntConstant(number) if number < 1 << 16:
+            return IntConstant(types.I16, number)
+        case Instruction(opcode=opcode) if opcode in _EXTENSIONS:
+            source = value.operands[0]
+            return source.value if source.type is _EXTENSIONS[opcode] else None
+    return None
