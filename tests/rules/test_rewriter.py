@@ -118,6 +118,12 @@ def test_no_fix_where_uses_cannot_be_trusted(rest):
     assert result.fix is None
 
 
+@pytest.mark.parametrize(("arguments", "first"), [("i32 %x i32", ""), ("", "%x = add i32 1\n")])
+def test_no_fix_that_would_have_to_write_an_unknown_type(arguments, first):
+    text = kernel(f"{first}%r = call i32 @llvm.amdgcn.ubfe.i32(i32 %x, i32 8, i32 8)\nret i32 %r", arguments)
+    assert [each.fix for each in findings(text, "constant-bit-field")] == [None, None]
+
+
 def test_many_fixes_take_few_rounds(monkeypatch):
     rounds = []
     plan_round = fixing._plan_round

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.amdgpu.catalogue import matching_signature
 from wavelens.amdgpu.intrinsics import base_name
 from wavelens.analysis.facts import Facts
@@ -28,6 +27,7 @@ class Runner:
         self._function_rules = [rule for rule in rules if isinstance(rule, FunctionRule)]
         self._call_rules = [rule for rule in rules if isinstance(rule, CallRule)]
         self._rules_for = lru_cache(maxsize=4096)(self._match_rules)
+        self._rules_named = lru_cache(maxsize=4096)(self._match_name)
 
     def check_segment(self, facts: SegmentFacts, is_amdgpu: bool, found: list[Found]) -> None:
         for rule in self._segment_rules:
@@ -47,21 +47,33 @@ class Runner:
             return
         others = [Facts(facts.function, target, facts.llvm_version) for target in facts.target.alternatives]
         for count, call in enumerate(facts.function.calls, 1):
-            callee = call.statement.node.callee
-            name = call.callee_name or ("asm" if callee and callee.form is Form.INLINE_ASM else "")
-            for call_rule in self._rules_for(name, call.statement.shape.callee_hole >= 0):
-                _guarded(call_rule, found, _check_call, call_rule, call, facts, others)
+            for call_rule in self._rules_for(call.callee_name or _nameless(call), call.statement.shape):
+                try:
+                    if outcome := call_rule.run(call, facts):
+                        found += ((call_rule, each) for each in _vetted(outcome, call_rule, call, others))
+                except Exception:
+                    report_failure(call_rule)
             if count % _CALLS_PER_SLICE == 0:
                 yield
 
-    def _match_rules(self, callee: str, is_function: bool) -> list[CallRule]:
-        base = base_name(callee) if is_function else None
-        whole = f"@{callee}" if is_function else callee
+    def _match_rules(self, callee: str, shape: Shape) -> list[CallRule]:
+        is_function = shape.callee_hole >= 0
+        rules = self._rules_named(f"@{callee}" if is_function else callee)
+        is_sound = not rules or _fits(base_name(callee) if is_function else None, shape)
+        return [rule for rule in rules if is_sound or rule.severity is not Severity.INFO]
+
+    def _match_name(self, whole: str) -> list[CallRule]:
         if not whole.startswith(("@llvm.", "asm")):
             return []
+        base = base_name(whole[1:])
         return [
             rule for rule in self._call_rules if any(_matches(each, whole, base) for each in rule.patterns)
         ]
+
+
+def _nameless(call: Call) -> str:
+    callee = call.statement.node.callee
+    return "asm" if callee and callee.form is Form.INLINE_ASM else ""
 
 
 def _matches(pattern: str, whole: str, base: str | None) -> bool:
@@ -71,10 +83,10 @@ def _matches(pattern: str, whole: str, base: str | None) -> bool:
     return name == pattern or bool(name and star and name.startswith(prefix) and fnmatchcase(name, pattern))
 
 
-def _check_call(rule: CallRule, call: Call, facts: Facts, others: list[Facts]) -> list[Finding]:
-    if rule.severity is Severity.INFO and not _fits(intrinsic_of(call), call.opcode, call.statement.shape):
-        return []
-    findings = _listed(rule.run(call, facts))
+def _vetted(
+    outcome: Finding | Iterable[Finding], rule: CallRule, call: Call, others: list[Facts]
+) -> list[Finding]:
+    findings = _listed(outcome)
     for finding in findings:
         if finding.fix and others:
             _mark_if_not_portable(finding, [(other, _listed(rule.run(call, other))) for other in others])
@@ -96,10 +108,9 @@ def _mark_if_not_portable(finding: Finding, elsewhere: list[tuple[Facts, list[Fi
         finding.fix = fix._replace(risk=f"{fix.risk}; {risk}" if fix.risk else risk)
 
 
-@lru_cache(maxsize=4096)
-def _fits(intrinsic: str | None, opcode: str, shape: Shape) -> bool:
+def _fits(intrinsic: str | None, shape: Shape) -> bool:
     arguments = [operand.type.text for operand in shape.node.operands[: shape.node.argument_count]]
-    return opcode == "call" and (
+    return shape.opcode == "call" and (
         intrinsic is None or bool(matching_signature(intrinsic, shape.type.text, arguments))
     )
 

@@ -9,14 +9,13 @@ from wavelens.ir.instructions import Argument, Call, Instruction, Local
 from wavelens.ir.scope import Scope
 from wavelens.ir.values import Value
 from wavelens.syntax import types
-from wavelens.syntax.names import canonical
+from wavelens.syntax.names import canonical, number_in
 from wavelens.syntax.nodes import Kind, Mention, Role
 from wavelens.syntax.outline import FunctionSource
 from wavelens.syntax.splitter import Placed
 from wavelens.syntax.statement import Statement
 from wavelens.text.span import Span
 
-_MAX_NUMBER_DIGITS = 18
 _LOCAL_ROLES = (Role.VALUE, Role.DEBUG_VALUE, Role.BLOCK)
 
 
@@ -84,6 +83,7 @@ class Function:
         """Those whose name an earlier value or block has. Uses resolve to the earlier one."""
         self.misnumbered: list[tuple[Local | Block, int]] = []
         """Those whose number is too low, each with the lowest that it may have."""
+        self.has_untyped_values = bool(self.header.problem)
         self._next_number = 0
         self._read_arguments()
         self._read_body()
@@ -152,7 +152,7 @@ class Function:
         self._define(argument)
 
     def _read_body(self) -> None:
-        instructions = self.instructions
+        instructions, values, blocks_by_name = self.instructions, self.values, self.blocks_by_name
         index = len(self.arguments)
         instruction_kind, void, unknown = Kind.INSTRUCTION, types.VOID, types.UNKNOWN
         block: Block | None = None
@@ -167,7 +167,7 @@ class Function:
                 continue
             if block is None:
                 block = self._add_block(None, None)
-            if shape.node.callee is None:
+            if not shape.is_call:
                 instruction = Instruction(statement, line, block, index)
             else:
                 instruction = call = Call(statement, line, block, index)
@@ -177,8 +177,16 @@ class Function:
             block.instructions.append(instruction)
             if shape.type is unknown:
                 self._inspect_untyped(instruction)
-            if statement.name is not None:
-                self._define(instruction)
+            name = statement.name
+            if name is not None:
+                # The usual cases of `_define`, inline: this loop is most of the cost of a keystroke.
+                number = statement.number
+                if name in values or name in blocks_by_name or 0 <= number < self._next_number:
+                    self._define(instruction)
+                else:
+                    values[name] = instruction
+                    if number >= 0:
+                        self._next_number = number + 1
             elif shape.type is not void and shape.opcode:
                 instruction.name = str(self._next_number)
                 self._define(instruction)
@@ -194,6 +202,7 @@ class Function:
             for index in node.indices:
                 member = types.member(self.scope.resolve(member), index)
             instruction.type = member
+        self.has_untyped_values |= instruction.type is types.UNKNOWN
 
     def _add_block(self, name: str | None, label: Placed | None) -> Block:
         block = Block(self, name or str(self._next_number), label, len(self.blocks))
@@ -211,8 +220,7 @@ class Function:
         is_free = name not in self.values and name not in self.blocks_by_name
         if not is_free:
             self.redefinitions.append(owner)
-        elif name.isdigit() and len(name) <= _MAX_NUMBER_DIGITS:
-            number = int(name)
+        elif (number := number_in(name)) >= 0:
             if number < self._next_number:
                 self.misnumbered.append((owner, self._next_number))
             else:

@@ -201,13 +201,13 @@ class Bundle(NamedTuple):
 class Call(Instruction):
     """A `call`, `invoke` or `callbr`."""
 
-    __slots__ = ()
+    __slots__ = ("callee_name",)
 
-    @property
-    def callee_name(self) -> str | None:
+    def __init__(self, statement: Statement, line: int, block: "Block", index: int) -> None:
+        Instruction.__init__(self, statement, line, block, index)
+        hole = statement.shape.callee_hole
+        self.callee_name = None if hole < 0 else canonical(statement.holes[hole])
         """Without the `@`. None for an indirect call or inline assembly."""
-        hole = self.statement.shape.callee_hole
-        return None if hole < 0 else canonical(self.statement.holes[hole])
 
     @property
     def callee(self) -> Value:

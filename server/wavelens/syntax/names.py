@@ -3,6 +3,7 @@
 import re
 
 NAME = r'(?:[-a-zA-Z$._0-9]++|"[^"]*+")'
+_MAX_NUMBER_DIGITS = 18
 _BARE = re.compile(r"[-a-zA-Z$._][-a-zA-Z$._0-9]*")
 _ESCAPE = re.compile(rb"\\(\\|[0-9a-fA-F]{2})")
 _NEEDS_ESCAPE = re.compile(r'["\\\x00-\x1f\x7f\udc80-\udcff]')
@@ -24,6 +25,11 @@ def spell_name(content: str) -> str:
     if _BARE.fullmatch(content):
         return content
     return '"' + _NEEDS_ESCAPE.sub(lambda char: f"\\{ord(char[0]) & 0xFF:02X}", content) + '"'
+
+
+def number_in(name: str) -> int:
+    """7 for the name of `%7`; -1 for a name that is not a number."""
+    return int(name) if name.isdigit() and len(name) <= _MAX_NUMBER_DIGITS else -1
 
 
 def canonical(name: str) -> str:

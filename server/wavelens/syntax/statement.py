@@ -7,7 +7,7 @@ from itertools import accumulate
 from operator import itemgetter
 from typing import NamedTuple
 
-from wavelens.syntax.names import canonical
+from wavelens.syntax.names import canonical, number_in
 from wavelens.syntax.nodes import Form, Kind, Mention, Node, Role, StatementNode
 from wavelens.text.span import Span
 
@@ -37,6 +37,7 @@ class Shape:
         "callee_hole",
         "hole_ends",
         "hole_totals",
+        "is_call",
         "is_terminator",
         "kind",
         "module_mentions",
@@ -55,6 +56,7 @@ class Shape:
         self.kind = node.kind
         self.opcode = node.opcode
         self.type = node.type
+        self.is_call = node.callee is not None
         self.is_terminator = node.opcode in TERMINATORS
         self.words = tuple(attribute.word for attribute in node.leading)
         self.hole_ends = hole_ends
@@ -87,7 +89,18 @@ def _nothing(_: list[str]) -> Sequence[str]:
 class Statement:
     """Immutable, and shared by equal lines. Its text may include indentation, a comment and a line end."""
 
-    __slots__ = ("_line_starts", "_totals", "column", "holes", "name", "problem", "reads", "shape", "text")
+    __slots__ = (
+        "_line_starts",
+        "_totals",
+        "column",
+        "holes",
+        "name",
+        "number",
+        "problem",
+        "reads",
+        "shape",
+        "text",
+    )
 
     name: str | None
     """What it defines, in canonical spelling and without the sigil."""
@@ -110,6 +123,7 @@ class Statement:
             self.name = None
         else:
             self.name = canonical(self.slice(shape.node.name).removeprefix("!"))
+        self.number = number_in(self.name) if self.name else -1
         if '"' in text:
             self.reads = [canonical(name) for name in self.reads]
 

@@ -51,6 +51,13 @@ def mangled_name(
     base: str, return_type: str, argument_types: Sequence[str], llvm_version: int | None = None
 ) -> str | None:
     """The callee for these types, such as `llvm.amdgcn.readlane.f32`. None if no form takes them."""
+    return _mangled_name(base, return_type, tuple(argument_types), llvm_version)
+
+
+@lru_cache(maxsize=2048)
+def _mangled_name(
+    base: str, return_type: str, argument_types: tuple[str, ...], llvm_version: int | None
+) -> str | None:
     intrinsic = lookup(base)
     signature = matching_signature(base, return_type, argument_types, llvm_version)
     types = signature.overloaded_types(return_type, argument_types) if signature else None

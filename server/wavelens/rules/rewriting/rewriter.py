@@ -64,7 +64,10 @@ class Rewriter:
 
     def fix(self, title: str, unsafe: str | None = None) -> Fix | None:
         """None if the result could not be trusted to be valid. `unsafe` is the reason, for the title."""
-        return Fix(title, self._plan, unsafe) if self._is_possible and self._sees_every_use() else None
+        plan = self._plan
+        if plan.function.has_untyped_values and any(each.type is types.UNKNOWN for each in plan.relied_on):
+            return None
+        return Fix(title, plan, unsafe) if self._is_possible and self._sees_every_use() else None
 
     def erase(self, instruction: Instruction) -> None:
         """This fix must also remove all its uses."""
