@@ -13,6 +13,7 @@ import { type Environment, findServer, NoServerError } from "./discovery";
 import { isExecutable, isRecentPython } from "./programs";
 import type { Replies, TargetChoice } from "./protocol";
 import { programSetting, serverSettings } from "./settings";
+import { withoutLexicalTokens } from "./tokens";
 
 const SELECTOR = ["file", "untitled"].map((scheme) => ({ language: "llvm", scheme }));
 
@@ -129,6 +130,10 @@ export class Server {
       initializationOptions: () => serverSettings(configuration()),
       markdown: { isTrusted: false, supportHtml: false },
       middleware: {
+        provideDocumentSemanticTokens: async (document, token, next) =>
+          this.thinned(await next(document, token)),
+        provideDocumentRangeSemanticTokens: async (document, range, token, next) =>
+          this.thinned(await next(document, range, token)),
         didOpen: async (document, next) => {
           await next(document);
           const choice = this.choices.get(document);
@@ -136,6 +141,12 @@ export class Server {
         },
       },
     };
+  }
+
+  private thinned(tokens: vscode.SemanticTokens | null | undefined): vscode.SemanticTokens | undefined {
+    const legend = this.client?.initializeResult?.capabilities.semanticTokensProvider?.legend;
+    if (!tokens || !legend) return undefined;
+    return new vscode.SemanticTokens(withoutLexicalTokens(tokens.data, legend.tokenTypes));
   }
 
   private environment(): Environment {

@@ -7,6 +7,8 @@ local DIVERGENT = {
 
 local LINKS = {
   ['@lsp.mod.divergent.llvm'] = 'WavelensDivergent',
+  -- Compiler output has `!dbg !12` on nearly every line.
+  ['@lsp.type.decorator.llvm'] = 'Comment',
   -- Not one of the protocol's standard token types, so Neovim has no colour for it.
   ['@lsp.type.label.llvm'] = 'Label',
 }

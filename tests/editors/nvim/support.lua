@@ -1,0 +1,67 @@
+local M = {}
+
+local PATIENCE_MS = 120000
+
+M.notifications = {}
+vim.notify = function(message)
+  table.insert(M.notifications, message)
+end
+
+--- Returns the condition's first true value.
+function M.wait_for(what, condition)
+  local value
+  local is_met = vim.wait(PATIENCE_MS, function()
+    value = condition()
+    return value and true or false
+  end, 20)
+  assert(is_met, 'never saw ' .. what .. '; notifications: ' .. vim.inspect(M.notifications))
+  return value
+end
+
+function M.equal(actual, expected)
+  assert(vim.deep_equal(actual, expected), ('expected %s, not %s'):format(vim.inspect(expected), vim.inspect(actual)))
+end
+
+function M.contains(text, part)
+  assert(text:find(part, 1, true), ('expected %q in:\n%s'):format(part, text))
+end
+
+function M.text(bufnr)
+  return table.concat(vim.api.nvim_buf_get_lines(bufnr or 0, 0, -1, false), '\n')
+end
+
+--- Returns the client, once it has attached.
+function M.open(name)
+  vim.cmd.edit(name)
+  return M.wait_for('the server', function()
+    return vim.lsp.get_clients({ name = 'wavelens', bufnr = 0 })[1]
+  end)
+end
+
+function M.diagnostic(code)
+  return vim.iter(vim.diagnostic.get(0)):find(function(diagnostic)
+    return diagnostic.code == code
+  end)
+end
+
+function M.wait_for_diagnostic(code)
+  return M.wait_for(code, function()
+    return M.diagnostic(code)
+  end)
+end
+
+function M.wait_for_no_diagnostic(code)
+  M.wait_for('the end of ' .. code, function()
+    return not M.diagnostic(code)
+  end)
+end
+
+function M.health()
+  vim.cmd.checkhealth('wavelens')
+  M.wait_for('the report', function()
+    return M.text():find('wavelens ~', 1, true)
+  end)
+  return M.text()
+end
+
+return M

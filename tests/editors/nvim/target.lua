@@ -1,0 +1,33 @@
+local t = require('support')
+
+local client = t.open('ballot.ll')
+t.equal(vim.fn.getcompletion('Wavelens t', 'cmdline'), { 'target' })
+t.equal(vim.list_slice(vim.fn.getcompletion('Wavelens target ', 'cmdline'), 1, 2), { 'gfx1100', 'gfx942' })
+
+vim.cmd('Wavelens target gfx1100 wave64')
+t.contains(table.remove(t.notifications), 'gfx1100, wave64')
+t.wait_for_diagnostic('narrow-ballot')
+
+vim.cmd('Wavelens restart')
+t.wait_for('a new server', function()
+  local current = vim.lsp.get_clients({ name = 'wavelens', bufnr = 0 })[1]
+  return current and current.id ~= client.id
+end)
+t.wait_for_diagnostic('narrow-ballot')
+
+vim.cmd('Wavelens target auto')
+t.contains(table.remove(t.notifications), 'gfx1100, wave32')
+t.wait_for_no_diagnostic('narrow-ballot')
+
+vim.ui.select = function(items, options, choose)
+  t.equal(options.format_item(items[3]), 'gfx942, wave64 (RUN line)')
+  choose(items[3])
+end
+vim.cmd('Wavelens target')
+t.wait_for_diagnostic('narrow-ballot')
+
+vim.cmd('Wavelens target gfx9999')
+t.contains(table.remove(t.notifications), 'gfx9999')
+t.equal(vim.b.wavelens_choice, { mcpu = 'gfx942', wave_size = 64 })
+vim.cmd('Wavelens frobnicate')
+t.contains(table.remove(t.notifications), 'fix, hints, restart, target')

@@ -1,0 +1,96 @@
+"""Uses a VS Code window as a person does: by keys and clicks, and by what is on the screen."""
+
+import json
+import re
+from urllib.parse import urlencode
+
+from playwright.sync_api import expect
+
+from tests.editors.code_server import PATIENCE_SECONDS, wait_for
+
+expect.set_options(timeout=PATIENCE_SECONDS * 1000)
+
+
+class Window:
+    def __init__(self, page, server, folder, first_file):
+        self.page, self.server, self.folder, self.name = page, server, folder, first_file
+        payload = [["openFile", f"vscode-remote://{server.address}{folder / first_file}"]]
+        page.goto(f"http://{server.address}/?{urlencode({'folder': folder, 'payload': json.dumps(payload)})}")
+        self.status = page.locator('.statusbar-item[id="wavelens.wavelens.target"]')
+        self.cursor = page.locator('.statusbar-item[id="status.editor.selection"]')
+        self.notifications = page.locator(".notifications-toasts .notification-list-item-message")
+        self.picks = page.locator(".quick-input-list .monaco-list-row")
+        self.graph = page.frame_locator("iframe.webview.ready").frame_locator("#active-frame")
+        expect(self.status).to_be_visible()
+
+    @property
+    def editor(self):
+        return self.page.locator(f'.monaco-editor[data-uri$="/{self.name}"]')
+
+    @property
+    def lines(self):
+        """The text on the screen, with its inlay hints."""
+        return self.editor.locator(".lines-content > .view-lines")
+
+    def squiggles(self, severity):
+        return self.editor.locator(f".squiggly-{severity}")
+
+    def wait_for(self, condition):
+        return wait_for(condition, lambda seconds: self.page.wait_for_timeout(seconds * 1000))
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def _ask(self, text):
+        self.press("F1")
+        self.page.locator(".quick-input-box input").fill(text)
+
+    def pick(self, label):
+        self.picks.filter(has=self.page.locator(".label-name").get_by_text(label, exact=True)).first.click()
+
+    def command(self, title):
+        self._ask(f">{title}")
+        self.pick(title)
+
+    def open(self, name):
+        self.name = name
+        self._ask(str(self.folder / name))
+        self.pick(name)
+        expect(self.lines).to_be_visible()
+
+    def go_to(self, text):
+        """Puts the cursor just inside the first `text` of the saved file."""
+        source = (self.folder / self.name).read_text()
+        before = source[: source.index(text) + 1].split("\n")
+        line, column = len(before), len(before[-1]) + 1
+        self._ask(f":{line}:{column}")
+        expect(self.picks.first).to_contain_text(f"line {line}")
+        self.press("Enter")
+        expect(self.cursor).to_contain_text(f"Ln {line}, Col {column}")
+
+    def hover(self, text):
+        self.go_to(text)
+        self.press("Control+K", "Control+I")
+        return self.editor.locator(".monaco-hover:visible")
+
+    def quick_fixes(self, text):
+        self.go_to(text)
+        self.press("Control+.")
+        return self.page.locator(".action-widget .monaco-list-row.action")
+
+    def saved_text(self):
+        dirty = self.page.locator(".tab.active.dirty")
+        expect(dirty).to_have_count(1)
+        self.press("Control+S")
+        expect(dirty).to_have_count(0)
+        return (self.folder / self.name).read_text()
+
+    def style_of(self, token, name):
+        span = self.lines.locator("span > span").filter(has_text=re.compile(rf"^\s*{re.escape(token)}\s*$"))
+        return span.first.evaluate("(span, name) => getComputedStyle(span).getPropertyValue(name)", name)
+
+    def block(self, name):
+        return self.graph.locator(".block").filter(
+            has=self.graph.locator(".name").get_by_text(name, exact=True)
+        )
