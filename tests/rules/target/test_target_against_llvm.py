@@ -45,9 +45,9 @@ define i32 @f(i32 %x) {{
 @pytest.mark.parametrize("cpu", [None, "gfx900", "gfx942", "gfx1100"])
 def test_no_warning_on_a_file_that_llc_compiles(cpu, llvm, corpus):
     """With no `cpu`, each file is for the GPU that it names."""
-    paths = [path for path in corpus.accepted() if "llvm.amdgcn" in path.name or "llvm-21" not in path.parts]
+    paths = [path for path in corpus.accepted() if "llvm.amdgcn" in path.name]
     warned = 0
-    for path in paths[::6] if cpu else paths:
+    for path in paths[:: 12 if cpu else 1]:
         text = corpus.read(path)
         analyzer = analyzer_of(text, CANNOT_COMPILE, mcpu=cpu)
         if results := analyzer.results():

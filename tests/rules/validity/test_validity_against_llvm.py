@@ -107,6 +107,38 @@ def test_no_error_on_valid_files(corpus):
         assert not [(each.span.line + 1, each.message) for each in findings(corpus.read(path), ERRORS)], path
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "%x = call %getter @g()\n%y = add i32 %x, 1",
+        "call %action @g()\n%1 = add i32 1, 1\n%2 = add i32 %1, 1",
+        'call i32 @g()\n%"" = add i32 %1, 1\n%"" = add i32 %2, 1\n%4 = add i32 %3, 1',
+        "%x = call %word @llvm.amdgcn.mbcnt.lo(i32 1, %word 0)\n"
+        "%y = call i32 @llvm.amdgcn.mbcnt.lo(i32 %x, i32 0)",
+        '%x = alloca i32, addrspace("A")\nstore i32 0, ptr %x',
+        "store [0 x i8] [], ptr @g\nstore <{}> <{}>, ptr @g\nstore i8 u0xFFF, ptr @g",
+        "store float 0x7FF8000000000000, ptr @g\nstore half 0x7FF4000000000000, ptr @g",
+        "%x = bitcast <1 x ptr> poison to ptr\n%y = select i1 true, <2 x i8> poison, <2 x i8> undef",
+        "%x = getelementptr i8, ptr @g, <2 x i1> poison\n%y = ptrtoint <2 x ptr> %x to <2 x i7>",
+        'callbr void asm "", "!i,!i"() to label %a [label %b, label %b]\na:\nret void\nb:\n'
+        "%x = phi i8 [1, %0], [1, %0]",
+    ],
+)
+def test_no_error_on_unusual_valid_ir(body, llvm):
+    text = f"""%getter = type i32 ()
+%action = type void ()
+%word = type i32
+declare void @g()
+declare i32 @llvm.amdgcn.mbcnt.lo(%word, i32)
+define void @f() {{
+{body}
+ret void
+}}
+"""
+    assert llvm.complaint(text) is None
+    assert not [each.message for each in findings(text, ERRORS)]
+
+
 @pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.stem)
 def test_llvm_rejects_each_marked_function(fixture, llvm):
     text = fixture.read_text(encoding="utf-8")

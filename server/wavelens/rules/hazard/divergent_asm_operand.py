@@ -2,7 +2,6 @@ import re
 from collections.abc import Iterator
 
 from wavelens.amdgpu.catalogue import IfDivergent
-from wavelens.analysis.explain import explain_use
 from wavelens.analysis.facts import Facts
 from wavelens.ir.instructions import Call, Operand
 from wavelens.ir.values import InlineAsm
@@ -54,7 +53,7 @@ def divergent_asm_operand(call: Call, facts: Facts) -> Iterator[Finding]:
                 argument,
                 f'`{argument.text}` is divergent, but `"{constraint}"` needs a scalar; {outcome}',
                 read_first_lane(call, argument, facts),
-                chain_notes(explain_use(facts, argument)),
+                chain_notes(facts, argument),
             )
 
 

@@ -1,5 +1,4 @@
 from wavelens.amdgpu.calls import intrinsic_of, is_call_to
-from wavelens.analysis.explain import explain
 from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import IntConstant
 from wavelens.ir.instructions import Call
@@ -54,7 +53,7 @@ def divergent_barrier(call: Call, facts: Facts) -> Finding | None:
         f"lanes may not {how}, because the branch in `%{branch.block.name}` is divergent; "
         "the work-group can race or hang"
     )
-    chain = [note for note in chain_notes(explain(disagreement.facts, branch)) if note.span != branch.span]
+    chain = [note for note in chain_notes(disagreement.facts, branch) if note.span != branch.span]
     return Finding(call, message, notes=[Note(branch.span, "Lanes part at this branch"), *chain])
 
 

@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
 from wavelens.amdgpu.catalogue import IfDivergent
-from wavelens.analysis.explain import explain_use
 from wavelens.analysis.facts import Facts
 from wavelens.ir.instructions import Call
 from wavelens.rules.hazard.disagreement import disagreement_in
@@ -51,5 +50,5 @@ def divergent_scalar_operand(call: Call, facts: Facts) -> Iterator[Finding]:
                 argument,
                 f"the {noun} `{argument.text}` is divergent, but {IfDivergent.ONE_LANE.value}",
                 read_first_lane(call, argument, facts),
-                chain_notes(explain_use(disagreement.facts, argument)),
+                chain_notes(disagreement.facts, argument),
             )

@@ -53,7 +53,10 @@ def is_held_by_lane(use: Operand, facts: Facts) -> bool:
     if not facts.uniformity.is_certainly_divergent(use, counting_arguments=not may_be_inlined):
         return False
     # Unoptimised code keeps every variable in private memory, but not by the time that llc sees it.
-    return not is_private_address(explain_use(facts, use).steps[-1].value)
+    processor = facts.target.processor
+    if processor and processor.has_globally_addressable_scratch:
+        return not is_private_address(explain_use(facts, use).steps[-1].value)
+    return True
 
 
 def read_first_lane(call: Call, operand: Operand, facts: Facts) -> Fix | None:

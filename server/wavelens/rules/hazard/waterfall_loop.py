@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
 from wavelens.amdgpu.catalogue import IfDivergent
-from wavelens.analysis.explain import explain_use
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.launch import Convention
 from wavelens.ir.instructions import Call
@@ -55,5 +54,5 @@ def waterfall_loop(call: Call, facts: Facts) -> Iterator[Finding]:
                 argument,
                 f"the {noun} `{argument.text}` is divergent, so {outcome}",
                 read_first_lane(call, argument, facts),
-                chain_notes(explain_use(facts, argument)),
+                chain_notes(facts, argument),
             )

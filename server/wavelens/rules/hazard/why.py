@@ -1,15 +1,27 @@
 """Turns the chain from a divergent value to its source into a finding's notes."""
 
-from wavelens.analysis.explain import Explanation
+from weakref import WeakKeyDictionary
+
+from wavelens.analysis.explain import explain, explain_use
+from wavelens.analysis.facts import Facts
+from wavelens.ir.instructions import Instruction, Operand
 from wavelens.rules.rule import Note
 
 _KEPT_AT_EACH_END = 4
+# Thousands of warnings, each at the end of a chain of thousands, would take quadratic time.
+_MAX_STEPS_PER_FUNCTION = 20_000
+_steps_taken: WeakKeyDictionary[Facts, int] = WeakKeyDictionary()
 
 
-def chain_notes(explanation: Explanation) -> list[Note]:
-    notes = [Note(step.value.span, step.text) for step in explanation.steps]
-    skipped = notes[_KEPT_AT_EACH_END:-_KEPT_AT_EACH_END]
-    if len(skipped) > 2:
-        gap = Note(skipped[0].span, f"{skipped[0].message}, and so on for {len(skipped) - 1} more steps")
-        notes[_KEPT_AT_EACH_END:-_KEPT_AT_EACH_END] = [gap]
-    return notes
+def chain_notes(facts: Facts, subject: Operand | Instruction) -> list[Note]:
+    taken = _steps_taken.get(facts, 0)
+    if taken > _MAX_STEPS_PER_FUNCTION:
+        return []
+    steps = (explain_use(facts, subject) if isinstance(subject, Operand) else explain(facts, subject)).steps
+    _steps_taken[facts] = taken + len(steps)
+    skipped = len(steps) - 2 * _KEPT_AT_EACH_END - 1
+    if skipped > 1:
+        gap = steps[_KEPT_AT_EACH_END]
+        gap = gap._replace(text=f"{gap.text}, and so on for {skipped} more steps")
+        steps = (*steps[:_KEPT_AT_EACH_END], gap, *steps[-_KEPT_AT_EACH_END:])
+    return [Note(step.value.span, step.text) for step in steps]

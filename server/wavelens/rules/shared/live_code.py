@@ -14,9 +14,7 @@ _live_blocks: WeakKeyDictionary[Facts, set[int]] = WeakKeyDictionary()
 
 def is_live(call: Call, facts: Facts) -> bool:
     """An intrinsic whose result goes unused counts as dead, unless it is an atomic."""
-    return is_reached(call, facts) and (
-        call.name is None or "atomic" in (intrinsic_of(call) or "atomic") or _feeds_an_effect(call)
-    )
+    return is_reached(call, facts) and (not _may_go_unused(call) or _feeds_an_effect(call))
 
 
 def is_reached(instruction: Instruction, facts: Facts) -> bool:
@@ -26,12 +24,17 @@ def is_reached(instruction: Instruction, facts: Facts) -> bool:
     return instruction.block.index in _live_blocks[facts]
 
 
+def _may_go_unused(instruction: Instruction) -> bool:
+    intrinsic = intrinsic_of(instruction)
+    return bool(instruction.name and "atomic" not in intrinsic) if intrinsic else is_removable(instruction)
+
+
 def _feeds_an_effect(call: Call) -> bool:
     seen = {*call.users}
     pending = [*seen]
     while pending and len(seen) <= _MAX_USERS_FOLLOWED:
         user = pending.pop()
-        if not is_removable(user):
+        if not _may_go_unused(user):
             return True
         pending += (each for each in dict.fromkeys(user.users) if each not in seen)
         seen.update(user.users)
@@ -40,7 +43,11 @@ def _feeds_an_effect(call: Call) -> bool:
 
 def _find_live_blocks(facts: Facts) -> set[int]:
     function = facts.function
-    if "available_externally" in function.header.shape.words:
+    processor = facts.target.processor
+    # llc removes a whole function that asks for a wave size that the GPU lacks.
+    asks_for_wave32 = "+wavefrontsize32" in function.attributes.strings.get("target-features", "")
+    is_removed = asks_for_wave32 and processor is not None and 32 not in processor.wave_sizes
+    if is_removed or "available_externally" in function.header.shape.words:
         return set()
     live = {0}
     pending = function.blocks[:1]

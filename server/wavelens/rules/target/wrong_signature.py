@@ -40,10 +40,17 @@ def wrong_signature(call: Call, facts: Facts) -> Finding | None:
         return None
     if mismatch is None:
         declared = header and header.shape.type
+        if _has_aliases(str(declared)):
+            return None
         return Finding(call.callee_span, f"`{base}` is declared as `{declared}`, but called as `{called_as}`")
     index = mismatch.argument_index
     span = call.callee_span if index is None else call.span_of(node.operands[index])
     return Finding(span, f"`{base}` {mismatch.message}")
+
+
+def _has_aliases(type: str) -> bool:
+    """A named type, or a symbolic address space."""
+    return "%" in type or '"' in type
 
 
 @lru_cache(maxsize=4096)
@@ -56,7 +63,7 @@ def _judge(base: str, shape: Shape, version: int | None) -> tuple[Mismatch | Non
     arguments = [operand.type for operand in node.operands[: node.argument_count]]
     stated = node.type_node.type if node.type_node else None
     called_as = stated if isinstance(stated, FunctionType) else types.function(shape.type, arguments)
-    if "%" in called_as.text or '"' in called_as.text:
+    if _has_aliases(called_as.text):
         return None, None
     texts = [each.text for each in arguments]
     return check_call(

@@ -11,6 +11,7 @@ from wavelens.ir.function import Block, Function
 from wavelens.ir.instructions import Local
 from wavelens.rules.validity.numbering import NumberingFault, is_implicit, numbering_faults
 from wavelens.syntax.names import canonical
+from wavelens.syntax.types import NamedType
 
 _WORD = re.compile(r'[-a-zA-Z$._0-9]+|"[^"]*"')
 _NO_NAME = '""'
@@ -33,6 +34,7 @@ def _is_slip(written: str, meant: str) -> bool:
 class Doubts:
     def __init__(self, function: Function) -> None:
         self._function = function
+        self._unsure_edges: dict[Block, bool] = {}
 
     @cached_property
     def has_unsure_numbers(self) -> bool:
@@ -43,6 +45,7 @@ class Doubts:
             or _NO_NAME in function.values
             or _NO_NAME in function.blocks_by_name
             or any(each.name is None for each in function.broken)
+            or any(is_implicit(each) and isinstance(each.type, NamedType) for each in function.calls)
             or (bool(function.broken) and self._has_implicit_numbers)
         )
 
@@ -86,6 +89,11 @@ class Doubts:
 
     def has_unsure_edges(self, block: Block) -> bool:
         """Whether it may branch to other blocks than its `successors`."""
+        if block not in self._unsure_edges:
+            self._unsure_edges[block] = self._find_unsure_edges(block)
+        return self._unsure_edges[block]
+
+    def _find_unsure_edges(self, block: Block) -> bool:
         terminator = block.terminator
         return (
             terminator is None

@@ -2,7 +2,7 @@
 
 from wavelens.ir.scope import Scope
 from wavelens.syntax import types
-from wavelens.syntax.types import ArrayType, NamedType, StructType, Type, VectorType
+from wavelens.syntax.types import ArrayType, FunctionType, NamedType, StructType, Type, VectorType
 
 _MAX_DEPTH = 20
 _MAX_LENGTH = 10_000
@@ -43,6 +43,9 @@ class NamedTypes:
         if isinstance(type, NamedType):
             definition = self._scope and self._scope.statement(type.text)
             body = definition.shape.type if definition else types.UNKNOWN
+            # As the type of a call, the name of a function type stands for that function's result.
+            if isinstance(body, FunctionType):
+                return types.UNKNOWN
             return type if isinstance(body, StructType) else self.plain(body, depth)
         if isinstance(type, VectorType):
             return type.with_scalar(self.plain(type.element, depth))
