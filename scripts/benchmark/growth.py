@@ -43,7 +43,8 @@ def loops(depth: int) -> str:
 
 def fixes(count: int) -> str:
     reads = (
-        f"  %x{n} = call i32 @llvm.amdgcn.readlane.i32(i32 %u, i32 0)\n  store i32 %x{n}, ptr addrspace(1) %out\n"
+        f"  %x{n} = call i32 @llvm.amdgcn.readlane.i32(i32 %u, i32 0)\n"
+        f"  store i32 %x{n}, ptr addrspace(1) %out\n"
         for n in range(count)
     )
     return function("".join(reads))

@@ -4,11 +4,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import jsonschema
 import pytest
 
 from tests.support import needs
 from tests.support.engine import fixed
-from tests.support.samples import EXAMPLES, TENSOR_COPY, WATERFALL, line_of
+from tests.support.samples import EXAMPLES, ROOT, TENSOR_COPY, WATERFALL, line_of
 
 BROKEN = "define void @f() {\n  ret void void\n}\n"
 UNSAFE = """; RUN: llc -mcpu=gfx1100
@@ -73,6 +74,22 @@ def test_json(wavelens):
         "fix": {"title": "Shorten to tensor.load.to.lds.d2", "safe": True},
         "notes": [],
     }
+
+
+def test_sarif_fits_its_schema(wavelens):
+    schema = ROOT / ".tools/sarif/package/lib/schemas/sarif-2.1.0-rtm.5.json"
+    if not schema.exists():
+        needs.missing("the SARIF schema, which .ci/run installs")
+    write("a b/é.ll", WATERFALL.replace("%tid", '%"[x](1) {0}"'))
+    write("c.ll", TENSOR_COPY + BROKEN)
+    log = json.loads(wavelens("check", "--format", "sarif").out)
+    jsonschema.validate(log, json.loads(schema.read_text(encoding="utf-8-sig")))
+    [run] = log["runs"]
+    assert [each["level"] for each in run["results"]] == ["note", "note", "error", "warning"]
+    warning = run["results"][-1]
+    assert run["tool"]["driver"]["rules"][warning["ruleIndex"]]["id"] == warning["ruleId"]
+    assert warning["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "a%20b/%C3%A9.ll"
+    assert r"\[x\](1) {{0}}" in warning["relatedLocations"][-1]["message"]["text"]
 
 
 def test_github_format_escapes_the_files_text(wavelens):

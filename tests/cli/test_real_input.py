@@ -91,7 +91,11 @@ def test_a_result_with_a_new_error_is_not_written(wavelens, monkeypatch, flags):
     assert "not fixed, because the result would have a new" in ran.err
 
 
-FUNCTION = "define amdgpu_ps i32 @f{}(i32 inreg %u) {{\n  %r = call i32 @llvm.amdgcn.readlane.i32(i32 %u, i32 0)\n  ret i32 %r\n}}\n"
+FUNCTION = """define amdgpu_ps i32 @f{}(i32 inreg %u) {{
+  %r = call i32 @llvm.amdgcn.readlane.i32(i32 %u, i32 0)
+  ret i32 %r
+}}
+"""
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,8 @@ async def test_fix_every_finding_of_one_rule(editor, resolves):
     await editor.start(resolves=resolves)
     text = (
         TENSOR_COPY
-        + "define amdgpu_ps i32 @g() {\n  %r = call i32 @llvm.amdgcn.readlane(i32 1, i32 0)\n  ret i32 %r\n}\n"
+        + "define amdgpu_ps i32 @g() {\n"
+        + "  %r = call i32 @llvm.amdgcn.readlane(i32 1, i32 0)\n  ret i32 %r\n}\n"
     )
     first, *_ = await editor.open(text)
     action = titled(await editor.actions(first.range), "Fix every tensor-short-form in this file")

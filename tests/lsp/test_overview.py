@@ -71,7 +71,11 @@ async def test_choosing_a_target_changes_findings(editor):
         return target, await editor.diagnostics(after=seen)
 
     await editor.start()
-    text = "; RUN: llc -mcpu=gfx1100\ndefine i32 @f(i1 %c) {\n  %m = call i32 @llvm.amdgcn.ballot.i32(i1 %c)\n  ret i32 %m\n}\n"
+    text = """; RUN: llc -mcpu=gfx1100
+define i32 @f(i1 %c) {
+  %m = call i32 @llvm.amdgcn.ballot.i32(i1 %c)
+  ret i32 %m
+}"""
     assert await editor.open(text) == []
     target, diagnostics = await choose("gfx942")
     assert (target.label, target.provenance, list(target.runLineCpus)) == (

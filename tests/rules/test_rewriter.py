@@ -11,11 +11,12 @@ from wavelens.rules.registry import all_rules
 
 RULE = "uniform-lane-read"
 READ = "call i32 @llvm.amdgcn.readlane.i32"
-TENSOR = "call void @llvm.amdgcn.tensor.load.to.lds(<4 x i32> %a, <8 x i32> %b, <4 x i32> poison, <4 x i32> poison, i32 0)"
+LOAD = "call void @llvm.amdgcn.tensor.load.to.lds"
+TENSOR = f"{LOAD}(<4 x i32> %a, <8 x i32> %b, <4 x i32> poison, <4 x i32> poison, i32 0)"
 
 
 def kernel(body, arguments="i32 inreg %u, i32 %d"):
-    return f"define amdgpu_ps i32 @f({arguments}) {{\n{textwrap.indent(textwrap.dedent(body).strip(), '  ')}\n}}\n"
+    return f"define amdgpu_ps i32 @f({arguments}) {{\n{textwrap.indent(body, '  ')}\n}}\n"
 
 
 @pytest.mark.parametrize(
@@ -32,7 +33,8 @@ def kernel(body, arguments="i32 inreg %u, i32 %d"):
             id="effects and already dead code stay",
         ),
         pytest.param(
-            f"%i = add i32 %d, 1\n%r = {READ}(i32 %u, i32 %i)\n%s = {READ}(i32 7, i32 %i)\n%t = add i32 %r, %s\nret i32 %t",
+            f"%i = add i32 %d, 1\n%r = {READ}(i32 %u, i32 %i)\n%s = {READ}(i32 7, i32 %i)\n"
+            "%t = add i32 %r, %s\nret i32 %t",
             "%t = add i32 %u, 7\nret i32 %t",
             id="code that two fixes leave dead goes",
         ),
@@ -99,10 +101,7 @@ def test_a_new_callee_is_declared_once_beside_the_old():
 def test_decorations_stay():
     call = f"tail {TENSOR} #0, !custom !0".replace("<4 x i32> %a", "<4 x i32>  noundef %a")
     after = fixed(kernel(call, "<4 x i32> %a, <8 x i32> %b"), "tensor-short-form")
-    assert (
-        "tail call void @llvm.amdgcn.tensor.load.to.lds.d2(<4 x i32>  noundef %a, <8 x i32> %b, i32 0) #0, !custom !0"
-        in after
-    )
+    assert f"tail {LOAD}.d2(<4 x i32>  noundef %a, <8 x i32> %b, i32 0) #0, !custom !0" in after
 
 
 @pytest.mark.parametrize(
@@ -114,8 +113,8 @@ def test_decorations_stay():
     ],
 )
 def test_no_fix_where_uses_cannot_be_trusted(rest):
-    [result] = findings(kernel(f"%r = {READ}(i32 %u, i32 0)\n{rest}"), RULE)
-    assert result.fix is None
+    found = findings(kernel(f"%r = {READ}(i32 %u, i32 0)\n{rest}"), RULE)
+    assert [each.fix for each in found if each.rule.name == RULE] == [None]
 
 
 @pytest.mark.parametrize(("arguments", "first"), [("i32 %x i32", ""), ("", "%x = add i32 1\n")])

@@ -74,7 +74,8 @@ def with_debug_info(text, records=True):
             addition = f", !dbg {place}"
             if each.name and each.opcode != "phi" and not each.is_terminator and each.type is not types.TOKEN:
                 parts = (each.typed_text, variable, "!DIExpression()")
-                call = f"call void @llvm.dbg.value({', '.join(f'metadata {part}' for part in parts)}), !dbg {place}"
+                wrapped = ", ".join(f"metadata {part}" for part in parts)
+                call = f"call void @llvm.dbg.value({wrapped}), !dbg {place}"
                 addition += f"\n    #dbg_value({', '.join(parts)}, {place})" if records else f"\n  {call}"
             yield _after(each.span_of(each.statement.node), addition)
 
@@ -109,7 +110,7 @@ def with_declarations(text):
     """Declares each callee that is not declared yet."""
     module = document_of(text).modules[0]
     declarations = {
-        f"declare {call.type} @{call.callee_name}({', '.join(each.type.text for each in call.arguments)})\n": None
+        f"declare {call.type} @{call.callee_name}({', '.join(str(a.type) for a in call.arguments)})\n": None
         for function in functions_of(text)
         for call in function.calls
         if call.callee_name and not module.definition(f"@{call.callee_name}")

@@ -2,8 +2,10 @@ import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.support.ir import functions_of, syntax_errors
+from tests.support.ir import document_of, functions_of, syntax_errors
+from wavelens.syntax import types
 from wavelens.syntax.names import canonical
+from wavelens.syntax.nodes import Kind
 
 LOCAL = re.compile(r'%([-\w.$]+|"[^"]*")|"[^"]*"')
 STATEMENT = re.compile(r'  (?:%([-\w.$]+|"[^"]*") = )?(?:\w*tail )?([a-z_]+)(.*)', re.DOTALL)
@@ -24,7 +26,7 @@ def printed_by_llvm(path):
 
 
 def functions_in_print(text):
-    """Reads llvm-dis's regular layout with no help from wavelens: name -> (rows, the body's text)."""
+    """Reads llvm-dis's regular layout with no help from wavelens: each function's rows, by name."""
     found = {}
     for name, body in re.findall(r'(?ms)^define [^@]*@([-\w.$]+|"[^"]*")[^\n]*\n(.*?)^}', text):
         rows = []
@@ -34,7 +36,7 @@ def functions_in_print(text):
                 rows.append((match[2], match[1], list(filter(None, LOCAL.findall(rest)))))
             elif statement:
                 rows.append(("label", re.match(r'"[^"]*"|[^:]*', statement)[0], []))
-        found[name] = rows, body
+        found[name] = rows
     return found
 
 
@@ -63,15 +65,31 @@ def rows_of(function):
         if block.index or not block.name.isdigit():
             yield "label", printed(block.name), []
         for each in block.instructions:
-            if not getattr(each, "callee_name", None) or not each.callee_name.startswith("llvm.dbg."):
+            if not is_debug_call(each):
                 yield each.opcode, printed(each.name), operands(each)
 
 
-def was_upgraded(function, body):
-    """Whether LLVM changed a call to an intrinsic, beyond its type suffix, or dropped a typed pointer."""
-    stems = {re.sub(r"(\.([a-z]{1,2}\d\w*|ptr|))+$", "", call.callee_name or "") for call in function.calls}
+def was_upgraded(function, text):
+    """Whether it calls an intrinsic that LLVM's print no longer declares with that name and those types."""
+
+    def stem(name):
+        return re.sub(r"(\.([a-z]{1,2}\d\w*|ptr|))+$", "", name)
+
+    document = document_of(text)
+    headers = (each for segment in document.segments for _, each in document.outline(segment).top_level)
+    declared = {(stem(each.name), each.shape.type) for each in headers if each.shape.kind is Kind.DECLARE}
     return any(
-        stem.startswith("llvm.") and f"@{stem}" not in body and "llvm.dbg" not in stem for stem in stems
+        (stem(call.callee_name), types.function(call.type, [each.type for each in call.arguments]))
+        not in declared
+        for call in function.calls
+        if (call.callee_name or "").startswith("llvm.") and not is_debug_call(call)
+    )
+
+
+def is_debug_call(instruction):
+    """LLVM prints these as records."""
+    return re.match(
+        r"llvm\.dbg\.(value|declare|label|assign|addr)", getattr(instruction, "callee_name", None) or ""
     )
 
 
@@ -83,14 +101,12 @@ def test_structure_agrees_with_llvm(corpus):
             expected = functions_in_print(text)
             source = corpus.read(path)
             functions = functions_of(source)
-            types = set(re.findall(r'(?m)^\s*%([-\w.$]+|"[^"]*")\s*=\s*type\b', source + text))
+            named_types = set(re.findall(r'(?m)^\s*%([-\w.$]+|"[^"]*")\s*=\s*type\b', source + text))
             assert len(functions) == len(expected) or not text, path
-            for function, (name, (rows, body)) in zip(
-                functions, by_source_order(functions, expected), strict=False
-            ):
-                if without(types, rows_of(function)) == without(types, rows):
+            for function, (name, rows) in zip(functions, by_source_order(functions, expected), strict=False):
+                if without(named_types, rows_of(function)) == without(named_types, rows):
                     agreed += 1
-                elif was_upgraded(function, body):
+                elif was_upgraded(function, text):
                     upgraded += 1
                 else:
                     differing.append(f"{path.name}: {name}")
@@ -106,5 +122,5 @@ def by_source_order(functions, printed):
         yield next(numbered) if function.name.isdigit() or function.name == '""' else by_name[function.name]
 
 
-def without(types, rows):
-    return [(opcode, name, [each for each in used if each not in types]) for opcode, name, used in rows]
+def without(named_types, rows):
+    return [(opcode, name, [each for each in used if each not in named_types]) for opcode, name, used in rows]

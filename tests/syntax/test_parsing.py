@@ -180,7 +180,8 @@ def test_a_misspelt_opcode_does_not_swallow_the_call_above():
 
 
 def test_a_missing_brace_or_broken_header_costs_no_other_function():
-    text = "define void @a() {\n  ret void\ndefine void @b(i32 %x {\n  ret void\n}\ndefine void @c() {\n  ret void\n}"
+    text = "define void @a() {\n  ret void\ndefine void @b(i32 %x {\n  ret void\n}\n"
+    text += "define void @c() {\n  ret void\n}"
     assert [line for line, _ in syntax_errors(text)] == [2, 3]
     assert [(each.name, each.is_well_formed) for each in functions_of(text)] == [
         ("a", False),
@@ -194,7 +195,8 @@ def test_statements_outside_a_function_give_one_error():
 
 
 def test_implicit_numbers_count_arguments_blocks_and_results():
-    text = 'define i32 @f(i32, i32 %"1") { add i32 %0, 1  %7 = add i32 %2, 1  call void @g() br label %8  ret i32 %7 }'
+    text = 'define i32 @f(i32, i32 %"1") { add i32 %0, 1  %7 = add i32 %2, 1 '
+    text += "call void @g() br label %8  ret i32 %7 }"
     assert [each.name for each in function_of(text).named()] == ["0", '"1"', "1", "2", "7", "8"]
 
 

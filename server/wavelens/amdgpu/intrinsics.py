@@ -2,9 +2,10 @@
 
 import re
 from enum import Enum
-from functools import cache, lru_cache
+from functools import cache
 
 from wavelens.amdgpu.tables import read_table
+from wavelens.caches import bounded_cache
 
 PREFIX = "llvm.amdgcn."
 
@@ -25,7 +26,7 @@ def _names() -> dict[str, str]:
     return read_table("names")
 
 
-@lru_cache(maxsize=4096)
+@bounded_cache(4096)
 def base_name(callee: str) -> str | None:
     """`llvm.amdgcn.readlane.i32` gives `readlane`. None if no LLVM has such an AMDGPU intrinsic."""
     if not callee.startswith(PREFIX):

@@ -71,4 +71,5 @@ def _explained(subject: str, explanation: Explanation, style: Style) -> Iterator
     numbers = [str(document_span(step.value).line + 1) for step in explanation.steps]
     width = max(map(len, numbers), default=0)
     for number, step in zip(numbers, explanation.steps, strict=True):
-        yield f"  {style.paint('gutter', f'line {number:>{width}}')}  {visible(step.text)} ({step.kind.value})"
+        place = style.paint("gutter", f"line {number:>{width}}")
+        yield f"  {place}  {visible(step.text)} ({step.kind.value})"

@@ -19,7 +19,6 @@ def run(options: Namespace) -> int:
         style, width = Style(sys.stdout), max(map(len, rules))
         for name, rule in rules.items():
             severity = style.paint(str(rule.severity), f"{rule.severity!s:7}")
-            print(
-                f"{name:{width}}  {severity}  {page_of(rule).summary}{' (off by default)' * (not rule.is_default)}"
-            )
+            remark = "" if rule.is_default else " (off by default)"
+            print(f"{name:{width}}  {severity}  {page_of(rule).summary}{remark}")
     return 0

@@ -94,4 +94,5 @@ def _annotated(facts: Facts, style: Style) -> Iterator[str]:
         mark = style.paint("divergent", f"{marks.get(line, ''):11}")
         yield f"{mark} {number} {visible(without_end(segment.lines[line]))}".rstrip()
         for remark in remarks.get(line, ()):
-            yield f"{'':11} {style.paint('gutter', ' ' * width + ' =')}   {style.paint('divergent', visible(remark))}"
+            gutter = style.paint("gutter", f"{'':{width}} =")
+            yield f"{'':11} {gutter}   {style.paint('divergent', visible(remark))}"

@@ -6,6 +6,8 @@ hold no cycles, so they are frozen out of its sight; only the IR of functions ne
 
 import gc
 
+from wavelens.caches import clear_caches
+
 _ALLOCATIONS_PER_COLLECTION = 20_000
 _FREEZES_PER_FULL_COLLECTION = 20
 _CLOSED_SHARE_WORTH_A_SCAN = 0.25
@@ -43,6 +45,7 @@ class Collector:
 
     def _collect_everything(self) -> None:
         self._closed_lines = self._freezes = 0
+        clear_caches()
         gc.unfreeze()
         gc.collect()
         gc.freeze()

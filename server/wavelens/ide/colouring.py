@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 from enum import IntEnum, auto
-from functools import lru_cache
 from typing import NamedTuple
 
+from wavelens.caches import bounded_cache
 from wavelens.ide.lexing import TOKEN, Word, kind_of_word
 from wavelens.syntax.names import canonical
 from wavelens.syntax.nodes import Kind, Role
@@ -86,7 +86,7 @@ _PREFIX = re.compile(
 )
 
 
-@lru_cache(maxsize=_STATEMENTS_KEPT)
+@bounded_cache(_STATEMENTS_KEPT)
 def colour_statement(statement: Statement) -> Coloured:
     """A statement outlives edits to the lines around it, so a keystroke lexes one line."""
     text, is_label = statement.text, statement.shape.kind is Kind.LABEL
@@ -138,7 +138,7 @@ def colour_comments(line: str, start: int, end: int, is_inside: bool) -> tuple[l
     return tokens, is_inside
 
 
-@lru_cache(maxsize=4096)
+@bounded_cache(4096)
 def _colour_of_word(word: str) -> Colour:
     return Colour.ENUM_MEMBER if _ENUMERATOR.match(word) else _BY_WORD[kind_of_word(word)]
 

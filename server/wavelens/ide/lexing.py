@@ -2,8 +2,8 @@
 
 import re
 from enum import Enum, auto
-from functools import lru_cache
 
+from wavelens.caches import bounded_cache
 from wavelens.syntax import grammar
 
 _NAME = r'(?:[-a-zA-Z$._0-9]++|"[^"]*+"?)'
@@ -45,7 +45,7 @@ _WORDS = {
 _TYPE_WORDS = frozenset({"ptr", "void", "label", "metadata"})
 
 
-@lru_cache(maxsize=4096)
+@bounded_cache(4096)
 def kind_of_word(word: str) -> Word:
     return Word.TYPE if word in _TYPE_WORDS else _WORDS.get(terminal_of(word), Word.KEYWORD)
 

@@ -1,8 +1,8 @@
 """How a segment's code sees its module. Every look-up is recorded, so results can be invalidated."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 
+from wavelens.caches import bounded_cache
 from wavelens.ir.attributes import Attributes
 from wavelens.ir.constants import read_constant
 from wavelens.ir.module import Definition, Module
@@ -85,7 +85,7 @@ class Scope:
         return types.UNKNOWN
 
 
-@lru_cache(maxsize=256)
+@bounded_cache(256)
 def _read_group(group: Statement) -> Attributes:
     result = Attributes()
     for node in group.node.trailing:

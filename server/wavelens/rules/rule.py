@@ -93,8 +93,8 @@ class SegmentRule(Rule):
 def combine(*patterns: str, default: bool = True) -> Callable[[CallBody], CallRule]:
     """A possible rewrite of a call. It only sees calls whose types fit the intrinsic's signature.
 
-    A pattern, in which `*` matches anything, is over base names (`readlane`, `image.store.*`), or, with a leading `@`, over whole
-    callee names (`@llvm.fabs.*`). `asm` matches inline assembly.
+    A pattern, in which `*` matches anything, is over base names (`readlane`, `image.store.*`), or, with a
+    leading `@`, over whole callee names (`@llvm.fabs.*`). `asm` matches inline assembly.
     """
     return lambda body: CallRule(body, Severity.INFO, default, patterns)
 

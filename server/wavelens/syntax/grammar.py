@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +16,7 @@ from lark.utils import TextSlice
 from platformdirs import user_cache_path
 
 from wavelens import __version__
+from wavelens.caches import bounded_cache
 from wavelens.syntax.builder import StatementBuilder
 from wavelens.syntax.builder_values import MalformedError
 from wavelens.syntax.expectations import describe_expected
@@ -98,7 +99,7 @@ def _tokens(text: str, start: int, end: int) -> Iterator[Token]:
     return tokens
 
 
-@lru_cache(maxsize=1024)
+@bounded_cache(1024)
 def _expected(stack: tuple[int, ...]) -> str:
     table = _initial_state().parse_conf.states
     accepted = {terminal for terminal in _spellings() if _accepts(table, list(stack), terminal)}

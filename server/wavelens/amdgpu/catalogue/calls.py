@@ -1,11 +1,11 @@
 """Questions about one call, given its types as text."""
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 
 from wavelens.amdgpu.catalogue.entries import NEWEST_LLVM, OLDEST_LLVM, PROBED_LLVM, lookup
 from wavelens.amdgpu.catalogue.signatures import Mismatch, Parameter, Signature
 from wavelens.amdgpu.catalogue.type_text import mangle
+from wavelens.caches import bounded_cache
 
 
 def matching_signature(
@@ -27,7 +27,7 @@ def check_call(
     return _check_call(base, return_type, tuple(argument_types), llvm_version)
 
 
-@lru_cache(maxsize=4096)
+@bounded_cache(4096)
 def _check_call(
     base: str, return_type: str, argument_types: tuple[str, ...], llvm_version: int | None
 ) -> Mismatch | None:
@@ -54,7 +54,7 @@ def mangled_name(
     return _mangled_name(base, return_type, tuple(argument_types), llvm_version)
 
 
-@lru_cache(maxsize=2048)
+@bounded_cache(2048)
 def _mangled_name(
     base: str, return_type: str, argument_types: tuple[str, ...], llvm_version: int | None
 ) -> str | None:
@@ -67,7 +67,7 @@ def _mangled_name(
     return None if None in suffixes else ".".join([intrinsic.name, *filter(None, suffixes)])
 
 
-@lru_cache(maxsize=2048)
+@bounded_cache(2048)
 def parameters_of(base: str, argument_count: int) -> tuple[Parameter, ...]:
     """The parameters of the form with this many arguments; none if there is no such form."""
     intrinsic = lookup(base)
@@ -75,7 +75,7 @@ def parameters_of(base: str, argument_count: int) -> tuple[Parameter, ...]:
     return signature.parameters if signature and signature.takes(argument_count) else ()
 
 
-@lru_cache(maxsize=2048)
+@bounded_cache(2048)
 def scalar_operands(base: str, argument_count: int) -> tuple[Parameter, ...]:
     """The parameters that must be uniform. Each one's `if_divergent` says what happens otherwise."""
     return tuple(each for each in parameters_of(base, argument_count) if each.if_divergent)

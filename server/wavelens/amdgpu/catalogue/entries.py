@@ -1,7 +1,7 @@
 """Everything that is known about one intrinsic, put together from the tables when it is first asked for."""
 
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 
 from wavelens.amdgpu.catalogue.families import parameter_names, summary_of
 from wavelens.amdgpu.catalogue.removals import Removal, removal_of
@@ -9,6 +9,7 @@ from wavelens.amdgpu.catalogue.signatures import IfDivergent, Parameter, Signatu
 from wavelens.amdgpu.intrinsics import PREFIX, Divergence, divergence_of
 from wavelens.amdgpu.processors import PROCESSORS, Processor
 from wavelens.amdgpu.tables import read_table
+from wavelens.caches import bounded_cache
 
 OLDEST_LLVM = 14
 PROBED_LLVM = 22
@@ -74,7 +75,7 @@ class Intrinsic:
         return [each for each in PROCESSORS.values() if self.is_available_on(each)]
 
 
-@lru_cache(maxsize=2048)
+@bounded_cache(2048)
 def lookup(base: str) -> Intrinsic | None:
     """The entry for a name that `base_name` gave."""
     row = _table("signatures").get(base)

@@ -1,16 +1,16 @@
 """Finds the intrinsic that a misspelt name was meant to be."""
 
 from difflib import SequenceMatcher, get_close_matches
-from functools import lru_cache
 
 from wavelens.amdgpu.catalogue.removals import removal_of
 from wavelens.amdgpu.intrinsics import PREFIX, base_name, base_names, is_type_suffix
+from wavelens.caches import bounded_cache
 
 _CUTOFF = 0.75
 _LONGEST_NAME = 200
 
 
-@lru_cache(maxsize=256)
+@bounded_cache(256)
 def nearest_name(callee: str) -> str | None:
     """The callee with its name corrected and its type suffix kept. None if no intrinsic is close."""
     words = callee.removeprefix(PREFIX)[:_LONGEST_NAME].split(".")

@@ -1,7 +1,8 @@
 """The little that the catalogue needs to know about LLVM types, given as text."""
 
 import re
-from functools import lru_cache
+
+from wavelens.caches import bounded_cache
 
 _FLOAT_MANGLING = {
     "half": "f16",
@@ -18,7 +19,7 @@ _TYPED_POINTER = re.compile(r"[^{]*?(?: ?addrspace\((\d+)\))? ?\*")
 _SEQUENCE = re.compile(r"([<\[])(vscale x )?(\d+) x (.+)[>\]]")
 
 
-@lru_cache(maxsize=1024)
+@bounded_cache(1024)
 def canonical(text: str) -> str:
     """One spelling per type: typed pointers become `ptr`, and address space 0 is left out."""
     if typed := _TYPED_POINTER.fullmatch(text):

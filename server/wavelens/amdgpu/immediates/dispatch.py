@@ -1,7 +1,5 @@
 """Picks the decoder for an operand, by the name that the catalogue gives its parameter."""
 
-from functools import lru_cache
-
 from wavelens.amdgpu.catalogue import lookup
 from wavelens.amdgpu.immediates import dpp, masks, matrix
 from wavelens.amdgpu.immediates.cache_policy import decode_cache_policy
@@ -11,11 +9,12 @@ from wavelens.amdgpu.immediates.registers import decode_hardware_register
 from wavelens.amdgpu.immediates.swizzle import decode_swizzle
 from wavelens.amdgpu.immediates.waitcnt import decode_waitcnt
 from wavelens.amdgpu.processors import Processor
+from wavelens.caches import bounded_cache
 
 IS_FPCLASS = "llvm.is.fpclass"
 
 
-@lru_cache(maxsize=4096)
+@bounded_cache(4096)
 def decode(
     base: str, argument_index: int, value: int, processor: Processor | None, argument_count: int | None = None
 ) -> Decoded | None:

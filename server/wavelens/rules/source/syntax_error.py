@@ -13,7 +13,7 @@ def syntax_error(facts: SegmentFacts) -> Iterator[Finding]:
     GPUs: all, and files for other targets.
 
     Not when: an attribute, flag, calling convention or metadata kind is merely unknown, since another LLVM
-    version may have it. A pass's dump may show a loop without its function.
+    version may have it. Between the functions of a pass's dump, any text may stand.
 
     Example:
         define i32 @sum(i32 %a, i32 %b) {
@@ -22,5 +22,5 @@ def syntax_error(facts: SegmentFacts) -> Iterator[Finding]:
         }
     """
     for error in facts.outline.errors:
-        if not (error.is_stray and facts.scope.module.is_partial):
+        if error.function or not facts.scope.module.is_partial:
             yield Finding(error.span, error.message)

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
 
 from wavelens.amdgpu.processors import Processor
 from wavelens.analysis.facts import Facts
+from wavelens.caches import bounded_cache
 
 _ADDS_NO_INSTRUCTIONS = re.compile(
     r"wavefrontsize\d+|cumode|xnack|sramecc|tgsplit|precise-memory|(real-)?true16|unaligned-.*|enable-.*"
@@ -50,7 +50,7 @@ def may_gain(name: str, facts: Facts) -> bool:
     return target.processor is not None and _may_add(target.features, target.processor, name)
 
 
-@lru_cache(maxsize=256)
+@bounded_cache(256)
 def _may_add(features: str, processor: Processor, name: str) -> bool:
     added = (each.strip().lower().removeprefix("+") for each in features.split(","))
     return any(_feature_may_add(each, processor, name) for each in added if each and each[0] != "-")

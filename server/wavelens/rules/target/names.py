@@ -1,6 +1,5 @@
 """What is wrong with the name of an AMDGPU intrinsic, and how to mend it."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 from wavelens.amdgpu.calls import intrinsic_of
@@ -8,6 +7,7 @@ from wavelens.amdgpu.catalogue import Intrinsic, describe_versions, lookup, matc
 from wavelens.amdgpu.catalogue.entries import NEWEST_LLVM, PROBED_LLVM
 from wavelens.amdgpu.intrinsics import base_name
 from wavelens.analysis.facts import Facts
+from wavelens.caches import bounded_cache
 from wavelens.ir.instructions import Call
 from wavelens.rules.rewriting.plan import Fix
 from wavelens.rules.rewriting.rewriter import Rewriter
@@ -43,7 +43,7 @@ def is_upgraded(intrinsic: Intrinsic, llvm_version: int | None) -> bool:
     return bool(removal and removal.is_upgraded) and (llvm_version or PROBED_LLVM) > max(intrinsic.versions)
 
 
-@lru_cache(maxsize=2048)
+@bounded_cache(2048)
 def _is_usable(base: str, version: int | None) -> bool:
     intrinsic = lookup(base)
     if intrinsic is None or is_upgraded(intrinsic, version):

@@ -1,10 +1,10 @@
 from collections.abc import Iterator
-from functools import lru_cache
 
 from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.amdgpu.catalogue import Parameter, lookup
 from wavelens.amdgpu.catalogue.entries import PROBED_LLVM
 from wavelens.analysis.facts import Facts
+from wavelens.caches import bounded_cache
 from wavelens.ir.instructions import Call
 from wavelens.ir.values import Unresolved
 from wavelens.rules.rule import Finding, Severity, call_check
@@ -39,7 +39,7 @@ def non_constant_immediate(call: Call, facts: Facts) -> Iterator[Finding]:
             yield Finding(argument, f"{subject} must be a literal constant, not `{argument.text}`")
 
 
-@lru_cache(maxsize=4096)
+@bounded_cache(4096)
 def _non_literals(base: str, shape: Shape, version: int | None) -> list[Parameter]:
     intrinsic, arguments = lookup(base), shape.node.operands[: shape.node.argument_count]
     if intrinsic is None or not intrinsic.exists_in(version or PROBED_LLVM):

@@ -1,9 +1,8 @@
-from functools import lru_cache
-
 from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.amdgpu.catalogue import Mismatch, check_call, lookup
 from wavelens.amdgpu.catalogue.entries import PROBED_LLVM
 from wavelens.analysis.facts import Facts
+from wavelens.caches import bounded_cache
 from wavelens.ir.instructions import Call
 from wavelens.ir.values import Unresolved
 from wavelens.rules.rule import Finding, Severity, call_check
@@ -53,7 +52,7 @@ def _has_aliases(type: str) -> bool:
     return "%" in type or '"' in type
 
 
-@lru_cache(maxsize=4096)
+@bounded_cache(4096)
 def _judge(base: str, shape: Shape, version: int | None) -> tuple[Mismatch | None, FunctionType | None]:
     """What is wrong with the call, and the type that its declaration must have, if that is known."""
     intrinsic, node = lookup(base), shape.node

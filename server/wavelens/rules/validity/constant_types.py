@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
+from wavelens.caches import bounded_cache
 from wavelens.ir.float_spelling import parse_float
 from wavelens.ir.floats import FORMATS
 from wavelens.ir.scope import Scope
@@ -55,7 +55,7 @@ def constant_fault(
     return TypeFault(value, f"{quoted} does not fit `{operand.type}`: {reason}")
 
 
-@lru_cache(maxsize=8192)
+@bounded_cache(8192)
 def number_misfit(text: str, type: Type) -> str | None:
     """An integer that is too large does fit: LLVM truncates it."""
     is_integer = bool(_INTEGER.fullmatch(text))
@@ -84,7 +84,7 @@ def global_misfit(key: str, type: Type, scope: Scope | None) -> str | None:
     return f"its address is a `{actual}`" if actual and actual is not type else None
 
 
-@lru_cache(maxsize=256)
+@bounded_cache(256)
 def _address_type(definition: Statement) -> Type | None:
     """None for a function or an alias, whose address space may come from elsewhere."""
     if definition.shape.kind is not Kind.VARIABLE:

@@ -1,7 +1,6 @@
 """Uses of local values inside metadata, which `Instruction.inputs` leaves out."""
 
-from functools import lru_cache
-
+from wavelens.caches import bounded_cache
 from wavelens.ir.function import Function, Reference
 from wavelens.syntax.nodes import Mention, Role
 from wavelens.syntax.statement import Shape
@@ -18,6 +17,6 @@ def debug_uses(function: Function) -> list[Reference]:
     return uses
 
 
-@lru_cache(maxsize=4096)
+@bounded_cache(4096)
 def _mentions(shape: Shape) -> tuple[Mention, ...]:
     return tuple(mention for mention in shape.node.mentions if mention.role is Role.DEBUG_VALUE)

@@ -1,8 +1,7 @@
 """A quick pass that clears the uses that their definitions plainly dominate, which nearly all are."""
 
-from functools import lru_cache
-
 from wavelens.analysis.facts import Facts
+from wavelens.caches import bounded_cache
 from wavelens.ir.instructions import Instruction
 from wavelens.syntax.names import canonical
 from wavelens.syntax.nodes import Form, Role
@@ -54,7 +53,7 @@ def _are_dominated(phis: list[Instruction], facts: Facts) -> bool:
     return True
 
 
-@lru_cache(maxsize=1024)
+@bounded_cache(1024)
 def _label_holes(phi: Shape) -> list[int]:
     """Where the label of each entry with a local value is."""
     labels = (mention.hole for mention in phi.node.mentions if mention.role is Role.BLOCK)

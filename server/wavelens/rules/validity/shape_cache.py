@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Generic, TypeVar
 
+from wavelens.caches import register_cache
 from wavelens.syntax.statement import Shape, Statement
 
 _T = TypeVar("_T")
@@ -15,6 +16,7 @@ class ShapeCache(Generic[_T]):
     def __init__(self, answer: Callable[[Statement], _T]) -> None:
         self._answer = answer
         self._known: dict[Shape, _T] = {}
+        register_cache(self._known.clear)
 
     def answers(self, statements: list[Statement]) -> list[_T]:
         known = self._known
