@@ -116,6 +116,14 @@ def test_a_function_of_50000_blocks_does_not_overflow_the_stack(wavelens):
     assert len(function["divergent_branches"]) == 50_000
 
 
+@pytest.mark.parametrize(
+    ("piece", "findings"), [("/* ", 1), ("(", 1), ('"', 1), ("word ", 1), (";", 0), ("; wavelens: a= ,", 2)]
+)
+def test_a_line_of_a_megabyte_ends(wavelens, piece, findings):
+    Path("a.ll").write_text(piece * (1_000_000 // len(piece)) + " ; wavelens:")
+    assert len(checked(wavelens)) == findings
+
+
 def test_a_constant_nested_to_the_limit_is_read(wavelens):
     constant = "getelementptr (i8, ptr " * 199 + "@g" + ", i64 1)" * 199
     Path("a.ll").write_text(f"@g = global i8 0\ndefine ptr @f() {{\n  ret ptr {constant}\n}}\n")

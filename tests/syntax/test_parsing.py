@@ -234,6 +234,11 @@ def test_names_and_numbers_inside_types_are_not_holes():
     assert [parser.parse(line).shape.type.text for line in lines] == ["%A", "%B", "i1", "i8"]
 
 
+def test_an_unclosed_comment_does_not_share_the_shape_of_a_closed_one():
+    assert syntax_errors("declare void @f() /* a */") == []
+    assert syntax_errors("declare void @f() /* a") == [(1, "expected `*/` to close this comment")]
+
+
 def test_nesting_is_limited():
     def nested(depth):
         return "%t = type " + "[1 x " * depth + "i8" + "]" * depth

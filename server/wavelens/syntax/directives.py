@@ -1,11 +1,15 @@
 """Reads `; wavelens: key=value ...` comments."""
 
 import re
+from itertools import islice
 from typing import NamedTuple
+
+from wavelens.caches import bounded_cache
 
 MARKER = "wavelens:"
 
-_COMMENT = re.compile(rf'(?P<code>(?:[^";]++|"[^"]*+")*+)(?:;[^\r\n]*?)??(?P<comment>;+\s*{MARKER})')
+_MAX_ENTRIES = 100
+_COMMENT = re.compile(rf'(?P<code>(?:[^";]++|"[^"]*+")*+)(?:;[^\r\n]*?)??(?P<comment>;\s*+{MARKER})')
 _ENTRY = re.compile(r"([^\s=]+)(?:\s*=\s*([^\s,]*(?:\s*,\s*[^\s,=]++(?!\s*=))*))?")
 _REMARK = re.compile(r";|\s--\s|$")
 
@@ -34,10 +38,15 @@ class Directive(NamedTuple):
 
 def read_directive(line: str) -> Directive | None:
     """Free text may follow the entries, after ` -- ` or another `;`."""
-    found = _COMMENT.match(line) if MARKER in line else None
+    return _read_directive(line) if MARKER in line else None
+
+
+@bounded_cache(256)
+def _read_directive(line: str) -> Directive | None:
+    found = _COMMENT.match(line)
     if found is None:
         return None
     remark = _REMARK.search(line, found.end())
     matches = _ENTRY.finditer(line, found.end(), remark.start() if remark else len(line))
-    entries = [Entry(match[1], match[2] or "", *match.span()) for match in matches]
+    entries = [Entry(match[1], match[2] or "", *match.span()) for match in islice(matches, _MAX_ENTRIES)]
     return Directive(entries, stands_alone=not found["code"].strip())
