@@ -59,8 +59,11 @@ class AcyclicGraph:
     def is_repeat(self, node: int) -> bool:
         return node > len(self.blocks) and (node - len(self.blocks)) % 2 == 1
 
+    def is_entry(self, node: int) -> bool:
+        return node >= len(self.blocks) and not self.is_repeat(node)
+
     def is_irreducible_entry(self, node: int) -> bool:
-        return node >= len(self.blocks) and not self.is_repeat(node) and not self.cycle_at(node).is_reducible
+        return self.is_entry(node) and not self.cycle_at(node).is_reducible
 
     def _entering(self, cycle: Cycle) -> int:
         return len(self.blocks) + 2 * cycle.index

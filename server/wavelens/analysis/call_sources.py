@@ -1,15 +1,15 @@
-"""What calls, inline assembly and memory reads do to uniformity."""
+"""What calls and memory reads do to uniformity."""
 
 import re
-from functools import lru_cache
 
 from wavelens.amdgpu.intrinsics import Divergence, divergence_of
 from wavelens.amdgpu.target import Target
+from wavelens.analysis.register_sources import seed_assembly, seed_register
 from wavelens.analysis.seeds import Seeds, SourceKind
+from wavelens.caches import bounded_cache
 from wavelens.ir.instructions import Call, Instruction
 from wavelens.ir.values import InlineAsm
 from wavelens.syntax import types
-from wavelens.syntax.nodes import ValueNode
 
 _FLAT, _PRIVATE = 0, 5
 
@@ -44,11 +44,6 @@ _GENERIC = re.compile(
     re.VERBOSE,
 )
 _READS_MEMORY = re.compile(r"\.(load|expandload|gather)(\.|$)")
-_SCALAR_REGISTER = r"s\d+|s\[\d+(:\d+)?\]|(vcc|exec|flat_scratch)(_lo|_hi)?|m0"
-_VECTOR_REGISTER = r"[va](\d+|\[\d+(:\d+)?\])"
-_SCALAR_OUTPUT = re.compile(rf"=&?([sr]|\{{({_SCALAR_REGISTER})\}})")
-_VECTOR_OUTPUT = re.compile(rf"=&?([va]|\^VA|\{{{_VECTOR_REGISTER}\}})")
-_REGISTER_NAME = re.compile(r'!"([^"]*)"')
 
 
 def seed_call(seeds: Seeds, call: Call, intrinsic: str | None, target: Target) -> None:
@@ -60,11 +55,11 @@ def seed_call(seeds: Seeds, call: Call, intrinsic: str | None, target: Target) -
         _seed_intrinsic(seeds, call, intrinsic, target)
     elif (name := call.callee_name) is None:
         if isinstance(callee := call.callee, InlineAsm):
-            _seed_assembly(seeds, call, callee)
+            seed_assembly(seeds, call, callee)
         elif "nodivergencesource" not in call.attributes:
             seeds.assume(call, "is returned by an indirect call, which may give each lane its own result")
     elif name.startswith(("llvm.read_register", "llvm.read_volatile_register")):
-        _seed_register(seeds, call)
+        seed_register(seeds, call)
     elif _GENERIC.match(name):
         if _READS_MEMORY.search(name):
             seed_load(seeds, call)
@@ -114,7 +109,7 @@ def _seed_intrinsic(seeds: Seeds, call: Call, intrinsic: str, target: Target) ->
     if reason := _source_reason(intrinsic):
         seeds.add(call, SourceKind.REAL, reason)
         if intrinsic in ("if", "else"):
-            _pin_fields(seeds, call, {1}, "is the saved execution mask, which the wave has one of")
+            seeds.pin_fields(call, {1}, "is the saved execution mask, which the wave has one of")
         elif intrinsic == "permlane64":
             seeds.add(call, SourceKind.ASSUMPTION, "comes from permlane64, which may read inactive lanes")
     elif divergence_of(intrinsic) is Divergence.ALWAYS_UNIFORM:
@@ -129,62 +124,9 @@ def _seed_intrinsic(seeds: Seeds, call: Call, intrinsic: str, target: Target) ->
         seed_load(seeds, call)
 
 
-@lru_cache(maxsize=2048)
+@bounded_cache(2048)
 def _source_reason(intrinsic: str) -> str | None:
     if divergence_of(intrinsic) is not Divergence.SOURCE and not _MISSED_SOURCES.fullmatch(intrinsic):
         return None
     reasons = (reason for pattern, reason in _SOURCE_REASONS.items() if re.match(pattern, intrinsic))
     return f"comes from {intrinsic}, which {next(reasons, 'gives each lane its own result')}"
-
-
-def _seed_assembly(seeds: Seeds, call: Call, assembly: InlineAsm) -> None:
-    outputs = [each for each in assembly.constraints.split(",") if each.startswith("=") and "*" not in each]
-    result = call.function.scope.resolve(call.type)
-    fields = result.fields if isinstance(result, types.StructType) else (result,)
-    if len(outputs) != len(fields):
-        seeds.assume(call, "comes from inline assembly whose outputs do not match its constraints")
-        return
-    scalar = {
-        index
-        for index, (output, field) in enumerate(zip(outputs, fields, strict=True))
-        if _SCALAR_OUTPUT.fullmatch(output) and field.scalar is not types.I1
-    }
-    reason = "is an output of inline assembly in a scalar register"
-    if len(scalar) == len(outputs):
-        # A `callbr` is a branch too, and follows its operands as one.
-        if not call.is_terminator:
-            seeds.always_uniform[call] = reason
-        return
-    _pin_fields(seeds, call, scalar, reason)
-    if any(map(_VECTOR_OUTPUT.fullmatch, outputs)):
-        seeds.add(call, SourceKind.REAL, "is an output of inline assembly in a vector register")
-    elif types.I1 in fields:
-        seeds.add(call, SourceKind.REAL, "is an i1 output of inline assembly, which has a bit for each lane")
-    else:
-        seeds.assume(call, "comes from inline assembly with a constraint that wavelens does not know")
-
-
-def _pin_fields(seeds: Seeds, call: Call, fields: set[int], reason: str) -> None:
-    for user in call.users:
-        indices = user.statement.node.indices
-        if user.opcode == "extractvalue" and len(indices) == 1 and indices[0] in fields:
-            seeds.always_uniform[user] = reason
-
-
-def _seed_register(seeds: Seeds, call: Call) -> None:
-    name = _register_name(call)
-    if name is None:
-        seeds.assume(call, "reads a register whose name cannot be found")
-    elif call.type is types.I1:
-        seeds.add(call, SourceKind.REAL, f"reads each lane's own bit of {name}")
-    elif name.startswith(("v", "a")) and not name.startswith("vcc"):
-        seeds.add(call, SourceKind.REAL, f"reads the vector register {name}")
-
-
-def _register_name(call: Call) -> str | None:
-    text = call.arguments[0].text if call.arguments else ""
-    definition = call.function.scope.statement(text) if text[1:].isdigit() else None
-    if definition and isinstance(definition.node.value, ValueNode):
-        text = definition.slice(definition.node.value)
-    found = _REGISTER_NAME.search(text)
-    return found[1] if found and found[1] else None

@@ -97,8 +97,8 @@ def _step(seeds: Seeds, level: Propagation, value: Local, cause: Local) -> Step:
         return _departure_step(level, value, level.departed[value])
     if value in level.tangled:
         entries = _listed([f"%{entry.name}" for entry in level.tangled[value].entries])
-        text = f"is in a cycle entered at {entries}, where lanes may be out of step after {_name(cause)}"
-        return Step(value, StepKind.ASSUMPTION, _sentence(value, text))
+        text = f"is in an irreducible cycle, entered at {entries}"
+        return _out_of_step(value, text, cause)
     if value in level.joined:
         assert isinstance(value, Instruction)
         defined = {each.value for each in value.operands if not isinstance(each.value, Undefined)}
@@ -119,15 +119,16 @@ def _departure_step(level: Propagation, user: Local, departure: Departure) -> St
     value, cycle, branch = departure
     if cycle in level.assumed_cycles:
         text = f"uses {value.text} from the irreducible cycle at %{cycle.header.name}"
-        return Step(
-            user,
-            StepKind.ASSUMPTION,
-            _sentence(user, f"{text}, where lanes may be out of step after {_name(branch)}"),
-        )
+        return _out_of_step(user, text, branch)
     text = (
         f"uses {value.text} after the loop at %{cycle.header.name}, which lanes leave in different iterations"
     )
     return Step(user, StepKind.LOOP_EXIT, _sentence(user, f"{text} because of {_name(branch)}"))
+
+
+def _out_of_step(value: Local, text: str, branch: Local) -> Step:
+    text += f", where lanes may be out of step after {_name(branch)}"
+    return Step(value, StepKind.ASSUMPTION, _sentence(value, text))
 
 
 def _uniform_reason(facts: Facts, value: Local) -> str:

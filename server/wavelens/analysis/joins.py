@@ -24,6 +24,8 @@ class Consequences:
     """Cycles that some lanes leave while others go round again."""
     entered_apart: list[Cycle] = field(default_factory=list)
     """Irreducible cycles in which lanes from both sides arrive."""
+    passed: list[Cycle] = field(default_factory=list)
+    """Cycles whose header some lanes reach before all have met."""
 
 
 class JoinSearch:
@@ -89,13 +91,15 @@ class JoinSearch:
     def _go_round(self, cycle: Cycle, label: int) -> None:
         """Lanes that start another iteration may leave by any exit, and meet those that left before."""
         graph = self._graph
+        self._found.passed.append(cycle)
         is_left_apart = False
         for node, only_block in graph.exits[cycle.index].items():
             if self._labels.get(node, label) == label:
                 self._send(label, node)
                 continue
             # Lanes that leave the parent too are the parent's concern: they are not seen in it again.
-            is_left_apart |= graph.depths[node] == cycle.depth - 1
+            # LLVM does blame the inner cycle for an exit into another one, so that counts too.
+            is_left_apart |= graph.depths[node] == cycle.depth - 1 or graph.is_entry(node)
             self._labels[node] = node
             self._meet_at_exit(node, only_block)
         if is_left_apart:

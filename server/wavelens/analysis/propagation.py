@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from wavelens.analysis.acyclic import AcyclicGraph
 from wavelens.analysis.cycles import Cycle
 from wavelens.analysis.escapes import Escapes
+from wavelens.analysis.irreducible import IrreducibleCycles
 from wavelens.analysis.joins import Consequences, JoinSearch
 from wavelens.analysis.seeds import Seeds, SourceKind
 from wavelens.ir.constants import Undefined
@@ -62,13 +63,8 @@ class Structure:
         return Escapes(self.facts.cycles)
 
     @cached_property
-    def near_irreducible(self) -> set[Cycle | None]:
-        """The irreducible cycles and their descendants."""
-        found: set[Cycle | None] = set()
-        for cycle in self.facts.cycles:
-            if not cycle.is_reducible or cycle.parent in found:
-                found.add(cycle)
-        return found
+    def irreducible(self) -> IrreducibleCycles:
+        return IrreducibleCycles(self.facts)
 
 
 class Propagation:
@@ -172,9 +168,10 @@ class Propagation:
 
     def _split(self, branch: Instruction) -> None:
         block = branch.block
-        if self._facts.cycles.innermost(block) in self._structure.near_irreducible:
+        irreducible = self._structure.irreducible
+        if irreducible.surround(block):
             found = self._search.from_branch(block, in_full=True)
-            found.entered_apart += filter(None, (self._tangled_by(block, join) for join in found.joins))
+            found.entered_apart += irreducible.tangled_by(block, found)
         else:
             found = self._search.from_branch(block)
         pending = [found]
@@ -224,19 +221,6 @@ class Propagation:
             return
         if self._mark(user, departure.branch):
             self.departed[user] = departure
-
-    def _tangled_by(self, block: Block, join: Block) -> Cycle | None:
-        """The irreducible cycle in which it depends on the choice of header whether lanes meet at `join`."""
-        if join is not block and self._facts.dominators.dominates(block, join):
-            return None
-        cycle = self._facts.cycles.innermost(join)
-        while cycle and block not in cycle:
-            cycle = cycle.parent
-        if cycle is None or cycle.is_reducible:
-            return None
-        while cycle.parent and not cycle.parent.is_reducible:
-            cycle = cycle.parent
-        return cycle
 
     def _assume_divergent(self, outermost: Cycle, branch: Instruction) -> None:
         pending = [outermost]

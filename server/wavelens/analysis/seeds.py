@@ -37,6 +37,13 @@ class Seeds:
     def add(self, value: Local, kind: SourceKind, reason: str) -> None:
         self.sources[value] = Source(value, kind, reason)
 
+    def pin_fields(self, aggregate: Local, fields: set[int], reason: str) -> None:
+        """Makes each `extractvalue` of these fields always uniform."""
+        for user in aggregate.users:
+            indices = user.statement.node.indices
+            if user.opcode == "extractvalue" and len(indices) == 1 and indices[0] in fields:
+                self.always_uniform[user] = reason
+
     def assume(self, value: Local, reason: str) -> None:
         """For a value of which nothing is known, not even that it depends on its operands."""
         self.add(value, SourceKind.ASSUMPTION, reason)
