@@ -51,6 +51,7 @@ def test_a_divergent_value_shows_its_type_and_a_linked_chain():
         (WATERFALL, "0x3F|F7", "1.442695"),
         (WATERFALL, "i32 0, i32 |1)", "glc"),
         (ROW_SHARE, "@llvm.amdgcn.read|lane", "must be uniform"),
+        (WATERFALL, "@llvm.amdgcn.raw.buf|fer", "`%rsrc` and `%soffset` must be uniform"),
         ("define void @f(i32 %x) !a !12 {\n  ret void\n}\n!12 = !{i32 7}", "!1|2 {", "!12 = !{i32 7}"),
         ("define void @f(i32 %x) {\n  ret void\n}", "%|x", "**Assumed divergent.**"),
         ("define i32 @f(i32 %x) {\n  %y = add i32 %x, 1\n  ret i32 %y\n}", "%|y =", "With inreg on `%x`"),

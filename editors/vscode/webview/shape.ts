@@ -45,7 +45,8 @@ export function blockName(block: Block): string {
 }
 
 export function blockDetail({ instructions, divergentValues }: Block): string {
-  return counted(instructions, "instruction") + (divergentValues ? `, ${divergentValues} divergent` : "");
+  const divergent = divergentValues ? `, ${divergentValues.toLocaleString("en")} divergent` : "";
+  return counted(instructions, "instruction") + divergent;
 }
 
 export function edgeLabel(label: string): string {

@@ -107,10 +107,12 @@ def _intrinsic(intrinsic: Intrinsic, target: Target, count: int | None, version:
         "\n".join([signature.describe(intrinsic.name), *(f"; {each}" for each in signature.constraints())])
     )
     yield f"{markdown.sentence(intrinsic.summary or '')} {_DIVERGENCE[intrinsic.divergence]}".strip()
+    scalars: dict[str, list[str]] = {}
     for parameter in signature.parameters:
         if parameter.if_divergent:
-            name = markdown.code(f"%{parameter.name}")
-            yield f"{name} must be uniform; otherwise {parameter.if_divergent.value}."
+            scalars.setdefault(parameter.if_divergent.value, []).append(markdown.code(f"%{parameter.name}"))
+    for consequence, names in scalars.items():
+        yield f"{' and '.join(names)} must be uniform; otherwise {consequence}."
     if intrinsic.is_available_on(target.processor) is False:
         yield f"**Not available on {target.processor}.**"
     if removal := intrinsic.removal:

@@ -1,0 +1,160 @@
+"""Takes the pictures in docs/images from real editors that show the files in examples/.
+
+    python -m scripts.screenshots [vscode] [neovim]
+
+It needs what tests/editors needs: `nvim`, `code-server` and `chromium` on PATH, and a packaged extension.
+"""
+
+import fcntl
+import os
+import pty
+import select
+import shutil
+import struct
+import subprocess
+import sys
+import tempfile
+import termios
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from tests.editors.code_server import PATIENCE_SECONDS, ROOT, CodeServer, chromium_page
+from tests.editors.vscode_window import Window
+
+IMAGES = ROOT / "docs" / "images"
+BARE_WINDOW = {
+    "breadcrumbs.enabled": False,
+    "editor.fontFamily": "DejaVu Sans Mono",
+    "editor.hover.above": False,
+    "editor.matchBrackets": "never",
+    "editor.lightbulb.enabled": "off",
+    "editor.occurrencesHighlight": "off",
+    "editor.scrollBeyondLastLine": False,
+    "editor.stickyScroll.enabled": False,
+    "window.commandCenter": False,
+    "workbench.activityBar.location": "hidden",
+    "workbench.colorTheme": "Dark Modern",
+}
+WIDTH = 1100
+COLUMNS, ROWS = 120, 41
+# Creates the file $READY when the scene is complete. Each step waits for the one before it.
+NEOVIM_SCENE = """
+vim.o.number, vim.o.termguicolors, vim.o.wrap, vim.o.winborder = true, true, false, 'rounded'
+pcall(vim.cmd.colorscheme, 'catppuccin')
+vim.diagnostic.config({ virtual_text = true })
+local function when(condition, action)
+  if condition() then
+    return vim.defer_fn(action, 1000)
+  end
+  vim.defer_fn(function() when(condition, action) end, 100)
+end
+when(function() return #vim.lsp.inlay_hint.get({ bufnr = 0 }) > 0 end, function()
+  vim.fn.search(vim.env.HOVER_AT)
+  vim.cmd.mode()
+  vim.lsp.buf.hover({ anchor_bias = 'below' })
+  when(function() return vim.b.lsp_floating_preview end, function() vim.fn.writefile({}, vim.env.READY) end)
+end)
+"""
+
+
+def program(name: str) -> str:
+    return shutil.which(name) or sys.exit(f"{name} is not on PATH")
+
+
+def photograph(window: Window, name: str) -> None:
+    window.page.mouse.move(0, 0)
+    # Fades and the last repaint give no signal.
+    window.page.wait_for_timeout(1500)
+    window.page.screenshot(path=IMAGES / name)
+
+
+def shoot_vscode(server: CodeServer, examples: Path) -> None:
+    (server.programs / "python3").symlink_to(sys.executable)
+    with server.running(BARE_WINDOW), chromium_page(program("chromium"), WIDTH, 830) as page:
+        window = Window(page, server, examples, "waterfall.ll")
+        window.press("Control+B")
+        expect(window.lines).to_contain_text("divergent branch")
+        expect(window.hover("%scaled, ptr")).to_contain_text("divergent")
+        photograph(window, "vscode-hover.png")
+
+        window.press("Escape")
+        page.set_viewport_size({"width": WIDTH + 100, "height": 600})
+        window.command("Wavelens: Show Control-Flow Graph")
+        window.go_to("%hit")
+        expect(window.graph.locator(".block.current")).to_be_visible()
+        photograph(window, "vscode-graph.png")
+
+        window.command("View: Close All Editor Groups")
+        page.set_viewport_size({"width": WIDTH, "height": 530})
+        window.open("row_share.ll")
+        expect(window.squiggles("info").first).to_be_attached()
+        expect(window.quick_fixes("%shared").first).to_contain_text("DPP")
+        photograph(window, "vscode-fix.png")
+
+
+def record_neovim(file: Path, hover_at: str, home: Path) -> bytes:
+    """What Neovim writes to a terminal up to the moment that it shows a hover."""
+    ours, theirs = pty.openpty()
+    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", ROWS, COLUMNS, 0, 0))
+    ready = home / "ready"
+    scene = home / "scene.lua"
+    scene.write_text(NEOVIM_SCENE)
+    environment = {
+        "HOME": str(home),
+        "HOVER_AT": hover_at,
+        "LANG": "C.UTF-8",
+        "PATH": str(Path(sys.executable).parent),
+        "READY": str(ready),
+        "TERM": "xterm-256color",
+    }
+    plugin = f"set runtimepath^={ROOT / 'editors' / 'nvim'}"
+    command = [program("nvim"), "--clean", "-n", "--cmd", plugin, "-S", str(scene), file.name]
+    terminal = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
+    neovim = subprocess.Popen(command, cwd=file.parent, env=environment, start_new_session=True, **terminal)
+    output, idle_seconds = b"", 0
+    try:
+        while not (ready.exists() and idle_seconds):
+            if select.select([ours], [], [], 1)[0]:
+                output, idle_seconds = output + os.read(ours, 65536), 0
+            elif (idle_seconds := idle_seconds + 1) > PATIENCE_SECONDS:
+                sys.exit("Neovim never showed the hover")
+    finally:
+        neovim.terminate()
+        neovim.wait()
+    return output
+
+
+def shoot_terminal(server: CodeServer, output: bytes, image: Path) -> None:
+    """Replays the output in xterm.js, which comes with VS Code."""
+    xterm = server.installation / "lib" / "vscode" / "node_modules" / "@xterm" / "xterm"
+    options = {"cols": COLUMNS, "rows": ROWS, "fontFamily": "DejaVu Sans Mono", "fontSize": 15}
+    with chromium_page(program("chromium")) as page:
+        page.add_style_tag(path=xterm / "css" / "xterm.css")
+        page.add_script_tag(path=xterm / "lib" / "xterm.js")
+        page.evaluate(
+            """async ([options, bytes]) => {
+                const terminal = new Terminal(options);
+                terminal.open(document.body);
+                await new Promise((done) => terminal.write(Uint8Array.from(bytes), done));
+            }""",
+            [options, list(output)],
+        )
+        page.locator(".xterm-screen").screenshot(path=image)
+
+
+def main() -> None:
+    editors = sys.argv[1:] or ["vscode", "neovim"]
+    IMAGES.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as folder:
+        examples = shutil.copytree(ROOT / "examples", Path(folder) / "examples")
+        server = CodeServer(program("code-server"), Path(folder) / "home")
+        if "vscode" in editors:
+            shoot_vscode(server, examples)
+        if "neovim" in editors:
+            output = record_neovim(examples / "waterfall.ll", "%scaled, ptr", server.home)
+            shoot_terminal(server, output, IMAGES / "neovim.png")
+
+
+if __name__ == "__main__":
+    main()
