@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from tests.support.engine import fixed
+from tests.support.engine import findings
 from tests.support.lanes import fixed_alike, function_text
 
 INTEGER = ["eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle"]
@@ -74,7 +74,7 @@ def test_nested_comparisons_keep_every_lane_and_compile(llvm):
         assert compiled.returncode == 0, compiled.stderr
 
 
-def test_an_operand_whose_definition_is_being_typed():
+def test_no_fix_rests_on_an_operand_whose_definition_is_being_typed():
     lines = [
         "%x = add i8",
         "%c = icmp ult i8 %x, 3",
@@ -82,4 +82,8 @@ def test_an_operand_whose_definition_is_being_typed():
         "%r = call i64 @@icmp.i64.i32(i32 %flag, i32 0, i32 33)",
         "ret i64 %r",
     ]
-    assert "%r.left = zext i8 %x to i16" in fixed(function_text("i64 @f()", lines), "nested-wave-compare")
+    found = findings(function_text("i64 @f()", lines), "nested-wave-compare")
+    assert [(each.rule.name, each.fix) for each in found] == [
+        ("syntax-error", None),
+        ("nested-wave-compare", None),
+    ]

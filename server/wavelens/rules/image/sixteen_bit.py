@@ -5,15 +5,14 @@ from collections.abc import Mapping
 
 from wavelens.amdgpu.processors import Processor
 from wavelens.ir.constants import FloatConstant, IntConstant
-from wavelens.ir.floats import FORMATS
 from wavelens.ir.instructions import Instruction, Operand
 from wavelens.ir.values import Value
 from wavelens.rules.shared.named_arguments import NamedArguments
+from wavelens.rules.shared.narrow_values import exact_half, extended_16_bits
 from wavelens.syntax import types
 
 _GRADIENT = re.compile(r"d[str]d[hv]")
 _FOLLOWING_A16 = frozenset({"bias", "s", "t", "r", "face", "slice", "fragid", "lod", "clamp", "mip"})
-_EXTENSIONS = {"fpext": types.HALF, "zext": types.I16, "sext": types.I16}
 
 
 def narrow_address(arguments: NamedArguments, processor: Processor) -> dict[str, Value] | None:
@@ -52,12 +51,8 @@ def _narrowed(operands: Mapping[str, Operand]) -> dict[str, Value] | None:
 def _in_16_bits(value: Value) -> Value | None:
     if value.type is not types.FLOAT and value.type is not types.I32:
         return None
-    match value:
-        case FloatConstant(bits) if half := bits.exactly(FORMATS["half"]):
-            return FloatConstant(types.HALF, half)
-        case IntConstant(number) if number < 1 << 16:
-            return IntConstant(types.I16, number)
-        case Instruction(opcode=opcode) if opcode in _EXTENSIONS:
-            source = value.operands[0]
-            return source.value if source.type is _EXTENSIONS[opcode] else None
-    return None
+    if isinstance(value, FloatConstant):
+        return exact_half(value)
+    if isinstance(value, IntConstant):
+        return IntConstant(types.I16, value.value) if value.value < 1 << 16 else None
+    return extended_16_bits(value)

@@ -8,15 +8,17 @@ from wavelens.ir.constants import IntConstant
 from wavelens.ir.instructions import Call, Instruction, Local, Operand
 from wavelens.rules.lane.registers import can_read, register_count
 from wavelens.rules.lane.scalars import MAY_LEAVE_SCALARS, is_in_scalar_register, is_scalar_operation
-from wavelens.rules.shared.vector_demand import CASTS
+from wavelens.rules.shared.opcodes import (
+    DIVISIONS,
+    FLOAT_OPERATORS,
+    INTEGER_OPERATORS,
+    NUMBER_CASTS,
+    POINTER_CASTS,
+)
 from wavelens.syntax import types
 
-_CASTS = CASTS | {"ptrtoint", "ptrtoaddr", "inttoptr", "addrspacecast"}
-_DIVISIONS = frozenset({"udiv", "urem", "sdiv", "srem"})
-_BINARY = _DIVISIONS | {
-    *("add", "sub", "mul", "shl", "lshr", "ashr", "and", "or", "xor"),
-    *("fadd", "fsub", "fmul", "fdiv", "frem"),
-}
+_CASTS = NUMBER_CASTS | POINTER_CASTS
+_BINARY = INTEGER_OPERATORS | DIVISIONS | FLOAT_OPERATORS
 _PRIVATE_POINTER = types.pointer(5)
 
 
@@ -106,7 +108,7 @@ def _past_binary(operation: Instruction, call: Call, facts: Facts) -> Step | Non
 def _may_divide_badly(moved: Operand, call: Call) -> bool:
     """An inactive lane may hold a zero divisor, or the one dividend that overflows."""
     division = moved.user
-    if division.opcode not in _DIVISIONS or not is_call_to(call, "readlane"):
+    if division.opcode not in DIVISIONS or not is_call_to(call, "readlane"):
         return False
     divisor = division.operands[1]
     cannot_overflow = isinstance(divisor.value, IntConstant) and divisor.value.signed != -1

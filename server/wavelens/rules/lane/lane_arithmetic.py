@@ -2,7 +2,9 @@
 
 import operator
 from collections.abc import Callable
-from functools import lru_cache
+
+from wavelens.caches import bounded_cache
+from wavelens.rules.shared.opcodes import DIVISIONS, SHIFTS
 
 Lanes = tuple[int, ...]
 """An unsigned value for each lane of the wave."""
@@ -52,12 +54,12 @@ OPERATIONS = frozenset({*_UNSIGNED, *_SIGNED, *_FIRST_LANE_COUNTED})
 """Opcodes, `icmp` predicates and intrinsic names."""
 
 
-@lru_cache(maxsize=4096)
+@bounded_cache(4096)
 def compute(operation: str, operand_bits: int, result_bits: int, *operands: Lanes) -> Lanes | None:
     """None if the result is undefined in some lane."""
-    if operation in ("shl", "lshr", "ashr") and max(operands[1]) >= operand_bits:
+    if operation in SHIFTS and max(operands[1]) >= operand_bits:
         return None
-    if operation in ("udiv", "urem", "sdiv", "srem") and 0 in operands[1]:
+    if operation in DIVISIONS and 0 in operands[1]:
         return None
     if operation in _FIRST_LANE_COUNTED:
         first = _FIRST_LANE_COUNTED[operation]

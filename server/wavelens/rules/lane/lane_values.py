@@ -1,13 +1,12 @@
 """Evaluates, for every lane, an integer that depends on nothing but the lane's number."""
 
-from weakref import WeakKeyDictionary
-
 from wavelens.amdgpu.calls import intrinsic_of, is_generic_call_to
 from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import IntConstant
 from wavelens.ir.instructions import Call, Instruction
 from wavelens.ir.values import Value
 from wavelens.rules.lane.lane_arithmetic import OPERATIONS, Lanes, compute
+from wavelens.rules.shared.per_function import per_function
 from wavelens.syntax.types import IntType
 
 _MAX_BITS = 128
@@ -17,7 +16,10 @@ _OPERAND_COUNTS = {"wavefrontsize": 0, "zext": 1, "sext": 1, "trunc": 1, "freeze
 _Solved = dict[int, Lanes | None]
 """By instruction index, so that the cache does not keep a function alive."""
 
-_solved: WeakKeyDictionary[Facts, _Solved] = WeakKeyDictionary()
+
+@per_function
+def _solved_so_far(facts: Facts) -> _Solved:
+    return {}
 
 
 def lane_values(root: Value, facts: Facts) -> Lanes | None:
@@ -25,7 +27,7 @@ def lane_values(root: Value, facts: Facts) -> Lanes | None:
     wave_size = facts.target.wave_size
     if wave_size is None:
         return None
-    solved = _solved.setdefault(facts, {})
+    solved = _solved_so_far(facts)
     path = [root] if isinstance(root, Instruction) and root.index not in solved else []
     while path:
         instruction = path[-1]

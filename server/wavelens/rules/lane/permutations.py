@@ -1,11 +1,11 @@
 """Finds the cheapest instruction for a fixed map from each lane to the lane that it reads."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from wavelens.amdgpu.immediates.dpp import decode_dpp_control, has_dpp_control
 from wavelens.amdgpu.processors import Processor
+from wavelens.caches import bounded_cache
 from wavelens.rules.lane.lane_arithmetic import Lanes
 
 _ROW_ROR, _ROW_MIRROR, _ROW_HALF_MIRROR, _ROW_SHARE, _ROW_XMASK = 0x120, 0x140, 0x141, 0x150, 0x160
@@ -20,7 +20,7 @@ class Permutation(NamedTuple):
     """A DPP control's name in assembly."""
 
 
-@lru_cache(maxsize=512)
+@bounded_cache(512)
 def permutation_for(sources: Lanes, processor: Processor) -> Permutation | None:
     return next(_candidates(sources, processor), None)
 

@@ -4,14 +4,12 @@ from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.amdgpu.intrinsics import Divergence, divergence_of
 from wavelens.analysis.facts import Facts
 from wavelens.ir.instructions import Instruction, Operand
+from wavelens.rules.shared.opcodes import INTEGER_OPERATORS
 from wavelens.syntax.types import IntType, PointerType
 
 MAY_LEAVE_SCALARS = "can bring back a waterfall loop"
 
-_SCALAR_OPCODES = frozenset(
-    {"add", "sub", "mul", "and", "or", "xor", "shl", "lshr", "ashr"}
-    | {"zext", "sext", "trunc", "freeze", "icmp", "select", "phi"}
-)
+_SCALAR_OPCODES = INTEGER_OPERATORS | {"zext", "sext", "trunc", "freeze", "icmp", "select", "phi"}
 _CONSTANT_SPACES = (4, 6)
 _MAX_INSTRUCTIONS = 32
 

@@ -9,9 +9,9 @@ from wavelens.rules.lane.shuffles import (
     only_source,
     source_lanes,
 )
+from wavelens.rules.lane.uniform_values import needless_move
 from wavelens.rules.rewriting.rewriter import Rewriter, typed
 from wavelens.rules.rule import Finding, combine
-from wavelens.rules.shared.replacing import replaced, shown
 from wavelens.rules.shared.wave_size import most_lanes
 from wavelens.syntax.types import I32
 
@@ -46,7 +46,7 @@ def uniform_bpermute(call: Call, facts: Facts) -> Finding | None:
     address, data = call.arguments
     if facts.uniformity.is_uniform(data):
         risk = None if is_all_zero_bits(data.value) else LOSES_ZERO
-        return replaced(call, facts, data, f"`{shown(data)}` is already the same in every lane", risk)
+        return needless_move(call, facts, data, risk)
     rewrite = Rewriter(facts)
     if not bpermute_spans_wave(facts.target) or not (lane := _lane_at(address, facts, rewrite)):
         return None

@@ -1,7 +1,7 @@
 from wavelens.analysis.facts import Facts
 from wavelens.ir.instructions import Call
+from wavelens.rules.lane.uniform_values import needless_move
 from wavelens.rules.rule import Finding, combine
-from wavelens.rules.shared.replacing import replaced, shown
 
 
 @combine("readlane", "permlane64", "wave.shuffle")
@@ -35,4 +35,4 @@ def uniform_lane_read(call: Call, facts: Facts) -> Finding | None:
     data = call.arguments[0]
     if not facts.uniformity.is_uniform(data):
         return None
-    return replaced(call, facts, data, f"`{shown(data)}` is already the same in every lane")
+    return needless_move(call, facts, data)

@@ -1,8 +1,8 @@
 from wavelens.analysis.facts import Facts
 from wavelens.ir.instructions import Call
 from wavelens.rules.lane.scalars import MAY_LEAVE_SCALARS
+from wavelens.rules.lane.uniform_values import needless_move
 from wavelens.rules.rule import Finding, combine
-from wavelens.rules.shared.replacing import replaced
 
 
 @combine("readfirstlane", default=False)
@@ -36,4 +36,4 @@ def uniform_readfirstlane(call: Call, facts: Facts) -> Finding | None:
     [data] = call.arguments
     if not facts.uniformity.is_uniform(data) or facts.uniformity.is_trivially_uniform(data):
         return None
-    return replaced(call, facts, data, f"`{data.text}` is already the same in every lane", MAY_LEAVE_SCALARS)
+    return needless_move(call, facts, data, MAY_LEAVE_SCALARS)

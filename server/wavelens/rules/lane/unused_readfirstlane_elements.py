@@ -4,7 +4,7 @@ from wavelens.rules.lane.registers import can_read
 from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.vector_building import selected_elements
-from wavelens.rules.shared.vector_demand import demanded_elements
+from wavelens.rules.shared.vector_demand import demanded_elements, describe_demand
 from wavelens.rules.shared.vector_elements import is_short_vector
 from wavelens.rules.shared.vector_narrowing import narrow_result
 from wavelens.syntax import types
@@ -48,5 +48,4 @@ def unused_readfirstlane_elements(call: Call, facts: Facts) -> Finding | None:
         return None
     rewrite = Rewriter(facts)
     narrow_result(rewrite, call, kept, "readfirstlane", [selected_elements(rewrite, data, kept, "used")])
-    which = f"element {used[0]} is" if len(used) == 1 else f"elements {used[0]} to {used[-1]} are"
-    return Finding(call, f"only {which} used", rewrite.fix(f"Narrow to {narrow}"))
+    return Finding(call, describe_demand(used), rewrite.fix(f"Narrow to {narrow}"))

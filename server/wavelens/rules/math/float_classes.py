@@ -9,7 +9,9 @@ from wavelens.ir.constants import FloatConstant
 from wavelens.ir.floats import FORMATS, FloatBits
 from wavelens.ir.instructions import Argument, Call, Instruction, Operand
 from wavelens.ir.values import Value
+from wavelens.rules.math.fast_math import flags_of
 from wavelens.rules.math.operands import under_sign_change
+from wavelens.rules.shared.opcodes import FLOAT_OPERATORS
 from wavelens.syntax.types import IntType
 
 _MAX_VALUES_VISITED = 16
@@ -28,7 +30,7 @@ class Special(Flag):
     ANY = NAN | INFINITY | ZERO | DENORMAL
 
 
-_EXCLUDED_BY_FLAG = {"nnan": Special.NAN, "ninf": Special.INFINITY, "fast": Special.NAN | Special.INFINITY}
+_EXCLUDED_BY_FLAG = {"nnan": Special.NAN, "ninf": Special.INFINITY}
 _SPELLINGS = {
     Special.SIGNALLING: ({"nan"}, {"snan"}),
     Special.QUIET: ({"nan"}, {"qnan"}),
@@ -36,7 +38,7 @@ _SPELLINGS = {
     Special.ZERO: ({"zero"}, {"pzero", "nzero"}),
     Special.DENORMAL: ({"sub"}, {"psub", "nsub"}),
 }
-_ARITHMETIC = frozenset({"fadd", "fsub", "fmul", "fdiv", "frem", "fpext", "fptrunc"})
+_ARITHMETIC = FLOAT_OPERATORS | {"fpext", "fptrunc"}
 
 
 def possible_specials(operand: Operand) -> Special:
@@ -68,7 +70,7 @@ def _excluded_by(attributes: Attributes) -> Special:
 
 def _excluded_by_flags(instruction: Instruction) -> Special:
     excluded = Special.NONE
-    for flag in instruction.flags:
+    for flag in flags_of(instruction):
         excluded |= _EXCLUDED_BY_FLAG.get(flag, Special.NONE)
     return excluded
 

@@ -3,6 +3,7 @@ from wavelens.ir.constants import FloatConstant, zero
 from wavelens.ir.floats import FLOAT
 from wavelens.ir.instructions import Call, Operand
 from wavelens.rules.math.environment import is_strict, keeps_denormals
+from wavelens.rules.math.fast_math import flags_of
 from wavelens.rules.math.float_classes import Special, possible_specials
 from wavelens.rules.math.generic_names import generic_name
 from wavelens.rules.math.operands import has_only_numbers, is_beyond_folding
@@ -66,6 +67,6 @@ def _is_either_zero(factor: Operand) -> bool:
 def _is_ordinary(call: Call, facts: Facts) -> bool:
     zeros = Special.ZERO if keeps_denormals(facts, FLOAT) else Special.ZERO | Special.DENORMAL
     first, second = map(possible_specials, call.arguments[:2])
-    if "nsz" not in call.flags and "fast" not in call.flags:
+    if "nsz" not in flags_of(call):
         return not (first | second) & zeros
     return not ((first & zeros and second & _NOT_FINITE) or (second & zeros and first & _NOT_FINITE))

@@ -4,7 +4,6 @@ from wavelens.amdgpu.calls import is_generic_call_to
 from wavelens.ir.constants import FloatConstant, IntConstant, Poison
 from wavelens.ir.instructions import Call, Instruction
 from wavelens.ir.values import Unresolved, Value
-from wavelens.syntax import types
 
 
 def is_beyond_folding(call: Call) -> bool:
@@ -14,15 +13,6 @@ def is_beyond_folding(call: Call) -> bool:
 
 def has_only_numbers(call: Call) -> bool:
     return all(isinstance(each.value, FloatConstant | IntConstant) for each in call.arguments)
-
-
-def extended_half(value: Value) -> Value | None:
-    """The operand of an `fpext` from half."""
-    if isinstance(value, Instruction) and value.opcode == "fpext":
-        source = value.operands[0].value
-        if source.type is types.HALF and not isinstance(source, Unresolved):
-            return source
-    return None
 
 
 def under_sign_change(value: Value) -> Value | None:

@@ -1,13 +1,14 @@
 from wavelens.analysis.facts import Facts
-from wavelens.ir.constants import Constant, FloatConstant, Poison, Undef, Undefined, VectorConstant
+from wavelens.ir.constants import Constant, FloatConstant, Poison, Undef
 from wavelens.ir.floats import HALF, Rounding
 from wavelens.ir.instructions import Call
 from wavelens.ir.values import Value
 from wavelens.rules.math.environment import is_strict, may_be_flushed
-from wavelens.rules.math.operands import extended_half
-from wavelens.rules.rewriting.rewriter import Rewriter, typed
+from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
+from wavelens.rules.shared.narrow_values import extended_16_bits
 from wavelens.rules.shared.replacing import replaced
+from wavelens.rules.shared.vector_building import constant_part, insertion_text
 from wavelens.syntax import types
 
 
@@ -39,17 +40,14 @@ def packing_of_halves(call: Call, facts: Facts) -> Finding | None:
     halves = [half for each in call.arguments if (half := _as_half(each.value, facts))]
     if len(halves) < 2 or is_strict(call):
         return None
-    known = [each if isinstance(each, Constant) else Poison(each.type) for each in halves]
-    vector: Value = VectorConstant(known)
-    if isinstance(known[0], Undefined) and known[0] == known[1]:
-        vector = _like(known[0], call.type)
+    vector = constant_part(halves)
     variables = [(at, each) for at, each in enumerate(halves) if not isinstance(each, Constant)]
     if not variables:
         return replaced(call, facts, vector, "both halves are constant")
     rewrite = Rewriter(facts)
     for variable in variables:
         position, half = variable
-        insertion = f"insertelement {typed(vector)}, {typed(half)}, i64 {position}"
+        insertion = insertion_text(vector, half, position)
         if variable is variables[-1]:
             rewrite.redefine(call, insertion)
         else:
@@ -58,13 +56,9 @@ def packing_of_halves(call: Call, facts: Facts) -> Finding | None:
 
 
 def _as_half(value: Value, facts: Facts) -> Value | None:
-    if isinstance(value, Undefined):
-        return _like(value, types.HALF)
+    if isinstance(value, Poison | Undef):
+        return type(value)(types.HALF)
     if isinstance(value, FloatConstant):
         bits = value.value.converted(HALF, Rounding.TOWARD_ZERO)
         return None if may_be_flushed(facts, bits) else FloatConstant(types.HALF, bits)
-    return extended_half(value)
-
-
-def _like(undefined: Undefined, type: types.Type) -> Undefined:
-    return Poison(type) if isinstance(undefined, Poison) else Undef(type)
+    return extended_16_bits(value)

@@ -3,8 +3,8 @@ from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import FloatConstant
 from wavelens.ir.instructions import Call
 from wavelens.rules.math.environment import is_strict
+from wavelens.rules.math.fast_math import flags_of
 from wavelens.rules.math.operands import is_beyond_folding
-from wavelens.rules.rewriting.decorations import FAST_MATH_FLAGS
 from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
 from wavelens.syntax import types
@@ -36,23 +36,19 @@ def reciprocal_of_sqrt(call: Call, facts: Facts) -> Finding | None:
           ret float %r
         }
     """
-    root, flags = call.arguments[0].value, _flags_of(call)
+    root, flags = call.arguments[0].value, flags_of(call)
     if "contract" not in flags or not isinstance(root, Call) or root.sole_user is not call:
         return None
     if not (is_call_to(root, "sqrt") or (is_generic_call_to(root, "sqrt") and _may_be_approximate(root))):
         return None
     if [each.type for each in root.arguments] != [call.type] or is_beyond_folding(root):
         return None
-    if "contract" not in _flags_of(root) or is_strict(call) or is_strict(root):
+    if "contract" not in flags_of(root) or is_strict(call) or is_strict(root):
         return None
     rewrite = Rewriter(facts)
     rewrite.change_call(call, "rsq", [root.arguments[0]])
-    rewrite.add_flags(call, sorted(_flags_of(root) - flags - {"ninf"}))
+    rewrite.add_flags(call, sorted(flags_of(root) - flags - {"ninf"}))
     return Finding(call, "this is the reciprocal of a square root", rewrite.fix("Contract to rsq"))
-
-
-def _flags_of(call: Call) -> frozenset[str]:
-    return FAST_MATH_FLAGS - {"fast"} if "fast" in call.flags else FAST_MATH_FLAGS.intersection(call.flags)
 
 
 def _may_be_approximate(root: Call) -> bool:
@@ -61,4 +57,4 @@ def _may_be_approximate(root: Call) -> bool:
     match root.metadata("fpmath"):
         case [FloatConstant(ulps)] if ulps.is_finite and ulps.value >= 1:
             return True
-    return "afn" in _flags_of(root)
+    return "afn" in flags_of(root)

@@ -1,15 +1,15 @@
 from wavelens.amdgpu.calls import is_generic_call_to
 from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import FloatConstant
-from wavelens.ir.floats import HALF
 from wavelens.ir.instructions import Call, Instruction
 from wavelens.ir.values import Value
 from wavelens.rules.math.environment import may_be_flushed
 from wavelens.rules.math.generic_names import generic_name
 from wavelens.rules.math.median import is_open_to_rewrites, reduction_of
-from wavelens.rules.math.operands import extended_half, under_sign_change
+from wavelens.rules.math.operands import under_sign_change
 from wavelens.rules.rewriting.rewriter import Rewriter, typed
 from wavelens.rules.rule import Finding, combine
+from wavelens.rules.shared.narrow_values import exact_half, extended_16_bits
 from wavelens.syntax import types
 
 
@@ -58,9 +58,8 @@ def widened_fmed3(call: Call, facts: Facts) -> Finding | None:
 
 def _narrowed(value: Value, call: Call, facts: Facts, rewrite: Rewriter) -> Value | None:
     if isinstance(value, FloatConstant):
-        bits = value.value.exactly(HALF)
-        is_exact = bits and not bits.is_nan and not may_be_flushed(facts, bits)
-        return FloatConstant(types.HALF, bits) if bits and is_exact else None
+        exact = exact_half(value)
+        return exact if exact and not exact.value.is_nan and not may_be_flushed(facts, exact.value) else None
     if not (is_generic_call_to(value, "fabs") and value.sole_user):
         return _half_extended_for_one_use(value)
     half = _half_extended_for_one_use(under_sign_change(value))
@@ -68,4 +67,4 @@ def _narrowed(value: Value, call: Call, facts: Facts, rewrite: Rewriter) -> Valu
 
 
 def _half_extended_for_one_use(value: Value | None) -> Value | None:
-    return extended_half(value) if isinstance(value, Instruction) and value.sole_user else None
+    return extended_16_bits(value) if isinstance(value, Instruction) and value.sole_user else None

@@ -8,7 +8,7 @@ from wavelens.rules.memory.load_window import scalar_window, vector_window
 from wavelens.rules.rewriting.rewriter import Rewriter, Source, typed
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.named_arguments import NamedArguments
-from wavelens.rules.shared.vector_demand import demanded_elements
+from wavelens.rules.shared.vector_demand import demanded_elements, describe_demand
 from wavelens.rules.shared.vector_elements import is_short_vector
 from wavelens.rules.shared.vector_narrowing import narrow_result
 from wavelens.syntax import types
@@ -68,7 +68,7 @@ def buffer_unused_elements(call: Call, facts: Facts) -> Finding | None:
         changes[offset] = _advanced(rewrite, arguments[offset], skipped)
         title += f", {skipped} byte{'s' * (skipped > 1)} further on"
     narrow_result(rewrite, call, window, arguments.intrinsic, arguments.changed(**changes))
-    return Finding(call, f"{type.count} elements are loaded, but {_describe(used)}", rewrite.fix(title))
+    return Finding(call, f"{type.count} elements are loaded, but {describe_demand(used)}", rewrite.fix(title))
 
 
 def _window(intrinsic: str, used: Sequence[int], count: int, element_bits: int, facts: Facts) -> range:
@@ -83,11 +83,3 @@ def _advanced(rewrite: Rewriter, offset: Operand, distance: int) -> Value:
     if isinstance(offset.value, IntConstant):
         return IntConstant(offset.type, offset.value.value + distance)
     return rewrite.insert(offset.user, "offset", offset.type, f"add {typed(offset)}, {distance}")
-
-
-def _describe(used: Sequence[int]) -> str:
-    if len(used) == 1:
-        return f"only element {used[0]} is used"
-    if len(used) > 2 and used[-1] - used[0] + 1 == len(used):
-        return f"only elements {used[0]} to {used[-1]} are used"
-    return f"only elements {', '.join(map(str, used[:-1]))} and {used[-1]} are used"

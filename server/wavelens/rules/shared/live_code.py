@@ -1,15 +1,13 @@
 """Whether a call reaches instruction selection, or is dead code that llc drops first."""
 
-from weakref import WeakKeyDictionary
-
 from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.analysis.facts import Facts
 from wavelens.ir.function import Block
 from wavelens.ir.instructions import Call, Instruction
 from wavelens.rules.rewriting.purity import is_removable
+from wavelens.rules.shared.per_function import per_function
 
 _MAX_USERS_FOLLOWED = 64
-_live_blocks: WeakKeyDictionary[Facts, set[int]] = WeakKeyDictionary()
 
 
 def is_live(call: Call, facts: Facts) -> bool:
@@ -19,9 +17,7 @@ def is_live(call: Call, facts: Facts) -> bool:
 
 def is_reached(instruction: Instruction, facts: Facts) -> bool:
     """Whether a path leads to it that no constant condition rules out."""
-    if facts not in _live_blocks:
-        _live_blocks[facts] = _find_live_blocks(facts)
-    return instruction.block.index in _live_blocks[facts]
+    return instruction.block.index in _live_blocks(facts)
 
 
 def _may_go_unused(instruction: Instruction) -> bool:
@@ -41,7 +37,8 @@ def _feeds_an_effect(call: Call) -> bool:
     return bool(pending)
 
 
-def _find_live_blocks(facts: Facts) -> set[int]:
+@per_function
+def _live_blocks(facts: Facts) -> set[int]:
     function = facts.function
     processor = facts.target.processor
     # llc removes a whole function that asks for a wave size that the GPU lacks.

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from wavelens.ir.constants import Constant, Poison, VectorConstant, is_all_zero_bits, zero
+from wavelens.ir.constants import Constant, Poison, Undef, VectorConstant, is_all_zero_bits, zero
 from wavelens.ir.instructions import Instruction, Operand
 from wavelens.ir.values import Value
 from wavelens.rules.rewriting.rewriter import Rewriter, typed
@@ -43,6 +43,19 @@ def shuffle_text(vector: Value, mask: Sequence[int | None]) -> str:
     return f"shufflevector {typed(vector)}, {vector.type} poison, <{len(mask)} x i32> <{entries}>"
 
 
+def insertion_text(vector: Value, scalar: Value, position: int) -> str:
+    return f"insertelement {typed(vector)}, {typed(scalar)}, i64 {position}"
+
+
+def constant_part(scalars: Sequence[Value]) -> Value:
+    """A vector of the constants among them, with poison in place of the rest."""
+    vector = VectorConstant([each if isinstance(each, Constant) else Poison(each.type) for each in scalars])
+    for undefined in (Poison, Undef):
+        if all(isinstance(each, undefined) for each in vector.elements):
+            return undefined(vector.type)
+    return zero(vector.type) if is_all_zero_bits(vector) else vector
+
+
 def _is_single_use(vector: Value) -> bool:
     return isinstance(vector, Instruction) and vector.sole_user is not None
 
@@ -55,16 +68,9 @@ def _scalar(rewrite: Rewriter, user: Instruction, element: Element, stem: str) -
 
 
 def _from_scalars(rewrite: Rewriter, user: Instruction, scalars: Sequence[Value], stem: str) -> Value:
-    result = _constant([each if isinstance(each, Constant) else Poison(each.type) for each in scalars])
+    result = constant_part(scalars)
     for position, scalar in enumerate(scalars):
         if not isinstance(scalar, Constant):
-            operation = f"insertelement {typed(result)}, {typed(scalar)}, i64 {position}"
+            operation = insertion_text(result, scalar, position)
             result = rewrite.insert(user, f"{stem}{position}", result.type, operation)
     return result
-
-
-def _constant(elements: Sequence[Value]) -> Value:
-    vector = VectorConstant(elements)
-    if all(isinstance(each, Poison) for each in elements):
-        return Poison(vector.type)
-    return zero(vector.type) if is_all_zero_bits(vector) else vector

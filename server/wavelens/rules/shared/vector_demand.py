@@ -1,18 +1,18 @@
 """Which elements of a vector can affect the program."""
 
+from collections.abc import Sequence
+
+from wavelens.amdgpu.immediates.decoded import listing
 from wavelens.ir.instructions import Instruction, Local
+from wavelens.rules.shared.opcodes import FLOAT_OPERATORS, INTEGER_OPERATORS, NUMBER_CASTS
 from wavelens.rules.shared.vector_elements import constant_position, is_short_vector, shuffle_picks
 
 _MAX_VECTORS_FOLLOWED = 32
 
-CASTS = frozenset(
-    {"bitcast", "trunc", "zext", "sext", "fptrunc", "fpext", "fptoui", "fptosi", "uitofp", "sitofp"}
-)
 # Integer division is missing because a poison element there is undefined behaviour, used or not.
-_ELEMENTWISE = CASTS | {
-    *("add", "sub", "mul", "shl", "lshr", "ashr", "and", "or", "xor", "icmp", "select", "freeze"),
-    *("fneg", "fadd", "fsub", "fmul", "fdiv", "frem", "fcmp"),
-}
+_ELEMENTWISE = (
+    NUMBER_CASTS | INTEGER_OPERATORS | FLOAT_OPERATORS | {"fneg", "icmp", "fcmp", "select", "freeze"}
+)
 
 _Origins = dict[int, int]
 """For some positions in a vector, the element of the original that reaches each."""
@@ -42,6 +42,14 @@ def demanded_elements(vector: Local) -> list[int]:
             if len(demanded) == len(everything):
                 return everything
     return sorted(demanded)
+
+
+def describe_demand(used: Sequence[int]) -> str:
+    """Such as `only elements 0 and 2 are used`."""
+    if len(used) == 1:
+        return f"only element {used[0]} is used"
+    is_run = len(used) > 2 and used[-1] - used[0] + 1 == len(used)
+    return f"only elements {f'{used[0]} to {used[-1]}' if is_run else listing(used)} are used"
 
 
 def is_elementwise(user: Instruction, vector: Local) -> bool:

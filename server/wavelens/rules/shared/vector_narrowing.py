@@ -6,8 +6,9 @@ from wavelens.ir.constants import Poison
 from wavelens.ir.instructions import Call, Instruction
 from wavelens.ir.values import Spelled, Value
 from wavelens.rules.rewriting.rewriter import Rewriter, Source, typed
-from wavelens.rules.shared.vector_building import is_identity, shuffle_text
-from wavelens.rules.shared.vector_demand import CASTS, is_elementwise
+from wavelens.rules.shared.opcodes import NUMBER_CASTS
+from wavelens.rules.shared.vector_building import insertion_text, is_identity, shuffle_text
+from wavelens.rules.shared.vector_demand import is_elementwise
 from wavelens.rules.shared.vector_elements import constant_position, shuffle_picks
 from wavelens.syntax import types
 from wavelens.syntax.types import Type, VectorType
@@ -58,7 +59,7 @@ def narrow_result(
 def _with_casts(call: Call) -> list[Instruction]:
     chain: list[Instruction] = [call]
     while len(chain) <= _MAX_CASTS and (user := chain[-1].sole_user):
-        if user.opcode not in CASTS or not is_elementwise(user, chain[-1]):
+        if user.opcode not in NUMBER_CASTS or not is_elementwise(user, chain[-1]):
             break
         chain.append(user)
     return chain
@@ -93,4 +94,4 @@ def _read_from(rewrite: Rewriter, user: Instruction, narrow: Value, mask: _Mask)
 def _reading_text(narrow: Value, mask: _Mask, type: Type) -> str:
     if isinstance(narrow.type, VectorType):
         return shuffle_text(narrow, mask)
-    return f"insertelement {type} poison, {typed(narrow)}, i64 {mask.index(0)}"
+    return insertion_text(Poison(type), narrow, mask.index(0))

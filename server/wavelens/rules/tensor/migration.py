@@ -1,9 +1,9 @@
 """What it takes to bring all the tensor transfers of a module into the forms of one LLVM version."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 from wavelens.amdgpu.intrinsics import PREFIX
+from wavelens.caches import bounded_cache
 from wavelens.ir.constants import read_constant
 from wavelens.ir.scope import Scope
 from wavelens.rules.tensor.descriptors import GROUP_TYPES, TRANSFERS, group_count, is_empty_group
@@ -70,7 +70,7 @@ def declaration_changes(scope: Scope, transfer: str, to_five_groups: bool) -> di
     return changes
 
 
-@lru_cache(maxsize=2)
+@bounded_cache(2)
 def _survey(statements: frozenset[Statement], to_five_groups: bool) -> Survey:
     used, needed, stuck = set(), set(), set()
     for statement in statements:
