@@ -9,6 +9,7 @@ import gc
 from wavelens.caches import clear_caches
 
 _ALLOCATIONS_PER_COLLECTION = 20_000
+_ALLOCATIONS_WHILE_USER_WAITS = 200_000
 _FREEZES_PER_FULL_COLLECTION = 20
 _CLOSED_SHARE_WORTH_A_SCAN = 0.25
 
@@ -30,6 +31,11 @@ class Collector:
             if is_loading:
                 gc.freeze()
                 self._freezes += 1
+
+    def tidy_if_overdue(self) -> None:
+        """Call while someone waits for an answer. It only bounds the garbage until the next `tidy`."""
+        if gc.get_count()[0] > _ALLOCATIONS_WHILE_USER_WAITS:
+            self.tidy()
 
     def tidy_between_files(self) -> None:
         """For a batch run, in which nothing of the last file is needed again."""

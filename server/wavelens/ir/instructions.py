@@ -221,6 +221,13 @@ class Call(Instruction):
     def arguments(self) -> list[Operand]:
         return self.operands[: self.statement.node.argument_count]
 
+    def local_argument(self, index: int) -> Local | None:
+        """The local value that it passes there, if any. Much cheaper than `arguments`."""
+        node = self.statement.node.operands[index].value
+        if node.form is not Form.LOCAL or node.mention is None:
+            return None
+        return self.block.function.values.get(self.statement.name_of(node.mention))
+
     @property
     def bundles(self) -> list[Bundle]:
         return [

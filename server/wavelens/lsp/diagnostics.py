@@ -12,6 +12,7 @@ from wavelens.lsp.progress import Progress
 from wavelens.lsp.server import Server
 from wavelens.rules.rule import Severity
 
+_PAUSE_IN_TYPING_SECONDS = 0.3
 _SEVERITIES = {
     Severity.ERROR: lsp.DiagnosticSeverity.Error.value,
     Severity.WARNING: lsp.DiagnosticSeverity.Warning.value,
@@ -51,6 +52,8 @@ class Publisher:
             lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS,
             {"uri": file.uri, "version": file.version, "diagnostics": diagnostics},
         )
+        # An edit cancels this wait, so a burst of typing is not held up.
+        await asyncio.sleep(_PAUSE_IN_TYPING_SECONDS)
         collector.tidy()
 
 

@@ -80,7 +80,7 @@ class OpenFile:
             except StopIteration as finished:
                 value: _T = finished.value
                 return value
-            collector.tidy()
+            collector.tidy_if_overdue()
             if between:
                 between()
             # A message takes two turns of the loop to get from the reader thread to its handler.

@@ -35,7 +35,7 @@ async def serve_stdio(protocol: Protocol) -> None:
         if protocol.receive(body):
             # An async handler must start on the text that its request was about.
             await asyncio.sleep(0)
-            collector.tidy()
+            collector.tidy_if_overdue()
 
 
 def _read_messages(stream: BinaryIO, deliver: Callable[[bytes | None], None]) -> None:

@@ -8,6 +8,7 @@ from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.amdgpu.catalogue import IfDivergent, scalar_operands
 from wavelens.analysis.explain import explain_use
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.propagation import Caution
 from wavelens.ir.instructions import Call, Local, Operand
 from wavelens.ir.values import Value
 from wavelens.rules.hazard.disagreement import is_private_address
@@ -36,7 +37,8 @@ _has_tokens: WeakKeyDictionary[Facts, bool] = WeakKeyDictionary()
 def divergent_scalars(call: Call, facts: Facts, outcome: IfDivergent) -> Iterator[tuple[str, Operand]]:
     """The arguments that must be scalar but that LLVM may not see as uniform, each with what it is."""
     for parameter in scalar_operands(intrinsic_of(call) or "", call.statement.node.argument_count):
-        if parameter.if_divergent is outcome:
+        local = call.local_argument(parameter.index) if parameter.if_divergent is outcome else None
+        if local and facts.uniformity.at(Caution.ASSUMPTIONS).is_divergent_at(local, call):
             argument = call.arguments[parameter.index]
             if facts.uniformity.is_certainly_divergent(argument, counting_arguments=True):
                 name = parameter.name or "operand"
