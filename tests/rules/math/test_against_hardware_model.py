@@ -44,7 +44,8 @@ def multiply(a, b):
     return QUIET if math.isnan(result) else result
 
 
-def run(function, inputs, ieee):
+def run(function, inputs, ieee, quiets):
+    """`quiets` is a choice that LLVM leaves open: whether minnum and maxnum take every NaN as quiet."""
     values = dict(zip(function.arguments, inputs, strict=True))
 
     def read(value):
@@ -57,14 +58,14 @@ def run(function, inputs, ieee):
 
     operations = {
         "fmed3": lambda a, b, c: median(a, b, c, ieee),
-        "minnum": lambda a, b: extreme(min, a, b, ieee),
-        "maxnum": lambda a, b: extreme(max, a, b, ieee),
+        "minnum": lambda a, b: extreme(min, a, b, ieee and not quiets),
+        "maxnum": lambda a, b: extreme(max, a, b, ieee and not quiets),
         "minimumnum": lambda a, b: extreme(min, a, b, False),
         "maximumnum": lambda a, b: extreme(max, a, b, False),
         "fmul": multiply,
         "legacy": lambda a, b: 0.0 if 0 in (a, b) else multiply(a, b),
         "fabs": lambda a: a if a in NANS else abs(a),
-        "fpext": lambda a: a,
+        "fpext": lambda a: QUIET if a in NANS else a,
         "ret": lambda a: a,
     }
     for each in function.instructions:
@@ -81,7 +82,8 @@ def mismatches(before, after, inputs, ieee, seen=str):
         if [each.statement.text for each in old.instructions]
         != [each.statement.text for each in new.instructions]
         for given in inputs
-        if seen(run(old, given, ieee)) != seen(run(new, given, ieee))
+        for quiets in (True, False)
+        if seen(run(old, given, ieee, quiets)) != seen(run(new, given, ieee, quiets))
     ]
 
 
@@ -94,12 +96,6 @@ def medians():
     for operands in chosen:
         variables = iter(["float %x", "float %y"])
         yield "float", "fmed3.f32", [each or next(variables) for each in operands]
-
-
-def is_documented_exception(operands, given):
-    """A quiet NaN and a run-time signalling one, as the first two operands."""
-    first_two = set(operands[:2])
-    return "float %x" in first_two and given[0] == SIGNALLING and first_two & {literal(QUIET), "float undef"}
 
 
 @pytest.mark.parametrize("flags", ["", "nnan"])
@@ -116,13 +112,12 @@ def is_documented_exception(operands, given):
 def test_fmed3_keeps_its_results(attributes, modes, flags):
     calls = list(medians())
     before = module_of(calls, "float %x, float %y", attributes, flags)
-    after = fixed(before, FMED3_RULES)
-    assert after.count("fmed3") < 0.7 * len(calls)
-    values = NUMBERS if flags else [*NUMBERS, *NANS]
+    safely, wholly = (fixed(before, FMED3_RULES, unsafe) for unsafe in (False, True))
+    assert wholly.count("fmed3") <= safely.count("fmed3") < 0.8 * len(calls)
     for ieee in modes:
-        for number, given in mismatches(before, after, list(product(values, repeat=2)), ieee):
-            assert modes == [True], (calls[number], given)
-            assert is_documented_exception(calls[number][2], given), (calls[number], given)
+        for after, nans in ((safely, NANS), (wholly, [QUIET])):
+            inputs = list(product(NUMBERS if flags else [*NUMBERS, *nans], repeat=2))
+            assert not mismatches(before, after, inputs, ieee)
 
 
 def test_the_model_sees_the_mistakes_of_llvm_22(llvm):
@@ -140,18 +135,28 @@ def test_the_model_sees_the_mistakes_of_llvm_22(llvm):
     assert not mismatches(before, fixed(before, FMED3_RULES, mcpu="gfx900"), inputs, False)
 
 
+WIDENED = """
+  %wide.x = fpext half %x to float
+  %wide.y = fpext half %y to float
+  %size = call float @llvm.fabs.f32(float %wide.y)
+  %r = call float @llvm.amdgcn.fmed3.f32(float %wide.x, float 1.0, float %size)"""
+WITH_NAN = f"%r = call float @llvm.amdgcn.fmed3.f32(float %x, float %y, {literal(QUIET)})"
+
+
+@pytest.mark.parametrize(("type", "body"), [("half", WIDENED), ("float", WITH_NAN)], ids=["widened", "nan"])
 @pytest.mark.parametrize("ieee", [True, False])
-def test_narrowing_keeps_the_results(ieee):
-    before = """define float @f0(half %x, half %y) {
-      %wide.x = fpext half %x to float
-      %wide.y = fpext half %y to float
-      %size = call float @llvm.fabs.f32(float %wide.y)
-      %r = call float @llvm.amdgcn.fmed3.f32(float %wide.x, float 1.0, float %size)
-      ret float %r
-    }"""
-    after = fixed(before, "widened-fmed3", mcpu="gfx900")
-    assert "fmed3.f16" in after
-    assert not mismatches(before, after, list(product([*NUMBERS, *NANS], repeat=2)), ieee)
+@pytest.mark.parametrize("excluded", ["", "nofpclass(snan)"])
+def test_a_fix_is_unsafe_just_where_a_signalling_nan_tells(type, body, ieee, excluded):
+    parameters = f"{type} nofpclass(snan) %x, {type} {excluded} %y"
+    before = (
+        f'define float @f0({parameters}) "amdgpu-ieee"="{str(ieee).lower()}" {{\n{body}\n ret float %r\n}}'
+    )
+    [found] = findings(before, FMED3_RULES[::2], mcpu="gfx900")
+    after = fixed(before, found.rule.name, mcpu="gfx900")
+    quiet = [*NUMBERS, QUIET]
+    wrong = mismatches(before, after, list(product(quiet, quiet if excluded else [*quiet, SIGNALLING])), ieee)
+    assert all(SIGNALLING in given for _, given in wrong)
+    assert found.fix.is_safe == (not wrong) == bool(excluded or not ieee)
 
 
 @pytest.mark.parametrize(("version", "expected"), [(19, []), (20, ["Replace with llvm.minimumnum"])])

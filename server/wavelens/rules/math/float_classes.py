@@ -1,6 +1,6 @@
 """Which special floating-point values an operand can hold."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import Flag, auto
 
 from wavelens.amdgpu.calls import is_generic_call_to
@@ -10,7 +10,7 @@ from wavelens.ir.floats import FORMATS, FloatBits
 from wavelens.ir.instructions import Argument, Call, Instruction, Operand
 from wavelens.ir.values import Value
 from wavelens.rules.math.fast_math import flags_of
-from wavelens.rules.math.operands import under_sign_change
+from wavelens.rules.math.sign_changes import under_sign_change
 from wavelens.rules.shared.opcodes import FLOAT_OPERATORS
 from wavelens.syntax.types import IntType
 
@@ -57,6 +57,10 @@ def possible_specials(operand: Operand) -> Special:
     for _, allowed in pending:
         found |= allowed
     return found
+
+
+def may_signal(operands: Iterable[Operand]) -> bool:
+    return any(possible_specials(each) & Special.SIGNALLING for each in operands)
 
 
 def _excluded_by(attributes: Attributes) -> Special:

@@ -2,7 +2,7 @@ from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import Constant
 from wavelens.ir.instructions import Call, Operand
 from wavelens.rules.math.environment import ieee_mode
-from wavelens.rules.math.float_classes import Special, possible_specials
+from wavelens.rules.math.float_classes import may_signal
 from wavelens.rules.math.median import is_open_to_rewrites, known_operands, reduction_of
 from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
@@ -39,9 +39,7 @@ def fmed3_operand_order(call: Call, facts: Facts) -> Finding | None:
         return None
     if any(each and each.is_nan for each in known_operands(call)):
         return None
-    if ieee_mode(facts) is not False and any(
-        possible_specials(each) & Special.SIGNALLING for each in operands
-    ):
+    if ieee_mode(facts) is not False and may_signal(operands):
         ordered = [*sorted(operands[:2], key=_is_constant), operands[2]]
     if ordered == operands:
         return None

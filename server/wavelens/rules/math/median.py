@@ -8,8 +8,10 @@ from wavelens.ir.constants import FloatConstant, Undef
 from wavelens.ir.floats import FORMATS, FloatBits
 from wavelens.ir.instructions import Call, Operand
 from wavelens.rules.math.environment import ieee_mode, is_strict, may_be_flushed
-from wavelens.rules.math.float_classes import Special, possible_specials
+from wavelens.rules.math.float_classes import Special, may_signal, possible_specials
 from wavelens.rules.math.operands import is_beyond_folding
+
+SIGNALLING_DIFFERS = "a signalling NaN gives another result"
 
 _FIRST_LLVM_WITH_MINIMUMNUM = 20
 
@@ -19,6 +21,7 @@ class Extreme(NamedTuple):
 
     intrinsic: str
     operands: Sequence[Operand]
+    risk: str | None = None
 
 
 Reduction = FloatBits | Operand | Extreme
@@ -83,9 +86,10 @@ def _with_nan(call: Call, known: list[FloatBits | None], facts: Facts) -> Reduct
     if mode and any(each and each.is_signaling for each in known):
         return call.arguments[2]
     position = next(at for at, each in enumerate(known) if each and each.is_nan)
-    if mode or _has_minimumnum(facts):
-        return Extreme("minnum" if mode else "minimumnum", _without(call, position))
-    return None
+    others = _without(call, position)
+    if mode:
+        return Extreme("minnum", others, SIGNALLING_DIFFERS if may_signal(others) else None)
+    return Extreme("minimumnum", others) if _has_minimumnum(facts) else None
 
 
 def _has_minimumnum(facts: Facts) -> bool:

@@ -24,9 +24,9 @@ def reducible_fmed3(call: Call, facts: Facts) -> Finding | None:
     | +infinity | `maxnum(a, b)` | `maximumnum(a, b)` |
     | -infinity | `minnum(a, b)` | `minimumnum(a, b)` |
 
-    The `minnum` of the first row relies on LLVM's leave to treat any NaN as quiet outside `strictfp` code:
-    if the quiet NaN is not the third operand and `a` is a signalling NaN at run time, it may give NaN where
-    the hardware gives `b`.
+    The `minnum` of the first row is unsafe if `a` or `b` may be a signalling NaN at run time: `minnum` is
+    free to take it for a quiet one, and in IEEE mode `fmed3` does not. The result of arithmetic never is
+    one, nor a value under `nnan` or `nofpclass(snan)`.
 
     GPUs: all. IEEE mode is always on from gfx1170. Before that, `"amdgpu-ieee"` decides, and by default it
     is off in shaders only.
@@ -59,4 +59,4 @@ def reducible_fmed3(call: Call, facts: Facts) -> Finding | None:
     rewrite.change_call(call, generic_name(reduction.intrinsic, call.type), reduction.operands)
     extreme = "minimum" if reduction.intrinsic.startswith("min") else "maximum"
     message = f"one operand is not a finite number, so the result is the {extreme} of the other two"
-    return Finding(call, message, rewrite.fix(f"Replace with llvm.{reduction.intrinsic}"))
+    return Finding(call, message, rewrite.fix(f"Replace with llvm.{reduction.intrinsic}", reduction.risk))

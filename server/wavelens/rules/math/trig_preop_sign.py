@@ -1,12 +1,8 @@
 from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import Undefined
 from wavelens.ir.instructions import Call
-from wavelens.rules.math.operands import under_sign_change
-from wavelens.rules.rewriting.rewriter import Rewriter
+from wavelens.rules.math.sign_changes import ignored_sign
 from wavelens.rules.rule import Finding, combine
-from wavelens.rules.shared.replacing import shown
-
-_MAX_SIGN_CHANGES = 16
 
 
 @combine("trig.preop")
@@ -33,16 +29,4 @@ def trig_preop_sign(call: Call, facts: Facts) -> Finding | None:
           ret double %r
         }
     """
-    operand, segment = call.arguments
-    chain = [operand.value]
-    while len(chain) <= _MAX_SIGN_CHANGES and (source := under_sign_change(chain[-1])):
-        # Unreachable code may go round in a circle.
-        if source in chain:
-            return None
-        chain.append(source)
-    if len(chain) == 1 or isinstance(segment.value, Undefined):
-        return None
-    rewrite = Rewriter(facts)
-    rewrite.set_operand(operand, chain[-1])
-    message = "`trig.preop` ignores the sign of its operand"
-    return Finding(call, message, rewrite.fix(f"Use {shown(chain[-1])} directly"))
+    return None if isinstance(call.arguments[1].value, Undefined) else ignored_sign(call, facts)

@@ -1,12 +1,13 @@
 from wavelens.amdgpu.calls import is_generic_call_to
 from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import FloatConstant
-from wavelens.ir.instructions import Call, Instruction
+from wavelens.ir.instructions import Call, Instruction, Operand
 from wavelens.ir.values import Value
-from wavelens.rules.math.environment import may_be_flushed
+from wavelens.rules.math.environment import ieee_mode, may_be_flushed
+from wavelens.rules.math.float_classes import Special, may_signal, possible_specials
 from wavelens.rules.math.generic_names import generic_name
-from wavelens.rules.math.median import is_open_to_rewrites, reduction_of
-from wavelens.rules.math.operands import under_sign_change
+from wavelens.rules.math.median import SIGNALLING_DIFFERS, is_open_to_rewrites, reduction_of
+from wavelens.rules.math.sign_changes import under_sign_change
 from wavelens.rules.rewriting.rewriter import Rewriter, typed
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.narrow_values import exact_half, extended_16_bits
@@ -19,7 +20,11 @@ def widened_fmed3(call: Call, facts: Facts) -> Finding | None:
 
     Extending keeps the order of values, so the median can be taken first and extended once. Each operand
     must be a constant that is exact in half, or an `fpext` from half, perhaps under `fabs`, that nothing else
-    uses. Like LLVM, the rule takes an `fpext` to be free to leave a signalling NaN as it is.
+    uses.
+
+    The fix is unsafe if IEEE mode may be on and a half may be a signalling NaN. The `fpext` quiets it, and
+    the median in half would meet it as it is. The result of arithmetic never is one, nor a value under `nnan`
+    or `nofpclass(snan)`.
 
     GPUs: gfx9 and later.
 
@@ -53,7 +58,15 @@ def widened_fmed3(call: Call, facts: Facts) -> Finding | None:
         return None
     median = rewrite.insert_copy(call, "half", "fmed3", halves, types.HALF)
     rewrite.redefine(call, f"fpext {typed(median)} to {call.type}")
-    return Finding(call, "all three operands fit in half", rewrite.fix("Take the median in half"))
+    is_risky = ieee_mode(facts) is not False and any(map(_may_hide_signalling, call.arguments))
+    fix = rewrite.fix("Take the median in half", SIGNALLING_DIFFERS if is_risky else None)
+    return Finding(call, "all three operands fit in half", fix)
+
+
+def _may_hide_signalling(operand: Operand) -> bool:
+    extension = under_sign_change(operand.value) or operand.value
+    may_be_nan = bool(possible_specials(operand) & Special.NAN)
+    return may_be_nan and isinstance(extension, Instruction) and may_signal(extension.operands)
 
 
 def _narrowed(value: Value, call: Call, facts: Facts, rewrite: Rewriter) -> Value | None:
