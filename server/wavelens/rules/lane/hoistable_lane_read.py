@@ -24,10 +24,11 @@ def hoistable_lane_read(call: Call, facts: Facts) -> Finding | None:
 
     GPUs: all. Casts from 16-bit types need gfx8 or later.
 
-    Not when: the operation is in another block or has another use; the lane index is computed after it; a
-    cast's source is not a register type, such as `i8`; or a private pointer is cast to a flat one, which
-    adds the lane's number on gfx1250. Nor does `readlane` move to a divisor, or to a signed dividend that
-    could overflow: it may read an inactive lane, whose value was never divided. LLVM 22 does move it.
+    Not when: the operation is in another block, or has another use besides stores of a `bitcast`; the lane
+    index is computed after it; a cast's source is not a register type, such as `i8`; or a private pointer is
+    cast to a flat one, which adds the lane's number on gfx1250. Nor does `readlane` move to a divisor, or to
+    a signed dividend that could overflow: it may read an inactive lane, whose value was never divided.
+    LLVM 22 does move it.
 
     Before:
         define amdgpu_ps i32 @wave(i32 %id) {

@@ -20,6 +20,7 @@ from wavelens.syntax import types
 _CASTS = NUMBER_CASTS | POINTER_CASTS
 _BINARY = INTEGER_OPERATORS | DIVISIONS | FLOAT_OPERATORS
 _PRIVATE_POINTER = types.pointer(5)
+_MAX_USES = 8
 
 
 class Step(NamedTuple):
@@ -34,7 +35,7 @@ def steps_up(call: Call, facts: Facts) -> list[Step]:
     read = call.arguments[0]
     while (step := _step_above(read, call, facts)) and not (step.risk and steps):
         steps.append(step)
-        if step.risk:
+        if step.risk or not step.operand.user.sole_user:
             break
         read = step.operand
     return steps
@@ -59,10 +60,23 @@ def _step_above(read: Operand, call: Call, facts: Facts) -> Step | None:
 
 def _is_movable(operation: Instruction, user: Instruction, call: Call) -> bool:
     """Another block may run with other lanes."""
-    if operation.sole_user is not user or operation.block is not call.block or operation.index >= user.index:
+    if operation.block is not call.block or operation.index >= user.index:
+        return False
+    if not _is_needed_only_by(user, operation):
         return False
     lane = call.arguments[-1].value if is_call_to(call, "readlane") else None
     return not (isinstance(lane, Instruction) and lane.block is call.block and lane.index > operation.index)
+
+
+def _is_needed_only_by(user: Instruction, operation: Instruction) -> bool:
+    """A store of a bitcast could as well store its source, so it keeps no work in the vector unit."""
+    if operation.opcode != "bitcast" or len(operation.users) > _MAX_USES:
+        return operation.sole_user is user
+    return [each for each in operation.users if not _stores(each, operation)] == [user]
+
+
+def _stores(store: Instruction, value: Instruction) -> bool:
+    return store.opcode == "store" and not store.flags and store.operands[1].value is not value
 
 
 def _past_unary(operation: Instruction, call: Call, facts: Facts) -> Step | None:

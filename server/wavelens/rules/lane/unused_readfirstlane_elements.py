@@ -1,11 +1,13 @@
 from wavelens.analysis.facts import Facts
+from wavelens.ir.constants import Poison
 from wavelens.ir.instructions import Call
 from wavelens.rules.lane.registers import can_read
 from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
+from wavelens.rules.shared.replacing import replaced
 from wavelens.rules.shared.vector_building import selected_elements
 from wavelens.rules.shared.vector_demand import demanded_elements, describe_demand
-from wavelens.rules.shared.vector_elements import is_short_vector
+from wavelens.rules.shared.vector_elements import element_of, is_short_vector
 from wavelens.rules.shared.vector_narrowing import narrow_result
 from wavelens.syntax import types
 
@@ -15,7 +17,7 @@ def unused_readfirstlane_elements(call: Call, facts: Facts) -> Finding | None:
     """`readfirstlane` reads a whole vector, and only part of it is used.
 
     Each 32 bits take one instruction and one scalar register. The call is narrowed to the run from the
-    first used element to the last, and its users are adapted.
+    first used element to the last, and its users are adapted. An element that is poison counts as unused.
 
     GPUs: all. 16-bit elements need gfx8 or later.
 
@@ -38,14 +40,18 @@ def unused_readfirstlane_elements(call: Call, facts: Facts) -> Finding | None:
     if not is_short_vector(call.type) or not (used := demanded_elements(call)):
         return None
     [data] = call.arguments
-    kept = range(used[0], used[-1] + 1)
+    if facts.uniformity.is_trivially_uniform(data):
+        return None
+    defined = [each for each in used if not isinstance(element_of(data.value, each), Poison)]
+    if not defined:
+        return replaced(call, facts, Poison(call.type), "every element that is used is poison")
+    kept = range(defined[0], defined[-1] + 1)
     narrow = types.vector_or_scalar(len(kept), call.type.element)
     if narrow is call.type or not can_read("readfirstlane", narrow, facts):
         return None
     if call.type.count == 1 and any(user.opcode != "extractelement" for user in call.users):
         return None
-    if facts.uniformity.is_trivially_uniform(data):
-        return None
     rewrite = Rewriter(facts)
     narrow_result(rewrite, call, kept, "readfirstlane", [selected_elements(rewrite, data, kept, "used")])
-    return Finding(call, describe_demand(used), rewrite.fix(f"Narrow to {narrow}"))
+    message = describe_demand(defined) + (" and not poison" if defined != used else "")
+    return Finding(call, message, rewrite.fix(f"Narrow to {narrow}"))

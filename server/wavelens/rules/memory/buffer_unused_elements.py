@@ -18,17 +18,19 @@ _VECTOR_LOADS = tuple(f"{prefix}buffer.load" for prefix in _PREFIXES)
 _FORMAT_LOADS = tuple(
     prefix + load for prefix in _PREFIXES for load in ("buffer.load.format", "tbuffer.load")
 )
+_REMOVED_LOADS = ("buffer.load", "buffer.load.format", "tbuffer.load")
 _SCALAR_LOADS = ("s.buffer.load", "ptr.s.buffer.load")
 _ELEMENT_BITS = (8, 16, 32, 64)
 
 
-@combine(*_VECTOR_LOADS, *_FORMAT_LOADS, *_SCALAR_LOADS)
+@combine(*_VECTOR_LOADS, *_FORMAT_LOADS, *_REMOVED_LOADS, *_SCALAR_LOADS)
 def buffer_unused_elements(call: Call, facts: Facts) -> Finding | None:
     """A buffer load fetches elements that nothing uses.
 
     Unused elements at the end are dropped. A plain or scalar load also skips unused ones at the start, by
     advancing its offset; a format or tbuffer load cannot, because it always starts at a texel's x. Uses are
-    followed through shuffles and through operations that work element by element.
+    followed through shuffles and through operations that work element by element. The removed `buffer.load`,
+    `buffer.load.format` and `tbuffer.load` of old files lose their trailing elements.
 
     GPUs: all. Scalar loads of less than a dword need gfx12.
 
@@ -72,7 +74,7 @@ def buffer_unused_elements(call: Call, facts: Facts) -> Finding | None:
 
 
 def _window(intrinsic: str, used: Sequence[int], count: int, element_bits: int, facts: Facts) -> range:
-    if intrinsic in _FORMAT_LOADS:
+    if intrinsic in _FORMAT_LOADS + _REMOVED_LOADS:
         return range(used[-1] + 1)
     if intrinsic in _SCALAR_LOADS:
         return scalar_window(used, count, element_bits, facts.target.processor)
