@@ -1,5 +1,7 @@
 """Random straight-line code that builds and reads vectors, for `vector_model`."""
 
+_BITS = {"i16": 16, "half": 16, "i32": 32, "float": 32, "i64": 64}
+
 
 def function_of(lines, number):
     parameters = "<8 x i32> %image, <4 x i32> %buffer, i32 %at, float %x, float %y, <4 x float> %given"
@@ -21,7 +23,16 @@ def random_uses(random, count, element):
     type = f"<{count} x {element}>"
     for number in range(random.randint(1, 3)):
         name = f"%u{number}"
-        kind = random.choice(["extract", "extract", "shuffle", "bitcast", "freeze", "insert"])
+        kind = random.choice(["extract", "extract", "shuffle", "bitcast", "freeze", "insert", "regroup"])
+        if kind == "regroup":
+            bits = count * _BITS[element]
+            length = random.choice([each for each in (2, 3, 4, 6, 8) if bits % each == 0])
+            part = f"i{bits // length}"
+            lines.append(f"{name}.parts = bitcast {type} {vector} to <{length} x {part}>")
+            position = random.randrange(length)
+            lines.append(f"{name} = extractelement <{length} x {part}> {name}.parts, i32 {position}")
+            lines.append(f"call void (...) @use({part} {name})")
+            continue
         if kind == "shuffle":
             length = random.randint(1, 4)
             other = random.choice(["poison", "poison", "undef", "zeroinitializer", vector])

@@ -57,10 +57,23 @@ def _compute(opcode, operands, text):
             return vector[: int(index)] + scalar + vector[int(index) + 1 :]
         case "shufflevector", [first, second, mask]:
             return [index and (first + second)[int(index)] for index in mask]
+        case "bitcast", [vector] if _count(text.partition(" to ")[2]) != len(vector):
+            return _regrouped(vector, _count(text.partition(" to ")[2]))
         case "bitcast" | "freeze", [vector]:
             return [each and (opcode, each) for each in vector]
     assert opcode == "add"
     return [f"{operands[0][0]}+{text.rpartition(' ')[2]}"]
+
+
+def _count(type):
+    return int(type[1:].partition(" ")[0]) if type.startswith("<") else 1
+
+
+def _regrouped(vector, count):
+    """Each element is cut into `count` pieces, and those are dealt out evenly."""
+    pieces = [each and (piece, each) for each in vector for piece in range(count)]
+    groups = (tuple(pieces[start : start + len(vector)]) for start in range(0, len(pieces), len(vector)))
+    return [group if all(group) else None for group in groups]
 
 
 def _texel(data, dmask, broadcasts):
