@@ -56,6 +56,11 @@ def calls_to(name, random):
         return [("i32", name, [word(), word(), selector()]) for _ in range(100)]
     if name == "cvt.off.f32.i4":
         return [("float", name, [each]) for each in [*range(-1, 18), word()]]
+    if name.startswith("s."):
+        sparse = [0, -1, *(random.getrandbits(64) & random.getrandbits(64) for _ in range(40))]
+        if name == "s.bitreplicate":
+            return [("i64", name, [each % 2**32]) for each in sparse]
+        return [(f"i{n}", f"{name}.i{n}", [f"i{n} {each % 2**n}"]) for each in sparse for n in (32, 64)]
     if name.endswith("bfe"):
         place = lambda: random.choice([0, 1, 31, 32, 63, 64, word(), word() % 64, word() % 16])  # noqa: E731
         return [
@@ -84,7 +89,7 @@ def plain(constant):
     [
         *("rcp", "log", "exp2", "frexp.mant", "frexp.exp", "fract", "sin", "cos", "trig.preop"),
         *("fmul.legacy", "fma.legacy", "cubeid", "cubema", "cubesc", "cubetc"),
-        *("cvt.pkrtz", "cvt.off.f32.i4", "perm", "ubfe", "sbfe"),
+        *("cvt.pkrtz", "cvt.off.f32.i4", "perm", "ubfe", "sbfe", "s.bitreplicate", "s.quadmask", "s.wqm"),
     ],
 )
 def test_folds_agree(name, llvm):

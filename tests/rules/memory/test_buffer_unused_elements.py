@@ -38,6 +38,13 @@ def test_users_see_the_same_bytes_and_the_loads_still_compile(cpu, llvm):
     assert compiled.returncode == 0, compiled.stderr
 
 
+def test_a_vector_of_pointers_narrows_to_one_that_compiles(llvm):
+    uses = ["%p = extractelement <2 x ptr addrspace(1)> %v, i32 1", "store i8 0, ptr addrspace(1) %p"]
+    after = fixed(function_of([load("raw.buffer.load", "<2 x ptr addrspace(1)>", 16), *uses], 0), RULE)
+    assert load("raw.buffer.load.p1", "ptr addrspace(1)", 24) in after
+    assert "buffer_load_dwordx2" in llvm.llc(after, "gfx900").stdout
+
+
 def test_a_cast_narrows_with_the_load_and_a_constant_offset_is_folded():
     before = [
         load("raw.buffer.load", "<4 x float>", 16),

@@ -17,7 +17,7 @@ def image_unused_components(call: Call, facts: Facts) -> Finding | None:
 
     The dmask chooses which of x, y, z and w are fetched, and they arrive packed in that order. Clearing the
     bits of unused ones saves a register each. Elements beyond those that the dmask fills hold nothing, so
-    they go too. Uses are followed through shuffles and through operations that work element by element.
+    they go too. Uses are followed through shuffles, bitcasts and operations that work element by element.
 
     GPUs: all that have images. The rule does not need the GPU to be known.
 

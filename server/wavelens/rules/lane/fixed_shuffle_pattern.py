@@ -3,7 +3,7 @@ from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import IntConstant, Poison
 from wavelens.ir.instructions import Call, Operand
 from wavelens.rules.lane.permutations import Permutation, permutation_for
-from wavelens.rules.lane.registers import REGISTER_BITS, is_register_type, size_in_bits
+from wavelens.rules.lane.registers import REGISTER_BITS, is_register_type
 from wavelens.rules.lane.shuffles import (
     BYTES_PER_LANE,
     LOSES_ZERO,
@@ -14,6 +14,7 @@ from wavelens.rules.lane.shuffles import (
 from wavelens.rules.rewriting.rewriter import Rewriter, Source, typed
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.replacing import replaced
+from wavelens.rules.shared.sizes import size_in_bits
 from wavelens.syntax.types import I1, I32, PointerType
 
 _FALSE, _TRUE = IntConstant(I1, 0), IntConstant(I1, 1)

@@ -3,22 +3,13 @@
 from wavelens.amdgpu.catalogue import check_call
 from wavelens.amdgpu.processors import Processor
 from wavelens.analysis.facts import Facts
+from wavelens.rules.shared.sizes import size_in_bits
 from wavelens.syntax import types
-from wavelens.syntax.types import FloatType, IntType, PointerType, Type, VectorType
+from wavelens.syntax.types import Type, VectorType
 
 REGISTER_BITS = 32
 
-_POINTER_BITS: dict[int | str, int] = {0: 64, 1: 64, 2: 32, 3: 32, 4: 64, 5: 32, 6: 32}
 _TUPLE_LENGTHS = {16: (2, 4, 8, 16, 32), 32: (*range(2, 13), 16, 32), 64: (2, 3, 4, 8, 16)}
-
-
-def size_in_bits(type: Type) -> int:
-    """0 unless it is made of numbers or plain pointers."""
-    if isinstance(type, VectorType):
-        return 0 if type.scalable else type.count * size_in_bits(type.element)
-    if isinstance(type, PointerType):
-        return _POINTER_BITS.get(type.address_space, 0)
-    return type.bits if isinstance(type, IntType | FloatType) else 0
 
 
 def register_count(type: Type) -> int:

@@ -15,8 +15,8 @@ def unused_lane_index_bits(call: Call, facts: Facts) -> Finding | None:
     """A lane index has bits that `readlane` or `writelane` ignores.
 
     They use the low 5 bits in wave32 and the low 6 in wave64. If those bits are all known, the index
-    becomes that constant. An `and`, `or`, `xor`, `add` or `sub` that is known to leave them alone is passed
-    over, and goes if nothing else uses it.
+    becomes that constant. An `and`, `or`, `xor`, `add`, `sub` or `urem` that is known to leave them alone is
+    passed over, and goes if nothing else uses it.
 
     GPUs: all. If the wave size is unknown, 6 bits count, which is right for both sizes.
 
@@ -69,9 +69,11 @@ def _simplified(index: Operand, used: int, facts: Facts) -> Value:
 
 def _with_same_bits(operation: Instruction, used: int, facts: Facts) -> Value | None:
     """An operand whose `used` bits are those of the result."""
-    if operation.opcode not in ("and", "or", "xor", "add", "sub"):
+    if operation.opcode not in ("and", "or", "xor", "add", "sub", "urem"):
         return None
     left, right = (operand.value for operand in operation.operands)
+    if operation.opcode == "urem":
+        return left if isinstance(right, IntConstant) and right.value and not right.value & used else None
     for kept, other in [(left, right)] if operation.opcode == "sub" else [(left, right), (right, left)]:
         kept_bits, other_bits = facts.known_bits.of(kept), facts.known_bits.of(other)
         if kept_bits is None or other_bits is None:

@@ -23,3 +23,16 @@ def bit_field(source: int, offset: int, width: int, bits: int, is_signed: bool) 
     width = min(width % bits, bits - offset)
     field = (source >> offset) % (1 << width)
     return field - (1 << width) if is_signed and 2 * field >> width else field
+
+
+def quad_mask(lanes: int) -> int:
+    """A bit for each group of four lanes, set if any of them is."""
+    return sum(1 << quad for quad in range(lanes.bit_length() // 4 + 1) if lanes >> 4 * quad & 15)
+
+
+def whole_quads(lanes: int) -> int:
+    return replicated_bits(quad_mask(lanes), 4)
+
+
+def replicated_bits(source: int, copies: int = 2) -> int:
+    return sum((1 << copies) - 1 << copies * bit for bit in range(source.bit_length()) if source >> bit & 1)

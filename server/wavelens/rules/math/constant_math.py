@@ -8,12 +8,25 @@ from wavelens.ir.floats import FLOAT, FORMATS, FloatBits
 from wavelens.ir.instructions import Call
 from wavelens.ir.values import Value
 from wavelens.rules.math import float_evaluation as floats
-from wavelens.rules.math.bit_evaluation import permuted_bytes, sixteenths
+from wavelens.rules.math.bit_evaluation import (
+    permuted_bytes,
+    quad_mask,
+    replicated_bits,
+    sixteenths,
+    whole_quads,
+)
 from wavelens.rules.math.environment import is_strict, may_be_flushed
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.replacing import replaced
 from wavelens.syntax.types import IntType
 
+_BIT_EVALUATORS: dict[str, Callable[..., FloatBits | int]] = {
+    "cvt.off.f32.i4": sixteenths,
+    "perm": permuted_bytes,
+    "s.bitreplicate": replicated_bits,
+    "s.quadmask": quad_mask,
+    "s.wqm": whole_quads,
+}
 _EVALUATORS: dict[str, Callable[..., FloatBits | floats.Approximate | int | None]] = {
     "rcp": floats.reciprocal,
     "log": floats.logarithm,
@@ -30,10 +43,9 @@ _EVALUATORS: dict[str, Callable[..., FloatBits | floats.Approximate | int | None
     "cubesc": lambda *direction: floats.cube_face(*direction).sc,
     "cubetc": lambda *direction: floats.cube_face(*direction).tc,
     "trig.preop": floats.segment_of_two_over_pi,
-    "cvt.off.f32.i4": sixteenths,
-    "perm": permuted_bytes,
+    **_BIT_EVALUATORS,
 }
-_RAISE_NO_EXCEPTION = frozenset({"frexp.mant", "frexp.exp", "cvt.off.f32.i4", "perm"})
+_RAISE_NO_EXCEPTION = frozenset({"frexp.mant", "frexp.exp", *_BIT_EVALUATORS})
 _FLUSH_EVERY_FLOAT = frozenset({"rcp", "log", "exp2"})
 
 
@@ -48,7 +60,7 @@ def constant_math(call: Call, facts: Facts) -> Finding | None:
     | `sin`, `cos` | whole quarter turns, up to 256 turns; the angles between them unsafely |
     | `frexp.mant`, `frexp.exp`, `fract`, `trig.preop` | any constant |
     | `fmul.legacy`, `fma.legacy`, `cubeid`, `cubema`, `cubesc`, `cubetc` | any constants |
-    | `cvt.off.f32.i4`, `perm` | any constants |
+    | `cvt.off.f32.i4`, `perm`, `s.bitreplicate`, `s.quadmask`, `s.wqm` | any constants |
 
     A fix is unsafe where the hardware only approximates: it writes the rounded true value, as LLVM 22 does,
     and the last bits can differ from what the instruction gives.

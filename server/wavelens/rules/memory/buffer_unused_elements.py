@@ -8,6 +8,7 @@ from wavelens.rules.memory.load_window import scalar_window, vector_window
 from wavelens.rules.rewriting.rewriter import Rewriter, Source, typed
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.named_arguments import NamedArguments
+from wavelens.rules.shared.sizes import size_in_bits
 from wavelens.rules.shared.vector_demand import demanded_elements, describe_demand
 from wavelens.rules.shared.vector_elements import is_short_vector
 from wavelens.rules.shared.vector_narrowing import narrow_result
@@ -29,8 +30,8 @@ def buffer_unused_elements(call: Call, facts: Facts) -> Finding | None:
 
     Unused elements at the end are dropped. A plain or scalar load also skips unused ones at the start, by
     advancing its offset; a format or tbuffer load cannot, because it always starts at a texel's x. Uses are
-    followed through shuffles and through operations that work element by element. The removed `buffer.load`,
-    `buffer.load.format` and `tbuffer.load` of old files lose their trailing elements.
+    followed through shuffles, bitcasts and operations that work element by element. The removed
+    `buffer.load`, `buffer.load.format` and `tbuffer.load` of old files lose their trailing elements.
 
     GPUs: all. Scalar loads of less than a dword need gfx12.
 
@@ -53,19 +54,19 @@ def buffer_unused_elements(call: Call, facts: Facts) -> Finding | None:
         }
     """
     type = call.type
-    if not is_short_vector(type) or not isinstance(type.element, types.IntType | types.FloatType):
+    if not is_short_vector(type) or (bits := size_in_bits(type.element)) not in _ELEMENT_BITS:
         return None
     used = demanded_elements(call)
-    if not 0 < len(used) < type.count or type.element.bits not in _ELEMENT_BITS:
+    if not 0 < len(used) < type.count:
         return None
     arguments = NamedArguments(call)
-    window = _window(arguments.intrinsic, used, type.count, type.element.bits, facts)
+    window = _window(arguments.intrinsic, used, type.count, bits, facts)
     if len(window) >= type.count or arguments.may_be_volatile:
         return None
     rewrite = Rewriter(facts)
     changes: dict[str, Source] = {}
     title = f"Load only {types.vector_or_scalar(len(window), type.element)}"
-    if skipped := window.start * type.element.bits // 8:
+    if skipped := window.start * bits // 8:
         offset = "voffset" if "voffset" in arguments else "offset"
         changes[offset] = _advanced(rewrite, arguments[offset], skipped)
         title += f", {skipped} byte{'s' * (skipped > 1)} further on"
