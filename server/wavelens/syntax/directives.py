@@ -36,14 +36,11 @@ class Directive(NamedTuple):
     """No code precedes it on its line."""
 
 
+# Each finding on a line asks, and a very long line can have thousands.
+@bounded_cache(256)
 def read_directive(line: str) -> Directive | None:
     """Free text may follow the entries, after ` -- ` or another `;`."""
-    return _read_directive(line) if MARKER in line else None
-
-
-@bounded_cache(256)
-def _read_directive(line: str) -> Directive | None:
-    found = _COMMENT.match(line)
+    found = _COMMENT.match(line) if MARKER in line else None
     if found is None:
         return None
     remark = _REMARK.search(line, found.end())
