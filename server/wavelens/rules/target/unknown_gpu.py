@@ -8,6 +8,7 @@ from wavelens.rules.rule import Finding, SegmentFacts, Severity, segment_check
 from wavelens.syntax.directives import read_directive
 from wavelens.text.span import Span
 
+_MAX_SUGGESTIONS = 100
 _ATTRIBUTE = re.compile(r'"target-cpu"\s*=\s*"([^"]*)"')
 _OPTION = re.compile(r"""(?<![\w-])--?mcpu[= ]\s*["']?([^\s"'|<>]+)""")
 # Tests that are compiled for both of LLVM's AMD backends name these too.
@@ -31,11 +32,17 @@ def unknown_gpu(facts: SegmentFacts) -> Iterator[Finding]:
           ret void
         }
     """
-    for name, span in (*_in_attributes(facts), *_in_comments(facts)):
-        if not (find_processor(name) or name in _NOT_GPUS or _R600.fullmatch(name)):
-            nearest = get_close_matches(name[:50].lower(), [*PROCESSORS, *ALIASES], n=1)
-            hint = f"; the nearest is `{nearest[0]}`" if nearest else ""
-            yield Finding(span, f"`{name}` is not a known AMD GPU, so checks that need one are off{hint}")
+    unknown = (
+        (name, span)
+        for name, span in (*_in_attributes(facts), *_in_comments(facts))
+        if not (find_processor(name) or name in _NOT_GPUS or _R600.fullmatch(name))
+    )
+    for count, (name, span) in enumerate(unknown):
+        # difflib is slow, and one line can name thousands.
+        candidates = [*PROCESSORS, *ALIASES] if count < _MAX_SUGGESTIONS else []
+        nearest = get_close_matches(name[:50].lower(), candidates, n=1)
+        hint = f"; the nearest is `{nearest[0]}`" if nearest else ""
+        yield Finding(span, f"`{name}` is not a known AMD GPU, so checks that need one are off{hint}")
 
 
 def _in_attributes(facts: SegmentFacts) -> Iterator[tuple[str, Span]]:
