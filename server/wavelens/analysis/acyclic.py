@@ -1,9 +1,13 @@
 """An acyclic copy of the control-flow graph, on which the search for joins runs.
 
-Each cycle gets two more nodes: one that edges from outside *enter*, and one that back edges *repeat*. Both
-lead straight to the cycle's exits.
+The function and each cycle form a *level* of their own. A cycle is one node of the level around it, which
+edges from outside *enter*, and its own level ends in a node that back edges *repeat*. An edge out of a level
+is an `Exit` of the outermost cycle that it leaves, and of no other.
 """
 
+from typing import NamedTuple
+
+from wavelens.analysis.crossings import Crossings
 from wavelens.analysis.cycles import Cycle, Cycles
 from wavelens.analysis.dominators import immediate_dominators
 from wavelens.ir.function import Block, Function
@@ -12,46 +16,46 @@ from wavelens.ir.function import Block, Function
 _WIDEST_SHORTCUT = 4
 
 
+class Exit(NamedTuple):
+    cycle: Cycle
+    node: int
+    """Where it lands, in the level around the cycle."""
+    blamed: Cycle
+    """The one that LLVM takes it to leave. That differs if it lands on an entry of another cycle."""
+
+
 class AcyclicGraph:
     """Nodes are numbered: blocks, then each cycle's entering and repeating node."""
 
     def __init__(self, function: Function, cycles: Cycles) -> None:
         self.blocks = function.blocks
         self.cycles = cycles
-        levels = [cycles.innermost(block) for block in self.blocks]
-        levels += [level for cycle in cycles for level in (cycle.parent, cycle)]
-        self.depths = [level.depth if level else 0 for level in levels]
-        self.edges = [
-            list({self.node_at(block, successor): None for successor in block.successors})
-            if cycles.is_reachable(block)
-            else []
-            for block in self.blocks
-        ]
-        self.exits = self._find_exits()
-        """For each cycle, the nodes that it leads to, each with the only block that does so, if just one."""
-        self.edges += [list(exits) for exits in self.exits for _ in range(2)]
-        level_edges = [
-            [target for target in targets if self.depths[target] == depth]
-            for targets, depth in zip(self.edges, self.depths, strict=True)
-        ]
-        order = _breadth_first_order(level_edges)
-        self.shortcuts = self._find_shortcuts(level_edges, order)
-        self.order = sorted(order, key=lambda node: (-self.depths[node], self.is_repeat(node)))
-        """Inner cycles first, each with its repeating node last."""
-        self.ranks = [0] * len(order)
+        self.depths = [cycles.depth_of(block) for block in self.blocks]
+        self.depths += [depth for cycle in cycles for depth in (cycle.depth - 1, cycle.depth)]
+        self.edges: list[list[int]] = [[] for _ in self.depths]
+        """Within a level."""
+        for block in filter(cycles.is_reachable, self.blocks):
+            self.edges[block.index] = list(dict.fromkeys(self.targets_in_level(block)))
+        self.exits: dict[int, list[Exit]] = {}
+        """By the block that they start from."""
+        self.shared_exits: set[tuple[Cycle, int]] = set()
+        """Where several edges out of one cycle land."""
+        self.leaving = Crossings(self._add_exits())
+        self.order = _breadth_first_order(self.edges)
+        self.ranks = [0] * len(self.order)
         for rank, node in enumerate(self.order):
             self.ranks[node] = rank
+        first = cycles.innermost(self.blocks[0])
+        starts = [self.entering(first) if first else 0, *(cycle.header.index for cycle in cycles)]
+        dominators = immediate_dominators([*self.edges, starts], len(self.edges))
+        self.shortcuts = self._find_shortcuts(dominators)
+        self.towards_exits = self._find_ways_out(dominators)
+        """The dominator trees of the cycles' levels, cut down to the branches that hold an exit."""
 
-    def node_at(self, block: Block, successor: Block) -> int:
-        """The node that an edge leads to."""
-        cycle = self.cycles.innermost(successor)
-        if cycle is None:
-            return successor.index
-        if block in cycle:
-            return self._entering(cycle) + 1 if successor is cycle.header else successor.index
-        while cycle.parent and block not in cycle.parent:
-            cycle = cycle.parent
-        return self._entering(cycle)
+    def targets_in_level(self, block: Block) -> list[int]:
+        """One for each distinct successor that is in the block's cycle."""
+        nodes = [self._node_at(block, successor) for successor in dict.fromkeys(block.successors)]
+        return [node for node in nodes if self.depths[node] == self.depths[block.index]]
 
     def cycle_at(self, node: int) -> Cycle:
         return self.cycles.all[(node - len(self.blocks)) // 2]
@@ -65,27 +69,45 @@ class AcyclicGraph:
     def is_irreducible_entry(self, node: int) -> bool:
         return self.is_entry(node) and not self.cycle_at(node).is_reducible
 
-    def _entering(self, cycle: Cycle) -> int:
+    def entering(self, cycle: Cycle) -> int:
         return len(self.blocks) + 2 * cycle.index
 
-    def _find_exits(self) -> list[dict[int, Block | None]]:
-        found: list[dict[int, Block | None]] = [{} for _ in self.cycles.all]
-        for cycle in reversed(self.cycles.all):
-            edges = [edge for child in cycle.children for edge in found[child.index].items()]
-            edges += [(target, block) for block in cycle.own_blocks for target in self.edges[block.index]]
-            exits = found[cycle.index]
-            for target, block in edges:
-                if self.depths[target] < cycle.depth:
-                    exits[target] = None if target in exits else block
+    def _node_at(self, block: Block, successor: Block) -> int:
+        """The node that an edge leads to."""
+        cycle = self.cycles.innermost(successor)
+        if cycle is None:
+            return successor.index
+        if block in cycle:
+            return self.entering(cycle) + 1 if successor is cycle.header else successor.index
+        while cycle.parent and block not in cycle.parent:
+            cycle = cycle.parent
+        return self.entering(cycle)
+
+    def _add_exits(self) -> list[tuple[Cycle, int, Exit]]:
+        found = []
+        landed = set()
+        for cycle, nest in self.cycles.nests():
+            for block in cycle.own_blocks:
+                for successor in (each for each in dict.fromkeys(block.successors) if each not in cycle):
+                    node = self._node_at(block, successor)
+                    left = nest[self.depths[node]]
+                    blamed = nest[min(self.depths[successor.index], len(nest) - 1)]
+                    if self.is_repeat(node) and not self.cycle_at(node).is_reducible:
+                        blamed = self.cycle_at(node)
+                    exit = Exit(left, node, blamed)
+                    found.append((cycle, self.depths[node], exit))
+                    self.exits.setdefault(block.index, []).append(exit)
+                    if (left, node) in landed:
+                        self.shared_exits.add((left, node))
+                    else:
+                        landed.add((left, node))
+                        self.edges[self.entering(left)].append(node)
         return found
 
-    def _find_shortcuts(self, level_edges: list[list[int]], order: list[int]) -> list[list[int]]:
+    def _find_shortcuts(self, dominators: list[int]) -> list[list[int]]:
         """A node's label cannot meet another in the nodes that it dominates, so it may jump past them."""
-        first = self.cycles.innermost(self.blocks[0])
-        starts = [self._entering(first) if first else 0, *(cycle.header.index for cycle in self.cycles)]
-        dominators = immediate_dominators([*level_edges, starts], len(level_edges))
         shortcuts = self.edges.copy()
-        for node in reversed(order):
+        for node in reversed(self.order):
             pending = self.edges[node].copy()
             seen = set(pending)
             beyond = []
@@ -96,9 +118,17 @@ class AcyclicGraph:
                     fresh = [each for each in shortcuts[target] if each not in seen]
                     seen.update(fresh)
                     pending += fresh
-            if len(beyond) <= _WIDEST_SHORTCUT and not self.is_repeat(node):
+            if len(beyond) <= _WIDEST_SHORTCUT:
                 shortcuts[node] = beyond
         return shortcuts
+
+    def _find_ways_out(self, dominators: list[int]) -> dict[int, list[int]]:
+        children: dict[int, list[int]] = {}
+        for node in reversed(self.order):
+            if self.depths[node] and (node in children or node in self.exits or self.is_entry(node)):
+                children.setdefault(node, [])
+                children.setdefault(dominators[node], []).append(node)
+        return children
 
 
 def _breadth_first_order(edges: list[list[int]]) -> list[int]:

@@ -64,8 +64,19 @@ class Cycles:
     def __iter__(self) -> Iterator[Cycle]:
         return iter(self.all)
 
+    def nests(self) -> Iterator[tuple[Cycle, list[Cycle]]]:
+        """Each cycle with its ancestors and itself, outermost first. The list is reused."""
+        nest: list[Cycle] = []
+        for cycle in self.all:
+            nest[cycle.depth - 1 :] = [cycle]
+            yield cycle, nest
+
     def innermost(self, block: Block) -> Cycle | None:
         return self._innermost[block.index]
+
+    def depth_of(self, block: Block) -> int:
+        cycle = self._innermost[block.index]
+        return cycle.depth if cycle else 0
 
     def index_of(self, block: Block) -> int:
         """The index of the block's innermost cycle, or -1."""

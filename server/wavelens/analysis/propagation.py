@@ -6,8 +6,8 @@ from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from wavelens.analysis.acyclic import AcyclicGraph
+from wavelens.analysis.crossings import Crossings, Taken, escaping_uses
 from wavelens.analysis.cycles import Cycle
-from wavelens.analysis.escapes import Escapes
 from wavelens.analysis.irreducible import IrreducibleCycles
 from wavelens.analysis.joins import Consequences, JoinSearch
 from wavelens.analysis.seeds import Seeds, SourceKind
@@ -59,12 +59,12 @@ class Structure:
         return AcyclicGraph(self.facts.function, self.facts.cycles)
 
     @cached_property
-    def escapes(self) -> Escapes:
-        return Escapes(self.facts.cycles)
+    def escapes(self) -> Crossings[tuple[Instruction, Instruction]]:
+        return escaping_uses(self.facts.cycles)
 
     @cached_property
     def irreducible(self) -> IrreducibleCycles:
-        return IrreducibleCycles(self.facts)
+        return IrreducibleCycles(self.facts, self.graph)
 
 
 class Propagation:
@@ -88,6 +88,7 @@ class Propagation:
         self._states = bytearray(count)
         self._queue: list[Local] = []
         self._arrived: dict[Instruction, set[Value]] = {}
+        self._escaped: Taken = {}
         self._seed()
         self._run()
 
@@ -128,23 +129,27 @@ class Propagation:
                 self._mark(value, value)
 
     def _run(self) -> None:
-        states, causes, queue = self._states, self.causes, self._queue
+        states, causes = self._states, self.causes
         forks = {
             block.instructions[-1]: block
             for block in self._facts.function.blocks
             if len(block.successors) > 1
         }
-        for value in queue:
-            for user in value.users:
-                index = user.index
-                state = states[index]
-                if not state or (state == _GATED and self._opens_gate(user, value)):
-                    states[index] = _DIVERGENT
-                    causes[index] = value
-                    queue.append(user)
-            if value in forks:
-                assert isinstance(value, Instruction)
-                self._split(value)
+        while frontier := self._queue:
+            self._queue = queue = []
+            for value in frontier:
+                for user in value.users:
+                    index = user.index
+                    state = states[index]
+                    if not state or (state == _GATED and self._opens_gate(user, value)):
+                        states[index] = _DIVERGENT
+                        causes[index] = value
+                        queue.append(user)
+            # Branches come second, so that an operand is preferred among chains of one length.
+            for value in frontier:
+                if value in forks:
+                    assert isinstance(value, Instruction)
+                    self._split(value)
 
     def _mark(self, value: Local, cause: Local) -> bool:
         """Whether that is news."""
@@ -167,17 +172,14 @@ class Propagation:
         return first in arrived and second in arrived
 
     def _split(self, branch: Instruction) -> None:
-        block = branch.block
-        irreducible = self._structure.irreducible
-        if irreducible.surround(block):
-            found = self._search.from_branch(block, in_full=True)
-            found.entered_apart += irreducible.tangled_by(block, found)
-        else:
-            found = self._search.from_branch(block)
+        found = self._search.from_branch(branch.block)
+        if self.caution >= Caution.ASSUMPTIONS:
+            found.entered_apart += self._structure.irreducible.tangled_by(branch.block, self.assumed_cycles)
         pending = [found]
         for found in pending:
             self._apply(found, branch)
             if self.caution >= Caution.ASSUMPTIONS:
+                self._leave_apart(found.blamed, branch)
                 for cycle in found.entered_apart:
                     if cycle not in self.assumed_cycles:
                         self._assume_divergent(cycle, branch)
@@ -194,9 +196,7 @@ class Propagation:
                         and self._mark(phi, branch)
                     ):
                         self.joined.add(phi)
-        for cycle in found.left_apart:
-            if cycle not in self.divergent_exits:
-                self._leave_apart(cycle, branch)
+        self._leave_apart(found.left_apart, branch)
 
     def _tells_paths_apart(self, phi: Instruction) -> bool:
         values = {operand.value for operand in phi.operands}
@@ -209,14 +209,14 @@ class Propagation:
         self.ignored_undefined = True
         return self.caution is Caution.UNDEFINED_LANES
 
-    def _leave_apart(self, cycle: Cycle, branch: Instruction) -> None:
-        self.divergent_exits[cycle] = branch
-        for value, user in self._structure.escapes.leaving(cycle, self.divergent_exits):
-            self._depart(Departure(value, cycle, branch), user)
+    def _leave_apart(self, cycles: list[Cycle], branch: Instruction) -> None:
+        for cycle in cycles:
+            if cycle not in self.divergent_exits:
+                self.divergent_exits[cycle] = branch
+                for value, user in self._structure.escapes.take(cycle, cycle.depth, self._escaped):
+                    self._depart(Departure(value, cycle, branch), user)
 
     def _depart(self, departure: Departure, user: Instruction) -> None:
-        if self.causes[departure.value.index] is not None:
-            return
         if self._states[user.index] == _GATED and not self._opens_gate(user, departure.value):
             return
         if self._mark(user, departure.branch):
