@@ -146,6 +146,7 @@ def test_free_form_and_unknown_words_are_accepted(text):
     ("line", "message"),
     [
         ("%x =", "expected an instruction after this"),
+        ("%x add i32 %a, 1", "expected `=` after this name"),
         ("%x = add i32 %a,", "expected a value after this"),
         ("%x = zext i32 %a i64", "expected `to`, found `i64`"),
         ("%x = load i32 ptr %p", "expected `,`, found `ptr`"),

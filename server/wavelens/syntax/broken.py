@@ -2,12 +2,12 @@
 
 import re
 
-from wavelens.syntax.names import NAME
+from wavelens.syntax.names import LACKS_EQUALS, NAME
 from wavelens.syntax.nodes import Kind, Mention, Node, Role, StatementNode
 from wavelens.syntax.statement import Shape, Statement, SyntaxProblem
 
 _NAMES = re.compile(rf'([%@$]{NAME}|[!#][0-9]+)|"[^"]*"|;[^\r\n]*')
-_ASSIGNS = re.compile(r"\s*=")
+_ASSIGNS = re.compile(rf"\s*=|{LACKS_EQUALS}")
 _KEYWORD = re.compile(r"(define|declare|attributes)\b")
 _ROLES = {"%": Role.VALUE, "@": Role.GLOBAL, "!": Role.METADATA, "#": Role.ATTRIBUTE_GROUP, "$": Role.COMDAT}
 

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 
-from wavelens.syntax.names import NAME, canonical
+from wavelens.syntax.names import LACKS_EQUALS, NAME, canonical
 from wavelens.syntax.outline import Outline
 from wavelens.syntax.parser import Parser
 from wavelens.syntax.splitter import end_of_block_comment, split
@@ -27,6 +27,7 @@ _LEADS = frozenset("da@!$^%;/#*")
 _MAYBE_DEFINED = re.compile(
     rf"([@$#]{NAME}|![-a-zA-Z$._0-9\\]++)(?=\s*=)|(%{NAME})(?=\s*=\s*type)"
     rf"|de(?:fine|clare)(?=[^@]{{0,4000}}+(@{NAME}))|target\s+(triple|datalayout)|({USE_LIST_ORDER})"
+    rf"|(?m:^)((?:[@!]{NAME}|%{NAME}(?=[ \t]++type)){LACKS_EQUALS})"
 )
 _DIRECTIVE = re.compile(r"\s*(?:;+|//|#)\s*(?:RUN|wavelens):")
 

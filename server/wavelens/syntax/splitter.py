@@ -12,7 +12,7 @@ from itertools import accumulate
 from wavelens.syntax import grammar
 from wavelens.syntax.broken import broken_statement
 from wavelens.syntax.grammar import Stop
-from wavelens.syntax.names import NAME
+from wavelens.syntax.names import LACKS_EQUALS, NAME
 from wavelens.syntax.parser import Parser
 from wavelens.syntax.statement import Statement, SyntaxProblem
 from wavelens.text.buffer import without_end
@@ -26,6 +26,7 @@ _CALL = re.compile(r"\s*(?:tail )?call ")
 _ENDS_CALL = re.compile(r"[)0-9]\s*$")
 _FRESH_START = re.compile(rf"\s*(?:[%@!]{NAME}\s*=|(?:store|br|ret|define|declare)\s)")
 _COMMENT_OR_STRING = re.compile(r'"[^"]*"|;.*|/\*.*?\*/|(/\*)')
+_UNASSIGNED_NAME = re.compile(rf"[%@!]{NAME}{LACKS_EQUALS}")
 _SWITCH_CASE = re.compile(r"\s*i[0-9]+ ")
 _QUOTED_LENGTH = 30
 
@@ -139,16 +140,18 @@ class _Passage:
             problem = SyntaxProblem(end - 1 - start, end - start, f"{stop.expected} after this")
         else:
             end = self._end_of_debris(stop)
-            problem = SyntaxProblem(stop.start - start, stop.end - start, self._complaint(stop))
+            problem = SyntaxProblem(stop.start - start, stop.end - start, self._complaint(start, stop))
         return broken_statement(text[start:end], self._column_of(start), problem)
 
-    def _complaint(self, stop: Stop) -> str:
+    def _complaint(self, start: int, stop: Stop) -> str:
         if self._text.startswith("/*", stop.start):
             return "expected `*/` to close this comment"
         if stop.terminal == "$CHARACTER" and '"' in self._text[stop.start : stop.start + 2]:
             return 'expected `"` to close this string'
         if not stop.terminal:
             return stop.expected
+        if stop.start == start and _UNASSIGNED_NAME.match(self._text, start):
+            return "expected `=` after this name"
         found = self._text[stop.start : stop.end]
         found = found if found.isprintable() else ascii(found)[1:-1]
         return f"{stop.expected}, found `{found[:_QUOTED_LENGTH]}{'…' * (len(found) > _QUOTED_LENGTH)}`"
