@@ -1,7 +1,6 @@
 """Where the lanes of a wave really disagree, which is in fewer places than LLVM must assume."""
 
 from dataclasses import replace
-from weakref import WeakKeyDictionary
 
 from wavelens.amdgpu.calls import is_call_to
 from wavelens.analysis.facts import Facts
@@ -10,15 +9,14 @@ from wavelens.ir.function import Block
 from wavelens.ir.instructions import Instruction, Local, Operand
 from wavelens.ir.values import Value
 from wavelens.rules.hazard.lane_bits import LaneBits
+from wavelens.rules.shared.per_function import per_function
 
 _MAX_GUARDS = 32
-_known: WeakKeyDictionary[Facts, "Disagreement"] = WeakKeyDictionary()
 
 
+@per_function
 def disagreement_in(facts: Facts) -> "Disagreement":
-    if facts not in _known:
-        _known[facts] = Disagreement(facts)
-    return _known[facts]
+    return Disagreement(facts)
 
 
 def is_private_address(value: Local) -> bool:

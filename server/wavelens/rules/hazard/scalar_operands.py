@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from weakref import WeakKeyDictionary
 
 from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.amdgpu.catalogue import IfDivergent, scalar_operands
@@ -14,6 +13,7 @@ from wavelens.ir.values import Value
 from wavelens.rules.hazard.disagreement import is_private_address
 from wavelens.rules.rewriting.plan import Fix
 from wavelens.rules.rewriting.rewriter import Rewriter, Source, typed
+from wavelens.rules.shared.per_function import per_function
 from wavelens.syntax import types
 from wavelens.syntax.types import Type
 
@@ -31,7 +31,6 @@ _BUFFER_POINTER, _I128, _WORDS = types.pointer(8), types.integer(128), types.vec
 _FITS_REGISTERS = re.compile(
     r"i16|i32|i64|half|float|double|ptr( addrspace\([1-6]\))?|<([2-8]|16) x (i32|float)>"
 )
-_has_tokens: WeakKeyDictionary[Facts, bool] = WeakKeyDictionary()
 
 
 def divergent_scalars(call: Call, facts: Facts, outcome: IfDivergent) -> Iterator[tuple[str, Operand]]:
@@ -89,8 +88,7 @@ def _has_token(call: Call) -> bool:
     return any(bundle.tag == "convergencectrl" for bundle in call.bundles)
 
 
+@per_function
 def _uses_tokens(facts: Facts) -> bool:
-    if facts not in _has_tokens:
-        names = (call.callee_name or "" for call in facts.function.calls)
-        _has_tokens[facts] = any(name.startswith("llvm.experimental.convergence.") for name in names)
-    return _has_tokens[facts]
+    names = (call.callee_name or "" for call in facts.function.calls)
+    return any(name.startswith("llvm.experimental.convergence.") for name in names)
