@@ -4,6 +4,7 @@ Any entry of such a cycle can serve as its header, and the choice decides where 
 """
 
 from collections.abc import Container, Iterator
+from math import inf
 from typing import TYPE_CHECKING
 
 from wavelens.analysis.acyclic import AcyclicGraph
@@ -44,7 +45,8 @@ class IrreducibleCycles:
         # A search of its own, since the answer depends on joins that other branches have reported.
         found = JoinSearch(self._graph, within=outermost).from_branch(block)
         # Some lanes reach the header of each of these cycles before all have met.
-        while cycle and any(cycle.depth >= left.depth for left in found.left_apart):
+        least_depth = min((left.depth for left in found.left_apart), default=inf)
+        while cycle and cycle.depth >= least_depth:
             widest = self._restarted.get(cycle)
             if widest and sum(successor in widest for successor in set(block.successors)) > 1:
                 yield widest

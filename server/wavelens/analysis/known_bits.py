@@ -69,15 +69,18 @@ class KnownBitsAnalysis:
             for each in formula.inputs:
                 if isinstance(each, Local):
                     readers.setdefault(each, []).append(value)
-        waiting = {value.index: value for value in component}
+        waiting = {value.index: (value, list(formula.inputs)) for value, formula in component.items()}
         indices = sorted(waiting)
         while indices:
-            value = waiting.pop(heappop(indices))
-            if self._update(value, component[value]):
+            value, changed = waiting.pop(heappop(indices))
+            # A phi only loses bits, so it need not read again the inputs that are as they were.
+            formula = component[value]
+            if self._update(value, formula if formula.compute else Formula(changed, None)):
                 for reader in readers.get(value, ()):
                     if reader.index not in waiting:
-                        waiting[reader.index] = reader
+                        waiting[reader.index] = reader, []
                         heappush(indices, reader.index)
+                    waiting[reader.index][1].append(value)
         # Only a value that is defined by itself, in dead or invalid code, can still lack a result.
         if not all(value in self._solved for value in component):
             self._solved |= {value: KnownBits(width_of(value)) for value in component}
