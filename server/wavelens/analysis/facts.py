@@ -1,6 +1,7 @@
 """Everything that can be known about one function, each part computed on first use."""
 
 from functools import cached_property
+from typing import Any
 
 from wavelens.amdgpu.target import Target
 from wavelens.analysis.cycles import Cycles
@@ -16,6 +17,8 @@ class Facts:
         self.function = function
         self.target = target
         self.llvm_version = llvm_version
+        self.remembered: dict[object, Any] = {}
+        """What rules have worked out about the function. Kept here, it goes when the function does."""
 
     @cached_property
     def dominators(self) -> Dominators:

@@ -1,7 +1,5 @@
 """Turns the chain from a divergent value to its source into a finding's notes."""
 
-from weakref import WeakKeyDictionary
-
 from wavelens.analysis.explain import explain, explain_use
 from wavelens.analysis.facts import Facts
 from wavelens.ir.instructions import Instruction, Operand
@@ -10,15 +8,14 @@ from wavelens.rules.rule import Note
 _KEPT_AT_EACH_END = 4
 # Thousands of warnings, each at the end of a chain of thousands, would take quadratic time.
 _MAX_STEPS_PER_FUNCTION = 20_000
-_steps_taken: WeakKeyDictionary[Facts, int] = WeakKeyDictionary()
 
 
 def chain_notes(facts: Facts, subject: Operand | Instruction) -> list[Note]:
-    taken = _steps_taken.get(facts, 0)
+    taken = facts.remembered.get(chain_notes, 0)
     if taken > _MAX_STEPS_PER_FUNCTION:
         return []
     steps = (explain_use(facts, subject) if isinstance(subject, Operand) else explain(facts, subject)).steps
-    _steps_taken[facts] = taken + len(steps)
+    facts.remembered[chain_notes] = taken + len(steps)
     skipped = len(steps) - 2 * _KEPT_AT_EACH_END - 1
     if skipped > 1:
         gap = steps[_KEPT_AT_EACH_END]

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from typing import TypeVar
-from weakref import WeakKeyDictionary
 
 from wavelens.analysis.facts import Facts
 
@@ -10,12 +9,10 @@ _Answer = TypeVar("_Answer")
 
 
 def per_function(compute: Callable[[Facts], _Answer]) -> Callable[[Facts], _Answer]:
-    """The answer goes with the facts, so it must not refer to them."""
-    answers: WeakKeyDictionary[Facts, _Answer] = WeakKeyDictionary()
-
     def remembered(facts: Facts) -> _Answer:
-        if facts not in answers:
-            answers[facts] = compute(facts)
-        return answers[facts]
+        if compute not in facts.remembered:
+            facts.remembered[compute] = compute(facts)
+        answer: _Answer = facts.remembered[compute]
+        return answer
 
     return remembered

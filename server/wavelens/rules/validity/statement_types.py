@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from contextlib import suppress
 
+from wavelens.caches import register_cache
 from wavelens.ir.scope import Scope
 from wavelens.rules.validity.constant_types import all_operands, constant_fault, global_misfit, number_misfit
 from wavelens.rules.validity.named_types import NamedTypes, UnknownTypeError
@@ -21,6 +22,7 @@ _LONG_FUNCTION = 1000
 _MAX_SOUND = 50_000
 _sound: set[Statement] = set()
 """Statements of long functions that are sound in any module. An edit keeps all but a few of them."""
+register_cache(_sound.clear)
 
 
 def statement_faults(statements: list[Statement], scope: Scope) -> dict[Statement, TypeFault]:

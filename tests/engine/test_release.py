@@ -1,0 +1,56 @@
+"""Nothing of a closed file or an edited function may stay in the process-wide caches."""
+
+import gc
+from collections import Counter
+
+import pytest
+
+from tests.support.samples import ROOT, WATERFALL, line_of
+from wavelens.analysis.facts import Facts
+from wavelens.caches import clear_caches
+from wavelens.engine.analyzer import Analyzer
+from wavelens.engine.fixing import fix_all
+from wavelens.engine.settings import Settings
+from wavelens.ide.hints import hints_between
+from wavelens.ir.function import Function
+from wavelens.syntax.statement import Shape, Statement
+from wavelens.text.span import Edit, Span
+
+ADDS = "".join(f"  %x{n} = add i32 %u, {n}\n" for n in range(2000))
+FILES = {"long function": [f"define amdgpu_kernel void @f(i32 %u) {{\n{ADDS}  ret void\n}}\n"]}
+for fixture in sorted((ROOT / "tests/rules/fixtures").glob("*/*.ll")):
+    FILES.setdefault(fixture.parent.name, []).append(fixture.read_text(encoding="utf-8"))
+
+
+def alive(*kinds):
+    gc.collect()
+    return Counter(type(each).__name__ for each in gc.get_objects() if type(each) in kinds)
+
+
+def used_analyzer(text):
+    analyzer = Analyzer(text, Settings(mcpu="gfx1100"))
+    fix_all(analyzer, unsafe=True)
+    list(hints_between(analyzer, "file:///a.ll", 0, 60))
+    return analyzer
+
+
+@pytest.mark.parametrize("family", FILES)
+def test_a_closed_file_leaves_nothing_behind(family):
+    kinds = (Facts, Function, Shape, Statement)
+    clear_caches()
+    before = alive(*kinds)
+    open_files = [used_analyzer(text) for text in FILES[family]]
+    assert alive(*kinds) - before
+    open_files.clear()
+    clear_caches()
+    assert not alive(*kinds) - before
+
+
+def test_edits_do_not_pile_up_old_versions_of_a_function_with_a_warning():
+    analyzer = used_analyzer(WATERFALL)
+    before = alive(Facts, Function)
+    line = line_of(WATERFALL, "%descriptor =")
+    for step in range(5):
+        analyzer.apply(Edit(Span(line, 0, line, 0), f"  %new{step} = add i32 1, 2\n"))
+        assert any(result.finding.notes for result in analyzer.results())
+    assert not alive(Facts, Function) - before
