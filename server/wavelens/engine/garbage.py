@@ -4,7 +4,9 @@ Left to itself it scans a library's million parsed objects again and again, for 
 hold no cycles, so they are frozen out of its sight; only the IR of functions needs collecting.
 """
 
+import ctypes
 import gc
+import sys
 
 from wavelens.caches import clear_caches
 
@@ -48,6 +50,7 @@ class Collector:
         self._closed_lines += closed_lines
         if not gc.isenabled() and self._closed_lines >= _CLOSED_SHARE_WORTH_A_SCAN * open_lines:
             self._collect_everything()
+            _return_free_pages()
 
     def _collect_everything(self) -> None:
         self._closed_lines = self._freezes = 0
@@ -55,6 +58,12 @@ class Collector:
         gc.unfreeze()
         gc.collect()
         gc.freeze()
+
+
+def _return_free_pages() -> None:
+    """glibc would keep several times a large file's size for later."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 collector = Collector()

@@ -4,6 +4,7 @@ import asyncio
 import inspect
 import logging
 from collections.abc import Callable, Coroutine
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from lsprotocol import types as lsp
@@ -55,10 +56,12 @@ class Server(LanguageServer):
 
     def client_supports(self, path: str) -> Any:
         """The capability at a path such as `workspace.inlay_hint.refresh_support`; None if it is absent."""
-        capability: Any = self.client_capabilities
-        for name in path.split("."):
-            capability = getattr(capability, name, None)
-        return capability
+        # attrgetter interns the names. Fresh strings would linger in Python's attribute cache, and pin
+        # the memory of a closed file around them.
+        try:
+            return attrgetter(path)(self.client_capabilities)
+        except AttributeError:
+            return None
 
     def workspace_edit(self, file: OpenFile, edits: list[lsp.TextEdit]) -> lsp.WorkspaceEdit:
         """Names the version where the client allows it, so that a late edit cannot land on newer text."""
