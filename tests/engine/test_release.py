@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from tests.support.samples import ROOT, WATERFALL, line_of
+from tests.support.samples import ROOT
 from wavelens.analysis.facts import Facts
 from wavelens.caches import clear_caches
 from wavelens.engine.analyzer import Analyzer
@@ -46,11 +46,12 @@ def test_a_closed_file_leaves_nothing_behind(family):
     assert not alive(*kinds) - before
 
 
-def test_edits_do_not_pile_up_old_versions_of_a_function_with_a_warning():
-    analyzer = used_analyzer(WATERFALL)
-    before = alive(Facts, Function)
-    line = line_of(WATERFALL, "%descriptor =")
-    for step in range(5):
-        analyzer.apply(Edit(Span(line, 0, line, 0), f"  %new{step} = add i32 1, 2\n"))
-        assert any(result.finding.notes for result in analyzer.results())
-    assert not alive(Facts, Function) - before
+def test_edits_do_not_pile_up_old_versions_of_functions_with_hazards():
+    analyzers = [used_analyzer(text) for text in FILES["hazard"]]
+    before = alive(Function)
+    for analyzer in analyzers:
+        for line, text in enumerate(list(analyzer.document.buffer.lines)):
+            if text.lstrip().startswith("ret "):
+                analyzer.apply(Edit(Span(line, 0, line, 0), " "))
+        assert analyzer.results()
+    assert alive(Function) == before
