@@ -51,7 +51,11 @@ def fixes(count: int) -> str:
 
 
 def tenfold_ratios(folder: Path, runs: int) -> Iterator[tuple[str, int, float, float]]:
-    """Start-up, measured on the smallest input of each kind, is taken off both sides."""
+    """Start-up is taken off both sides.
+
+    Its time is that of the smallest input. Its memory is where the line through the sizes N and 2N meets
+    zero: the smallest input's peak includes some MiB that loading frees again, and that N then reuses.
+    """
 
     def cost(generate: Callable[[int], str], size: int) -> Cost:
         path, text = folder / "input.ll", generate(size)
@@ -63,6 +67,7 @@ def tenfold_ratios(folder: Path, runs: int) -> Iterator[tuple[str, int, float, f
         ("nested loops", loops, 2500),
         ("fixes in a fix-all", fixes, 2000),
     ):
-        base, small, large = (cost(generate, each) for each in (3, size, 10 * size))
+        least, small, double, large = (cost(generate, each) for each in (3, size, 2 * size, 10 * size))
+        base = Cost(least.seconds, 2 * small.mebibytes - double.mebibytes)
         time_ratio, memory_ratio = ((large[i] - base[i]) / (small[i] - base[i]) for i in range(2))
         yield name, size, time_ratio, memory_ratio

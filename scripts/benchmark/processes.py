@@ -1,15 +1,14 @@
 """What a whole process costs."""
 
-import os
 import statistics
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 WAVELENS = Path(sys.executable).with_name("wavelens")
+_LAUNCHER = Path(__file__).with_name("launcher.py")
 
 
 class Cost(NamedTuple):
@@ -23,11 +22,10 @@ def median_cost(
     costs = []
     for _ in range(runs):
         prepare()
-        started = time.perf_counter()
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        costs.append(Cost(time.perf_counter() - started, usage.ru_maxrss / 1024))
+        report = subprocess.check_output([sys.executable, "-S", _LAUNCHER, *command])
+        status, *cost = map(float, report.split())
+        costs.append(Cost(*cost))
         # For wavelens, 1 only means that there are findings.
-        if os.waitstatus_to_exitcode(status) not in (0, int(command[0] == WAVELENS)):
+        if status not in (0, int(command[0] == WAVELENS)):
             sys.exit(f"this command failed: {' '.join(map(str, command))}")
     return Cost(*map(statistics.median, zip(*costs, strict=True)))
