@@ -52,6 +52,7 @@ class Publisher:
             lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS,
             {"uri": file.uri, "version": file.version, "diagnostics": diagnostics},
         )
+        collector.tidy_if_long_ago()
         # An edit cancels this wait, so a burst of typing is not held up.
         await asyncio.sleep(_PAUSE_IN_TYPING_SECONDS)
         collector.tidy()
