@@ -3,12 +3,14 @@ from pathlib import Path
 import pytest
 
 from tests.support import needs
+from tests.support.cases import Cases
 from tests.support.corpus import Corpus
 from tests.support.llvm import Llvm
 
 
 def pytest_addoption(parser):
     parser.addoption("--corpus", type=Path, help="a folder of real .ll files, read in place")
+    parser.addoption("--cases", type=Path, help="a folder of small inputs with stated results, read in place")
     parser.addoption(
         "--require-all",
         action="store_true",
@@ -32,6 +34,14 @@ def corpus(request):
     if root is None or not root.is_dir():
         needs.missing("a corpus: pass --corpus=FOLDER")
     return Corpus(root.resolve(), request.config.cache)
+
+
+@pytest.fixture(scope="session")
+def cases(request):
+    root = request.config.getoption("--cases")
+    if root is None or not root.is_dir():
+        needs.missing("the cases: pass --cases=FOLDER")
+    return Cases(root.resolve())
 
 
 @pytest.fixture(autouse=True)
