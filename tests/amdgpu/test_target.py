@@ -85,3 +85,72 @@ def test_a_fix_that_is_wrong_for_another_run_line_is_unsafe():
 def test_an_explicit_choice_sets_the_run_lines_aside():
     [chosen] = findings(RUN + "; RUN: llc -mcpu=gfx900\n" + BALLOT, mcpu="gfx1100")
     assert chosen.fix.is_safe
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("%clang -target amdgcn-amd-amdhsa -mcpu=gfx1100 -mwavefrontsize64 -S %s", "gfx1100, wave64"),
+        ("%clang -mcpu=gfx1100 -mwavefrontsize64 -mno-wavefrontsize64 %s", "gfx1100, wave32"),
+        ("%clang -mcpu=gfx900 -mcpu=gfx1030 %s", "gfx1030, wave32"),
+        ("%clang_cc1 -triple amdgcn -target-cpu gfx1010 -target-feature +wavefrontsize64", "gfx1010, wave64"),
+        ("%clang -mcpu=gfx1201 -Xclang -target-feature -Xclang +wavefrontsize64", "gfx1201, wave64"),
+        ("%clang --target=x86_64-linux --offload-arch=gfx90a:xnack+,gfx1100 %s", "gfx90a, wave64"),
+        ("%clang_cc1 -aux-triple x86_64 -aux-target-cpu znver2 -triple amdgcn", "unknown GPU"),
+        ("%clang --target=amdgcn-amd-amdhsa -march=gfx942", "gfx942, wave64"),
+        ("ld.lld -plugin-opt=mcpu=gfx1030 %t.o", "gfx1030, wave32"),
+        ("%clang_cc1 -triple nvptx64 -target-cpu sm_90", "not AMDGPU"),
+    ],
+)
+def test_clang_flags_on_a_run_line(command, expected):
+    assert str(target(f"; RUN: {command}\n")) == expected
+
+
+def test_each_offloaded_gpu_is_a_target():
+    found = target("; RUN: %clang --offload-arch=gfx90a --offload-arch=gfx1100 %s\n")
+    assert list(map(str, found.alternatives)) == ["gfx1100, wave32"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ({"chosen_mcpu": "gfx942", "chosen_wave_size": 64}, 32),
+        ({"chosen_mcpu": "gfx1030", "chosen_wave_size": 64}, 32),
+        ({"mcpu": "gfx942", "wave_size": 64}, 32),
+        ({"chosen_mcpu": "gfx1100", "chosen_wave_size": 64}, 64),
+        ({"chosen_wave_size": 64}, 64),
+    ],
+)
+def test_an_outranked_pick_takes_its_wave_size_with_it(settings, expected):
+    assert target('attributes #0 = { "target-cpu"="gfx1100" }\n', **settings).wave_size == expected
+
+
+@pytest.mark.parametrize(
+    ("run", "cpu", "features", "expected"),
+    [
+        ("", "gfx1100", "", True),
+        ("", "gfx1100", "+dpp,-a16", False),
+        ("", "gfx1100", "-a16,+a16", True),
+        ("", "gfx803", "+a16", True),
+        ("", "", "", None),
+        ("", "", "+a16", True),
+        ("; RUN: llc -mattr=-a16\n", "gfx1100", "+a16", False),
+    ],
+)
+def test_features_override_the_processors_defaults(run, cpu, features, expected):
+    attributes = f'attributes #0 = {{ "target-cpu"="{cpu}" "target-features"="{features}" }}\n'
+    assert target(run + attributes).has("a16") is expected
+
+
+def test_run_lines_that_differ_in_a_feature_are_different_targets():
+    found = target(RUN + "; RUN: llc -mcpu=gfx1100 -mattr=-g16\n; RUN: llc -mcpu=gfx1100 -mattr=+g16\n")
+    assert [each.has("g16") for each in (found, *found.alternatives)] == [True, False]
+
+
+def test_gfx13_has_globally_addressable_scratch():
+    assert target("", chosen_mcpu="gfx1310").has("globally-addressable-scratch")
+
+
+def test_a_comment_gives_the_workgroup_size():
+    assert target("; wavelens: workgroup-size=16,8 mcpu=gfx942\n").workgroup_size == (16, 8, 1)
+    assert target("; wavelens: workgroup-size=0\n").workgroup_size is None

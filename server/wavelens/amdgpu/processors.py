@@ -126,7 +126,7 @@ class Processor:
     @property
     def has_globally_addressable_scratch(self) -> bool:
         """A flat pointer to private memory holds the lane's number, so it is divergent."""
-        return self.is_gfx1250_family
+        return self.is_gfx1250_family or self.major >= 13
 
 
 _NAMES = """

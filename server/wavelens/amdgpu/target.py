@@ -1,16 +1,13 @@
 """Which GPU a function is for, and what said so."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
 
+from wavelens.amdgpu.features import DEFAULTS, Feature, overrides_in, read_features
 from wavelens.amdgpu.processors import PLACEHOLDER_NAMES, Processor, find_processor, processor_of_triple
-
-_RUN = re.compile(r"\s*(?:;+|//|#)\s*RUN:(.*)")
-_OPTION = re.compile(r"""(?<![\w-])--?(mcpu|mtriple|march|mattr|target)[= ]\s*["']?([^\s"'|<>]+)""")
-_WAVE_FEATURE = re.compile(r"(?<![\w-])([-+]?)wavefrontsize(32|64)\b", re.IGNORECASE)
-_SUBSTITUTION = re.compile(r"[%$\[<]")
+from wavelens.amdgpu.run_lines import targets_of_run_lines
+from wavelens.amdgpu.workgroups import WorkgroupSize
 
 
 class Origin(Enum):
@@ -20,6 +17,7 @@ class Origin(Enum):
     CHOICE = "your choice"
     COMMENT = "a wavelens comment"
     TRIPLE = "the target triple"
+    CACHE = "Triton's cache"
     RUN_LINE = "a RUN line"
     DEFAULT = "the configured default"
     PROCESSOR = "the GPU's default"
@@ -35,6 +33,8 @@ class Claim:
     triple: str | None = None
     features: str = ""
     """As in "target-features" and `-mattr`."""
+    workgroup_size: WorkgroupSize | None = None
+    launch_lds_bytes: int | None = None
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,20 @@ class Target:
     """The other targets that the file's RUN lines compile this function for."""
     features: str = field(default="", compare=False)
     """Comma-separated, from the function's attributes and from its RUN line."""
+    overrides: frozenset[tuple[Feature, bool]] = frozenset()
+    """Where `features` depart from the processor's defaults."""
+    workgroup_size: WorkgroupSize | None = None
+    """X, Y and Z, from outside the IR. A function's own `!reqd_work_group_size` outranks it."""
+    workgroup_size_origin: Origin | None = field(default=None, compare=False)
+    launch_lds_bytes: int | None = None
+    """The LDS that is allocated at launch, on top of the module's own variables."""
+
+    def has(self, feature: Feature) -> bool | None:
+        """Whether it is on, once "target-features" and `-mattr` have overridden the processor's default."""
+        for overridden, is_on in self.overrides:
+            if overridden == feature:
+                return is_on
+        return DEFAULTS[feature](self.processor) if self.processor else None
 
     def __str__(self) -> str:
         if not self.is_amdgpu:
@@ -79,22 +93,10 @@ def claim_of_attributes(strings: Mapping[str, str]) -> Claim:
 
 def claims_of_run_lines(comments: Iterable[str]) -> list[Claim]:
     """One for each command that names a target. The commands are only read."""
-    commands = "\n".join(match[1].strip() for line in comments if (match := _RUN.match(line)))
-    claims = []
-    for command in commands.replace("\\\n", " ").split("\n"):
-        options: dict[str, str] = {}
-        features = []
-        for name, value in _OPTION.findall(command):
-            if name == "mattr":
-                features.append(value)
-            elif not _SUBSTITUTION.match(value):
-                options.setdefault(name, value)
-        triple = options.get("mtriple") or options.get("march") or options.get("target")
-        cpu = options.get("mcpu") or (triple and _cpu_of_triple(triple))
-        wave_size = _wave_size_in(",".join(features))
-        if triple or cpu or features:
-            claims.append(Claim(Origin.RUN_LINE, cpu, wave_size, triple, ",".join(features)))
-    return claims
+    return [
+        Claim(Origin.RUN_LINE, cpu or _cpu_of_triple(triple or ""), _wave_size_in(features), triple, features)
+        for triple, cpu, features in targets_of_run_lines(comments)
+    ]
 
 
 def resolve_target(claims: Sequence[Claim], triple: str | None) -> Target:
@@ -124,17 +126,37 @@ def _combine(claims: Iterable[Claim]) -> Target:
     naming = next((claim for claim in ranked if claim.cpu and claim.cpu not in PLACEHOLDER_NAMES), None)
     processor = find_processor(naming.cpu) if naming and naming.cpu else None
     possible = processor.wave_sizes if processor else (32, 64)
-    sizing = next((claim for claim in ranked if claim.wave_size in possible), None)
+    cpu = naming.cpu if naming else None
+    sizing = next((each for each in ranked if each.wave_size in possible and _sizes_waves(each, cpu)), None)
     if sizing is None and processor:
         sizing = Claim(Origin.PROCESSOR, wave_size=processor.default_wave_size)
+    shaping = next((claim for claim in ranked if claim.workgroup_size), None)
+    # llc appends -mattr to a function's own features, so the later, lower-ranked list wins there too.
+    features = ",".join(claim.features for claim in ranked if claim.features)
     return Target(
         processor,
         sizing.wave_size if sizing else None,
-        cpu_name=naming.cpu if naming else None,
+        cpu_name=cpu,
         cpu_origin=naming.origin if naming else None,
         wave_size_origin=sizing.origin if sizing else None,
-        features=",".join(claim.features for claim in ranked if claim.features),
+        features=features,
+        overrides=overrides_in(features, processor),
+        workgroup_size=shaping.workgroup_size if shaping else None,
+        workgroup_size_origin=shaping.origin if shaping else None,
+        launch_lds_bytes=next((c.launch_lds_bytes for c in ranked if c.launch_lds_bytes is not None), None),
     )
+
+
+def _sizes_waves(claim: Claim, cpu: str | None) -> bool:
+    """Whether a claim's wave size still counts, now that the GPU is known to be `cpu`.
+
+    A pick or a cache names a GPU and its wave size as one, so both fall together. Other sources name the
+    two apart, but "wave64" beside a GPU that has no other size says nothing about a different GPU.
+    """
+    named = find_processor(claim.cpu) if claim.cpu else None
+    if named is None or _same_cpu(named.name, cpu):
+        return True
+    return claim.origin not in (Origin.CHOICE, Origin.CACHE) and len(named.wave_sizes) > 1
 
 
 def _same_cpu(first: str, second: str | None) -> bool:
@@ -147,6 +169,6 @@ def _cpu_of_triple(triple: str) -> str | None:
 
 
 def _wave_size_in(features: str) -> int | None:
-    enabled = {int(size): sign != "-" for sign, size in _WAVE_FEATURE.findall(features)}
-    sizes = [size for size, is_on in enabled.items() if is_on]
+    enabled = read_features(features)
+    sizes = [size for size in (32, 64) if enabled.get(f"wavefrontsize{size}")]
     return sizes[0] if len(sizes) == 1 else None

@@ -62,6 +62,9 @@ def _parser() -> argparse.ArgumentParser:
             )
             target.add_argument("--wave-size", type=int, choices=(32, 64))
             target.add_argument(
+                "--workgroup-size", metavar="X[,Y[,Z]]", help="for kernels whose IR does not fix it"
+            )
+            target.add_argument(
                 "--llvm-version", type=int, metavar="N", help="the LLVM that will read the file"
             )
         return added

@@ -18,6 +18,7 @@ from wavelens.engine.settings import SettingError, Settings
 _FLAGS: dict[str, tuple[str, Callable[[object], object]]] = {
     "mcpu": ("chosen_mcpu", readers.read_cpu),
     "wave_size": ("chosen_wave_size", readers.read_wave_size),
+    "workgroup_size": ("chosen_workgroup_size", readers.read_workgroup_size),
     "llvm_version": ("llvm_version", readers.read_llvm_version),
     "select": ("select", readers.read_selection),
     "extend_select": ("extend_select", readers.read_selection),

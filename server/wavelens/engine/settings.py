@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from wavelens.amdgpu.processors import find_processor
+from wavelens.amdgpu.target import Claim, Origin
+from wavelens.amdgpu.workgroups import WorkgroupSize, parse_workgroup_size
 from wavelens.rules.registry import all_rules, describe_unknown_rule
 from wavelens.rules.rule import Rule
 
@@ -25,6 +27,7 @@ class Hints:
     loop_exits: bool = True
     immediates: bool = True
     floats: bool = True
+    memory: bool = True
     all_values: bool = False
 
 
@@ -36,12 +39,25 @@ class Settings:
     chosen_mcpu: str | None = None
     """With `chosen_wave_size`, the choice made by a flag or a picker. Only attributes override it."""
     chosen_wave_size: int | None = None
+    workgroup_size: WorkgroupSize | None = None
+    chosen_workgroup_size: WorkgroupSize | None = None
+    cached_launch: Claim | None = None
+    """What Triton's cache says about the file in hand."""
     llvm_version: int | None = None
     select: tuple[str, ...] | None = None
     extend_select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     unsafe_fixes: bool = False
     hints: Hints = field(default_factory=Hints)
+
+    @property
+    def claims(self) -> list[Claim]:
+        """What these settings say about the target."""
+        choice = Claim(
+            Origin.CHOICE, self.chosen_mcpu, self.chosen_wave_size, workgroup_size=self.chosen_workgroup_size
+        )
+        default = Claim(Origin.DEFAULT, self.mcpu, self.wave_size, workgroup_size=self.workgroup_size)
+        return [choice, default, *filter(None, [self.cached_launch])]
 
     def enables(self, rule: Rule) -> bool:
         if rule.name in self.ignore:
@@ -85,6 +101,14 @@ def read_wave_size(value: object) -> int:
     return value
 
 
+def read_workgroup_size(value: object) -> WorkgroupSize:
+    """From `256`, `"16,16"` or `[16, 16, 1]`."""
+    try:
+        return parse_workgroup_size(",".join(map(str, value)) if isinstance(value, list) else str(value))
+    except ValueError as error:
+        raise SettingError(str(error)) from None
+
+
 def read_llvm_version(value: object) -> int:
     if not isinstance(value, int) or isinstance(value, bool) or value < 1:
         raise SettingError(f"expected a major version such as 22, not {value!r}")
@@ -113,6 +137,7 @@ def _read_switch(value: object) -> bool:
 _READERS: dict[str, Callable[[object], object]] = {
     "mcpu": read_cpu,
     "wave-size": read_wave_size,
+    "workgroup-size": read_workgroup_size,
     "llvm-version": read_llvm_version,
     "select": read_selection,
     "extend-select": read_selection,
