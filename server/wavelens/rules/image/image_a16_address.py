@@ -1,7 +1,7 @@
 from wavelens.analysis.facts import Facts
 from wavelens.ir.instructions import Call
-from wavelens.rules.image.operations import QUERIES, TEXEL_READS
-from wavelens.rules.image.sixteen_bit import is_sign_extended, narrow_address
+from wavelens.rules.image.support.operations import QUERIES, TEXEL_READS
+from wavelens.rules.image.support.sixteen_bit import is_sign_extended, narrow_address
 from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.named_arguments import NamedArguments

@@ -1,7 +1,7 @@
 from wavelens.analysis.facts import Facts
 from wavelens.ir.instructions import Call, Instruction
-from wavelens.rules.image.d16 import returning_halves
-from wavelens.rules.image.operations import TEXEL_READS
+from wavelens.rules.image.support.d16 import returning_halves
+from wavelens.rules.image.support.operations import TEXEL_READS
 from wavelens.rules.rewriting.rewriter import typed
 from wavelens.rules.rule import Finding, combine
 from wavelens.syntax import types

@@ -1,6 +1,6 @@
 from wavelens.analysis.facts import Facts
 from wavelens.ir.instructions import Call
-from wavelens.rules.image.sixteen_bit import narrow_address, narrow_gradients
+from wavelens.rules.image.support.sixteen_bit import narrow_address, narrow_gradients
 from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.named_arguments import NamedArguments

@@ -1,7 +1,7 @@
 from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import Poison
 from wavelens.ir.instructions import Call
-from wavelens.rules.image.operations import QUERIES, reports_faults
+from wavelens.rules.image.support.operations import QUERIES, reports_faults
 from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.components import components_of, dmask_of, is_component_type, letters

@@ -1,6 +1,6 @@
 from wavelens.analysis.facts import Facts
 from wavelens.ir.instructions import Call
-from wavelens.rules.image.zero_operands import without_operand
+from wavelens.rules.image.support.zero_operands import without_operand
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.named_arguments import NamedArguments
 

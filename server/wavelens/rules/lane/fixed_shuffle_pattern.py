@@ -2,9 +2,9 @@ from wavelens.amdgpu.calls import is_call_to
 from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import IntConstant, Poison
 from wavelens.ir.instructions import Call, Operand
-from wavelens.rules.lane.permutations import Permutation, permutation_for
-from wavelens.rules.lane.registers import REGISTER_BITS, is_register_type
-from wavelens.rules.lane.shuffles import (
+from wavelens.rules.lane.support.permutations import Permutation, permutation_for
+from wavelens.rules.lane.support.registers import REGISTER_BITS, is_register_type
+from wavelens.rules.lane.support.shuffles import (
     BYTES_PER_LANE,
     LOSES_ZERO,
     bpermute_spans_wave,

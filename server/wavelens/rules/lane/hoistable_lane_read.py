@@ -2,7 +2,7 @@ from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.analysis.facts import Facts
 from wavelens.ir.instructions import Call, Instruction, Operand
 from wavelens.ir.values import Value
-from wavelens.rules.lane.hoisting import steps_up
+from wavelens.rules.lane.support.hoisting import steps_up
 from wavelens.rules.rewriting.plan import Splice, spliced
 from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine

@@ -2,14 +2,14 @@ from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import IntConstant, is_all_zero_bits
 from wavelens.ir.instructions import Call, Operand
 from wavelens.ir.values import Value
-from wavelens.rules.lane.shuffles import (
+from wavelens.rules.lane.support.shuffles import (
     BYTES_PER_LANE,
     LOSES_ZERO,
     bpermute_spans_wave,
     only_source,
     source_lanes,
 )
-from wavelens.rules.lane.uniform_values import needless_move
+from wavelens.rules.lane.support.uniform_values import needless_move
 from wavelens.rules.rewriting.rewriter import Rewriter, typed
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.wave_size import most_lanes

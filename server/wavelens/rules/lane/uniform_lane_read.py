@@ -1,6 +1,6 @@
 from wavelens.analysis.facts import Facts
 from wavelens.ir.instructions import Call
-from wavelens.rules.lane.uniform_values import needless_move
+from wavelens.rules.lane.support.uniform_values import needless_move
 from wavelens.rules.rule import Finding, combine
 
 

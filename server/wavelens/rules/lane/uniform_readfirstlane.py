@@ -1,7 +1,7 @@
 from wavelens.analysis.facts import Facts
 from wavelens.ir.instructions import Call
-from wavelens.rules.lane.scalars import MAY_LEAVE_SCALARS
-from wavelens.rules.lane.uniform_values import needless_move
+from wavelens.rules.lane.support.scalars import MAY_LEAVE_SCALARS
+from wavelens.rules.lane.support.uniform_values import needless_move
 from wavelens.rules.rule import Finding, combine
 
 

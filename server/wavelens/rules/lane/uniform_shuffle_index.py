@@ -1,7 +1,7 @@
 from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import IntConstant
 from wavelens.ir.instructions import Call
-from wavelens.rules.lane.shuffles import only_source, source_lanes
+from wavelens.rules.lane.support.shuffles import only_source, source_lanes
 from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
 

@@ -1,7 +1,7 @@
 from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import Poison
 from wavelens.ir.instructions import Call
-from wavelens.rules.lane.registers import can_read
+from wavelens.rules.lane.support.registers import can_read
 from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.replacing import replaced

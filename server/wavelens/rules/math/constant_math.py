@@ -7,15 +7,15 @@ from wavelens.ir.constants import FloatConstant, IntConstant, Undef, Undefined
 from wavelens.ir.floats import FLOAT, FORMATS, FloatBits
 from wavelens.ir.instructions import Call
 from wavelens.ir.values import Value
-from wavelens.rules.math import float_evaluation as floats
-from wavelens.rules.math.bit_evaluation import (
+from wavelens.rules.math.support import float_evaluation as floats
+from wavelens.rules.math.support.bit_evaluation import (
     permuted_bytes,
     quad_mask,
     replicated_bits,
     sixteenths,
     whole_quads,
 )
-from wavelens.rules.math.environment import is_strict, may_be_flushed
+from wavelens.rules.math.support.environment import is_strict, may_be_flushed
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.replacing import replaced
 from wavelens.syntax.types import IntType

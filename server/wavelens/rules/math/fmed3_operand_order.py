@@ -1,9 +1,9 @@
 from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import Constant
 from wavelens.ir.instructions import Call, Operand
-from wavelens.rules.math.environment import ieee_mode
-from wavelens.rules.math.float_classes import may_signal
-from wavelens.rules.math.median import is_open_to_rewrites, known_operands, reduction_of
+from wavelens.rules.math.support.environment import ieee_mode
+from wavelens.rules.math.support.float_classes import may_signal
+from wavelens.rules.math.support.median import is_open_to_rewrites, known_operands, reduction_of
 from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
 

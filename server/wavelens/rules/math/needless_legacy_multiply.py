@@ -2,11 +2,11 @@ from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import FloatConstant, zero
 from wavelens.ir.floats import FLOAT
 from wavelens.ir.instructions import Call, Operand
-from wavelens.rules.math.environment import is_strict, keeps_denormals
-from wavelens.rules.math.fast_math import flags_of
-from wavelens.rules.math.float_classes import Special, possible_specials
-from wavelens.rules.math.generic_names import generic_name
-from wavelens.rules.math.operands import has_only_numbers, is_beyond_folding
+from wavelens.rules.math.support.environment import is_strict, keeps_denormals
+from wavelens.rules.math.support.fast_math import flags_of
+from wavelens.rules.math.support.float_classes import Special, possible_specials
+from wavelens.rules.math.support.generic_names import generic_name
+from wavelens.rules.math.support.operands import has_only_numbers, is_beyond_folding
 from wavelens.rules.rewriting.rewriter import Rewriter, fast_math_flags, typed
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.replacing import replaced

@@ -3,7 +3,7 @@ from wavelens.ir.constants import Constant, FloatConstant, Poison, Undef
 from wavelens.ir.floats import HALF, Rounding
 from wavelens.ir.instructions import Call
 from wavelens.ir.values import Value
-from wavelens.rules.math.environment import is_strict, may_be_flushed
+from wavelens.rules.math.support.environment import is_strict, may_be_flushed
 from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.narrow_values import extended_16_bits

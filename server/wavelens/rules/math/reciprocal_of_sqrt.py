@@ -2,9 +2,9 @@ from wavelens.amdgpu.calls import is_call_to, is_generic_call_to
 from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import FloatConstant
 from wavelens.ir.instructions import Call
-from wavelens.rules.math.environment import is_strict
-from wavelens.rules.math.fast_math import flags_of
-from wavelens.rules.math.operands import is_beyond_folding
+from wavelens.rules.math.support.environment import is_strict
+from wavelens.rules.math.support.fast_math import flags_of
+from wavelens.rules.math.support.operands import is_beyond_folding
 from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
 from wavelens.syntax import types

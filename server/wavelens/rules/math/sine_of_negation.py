@@ -1,7 +1,7 @@
 from wavelens.analysis.facts import Facts
 from wavelens.ir.instructions import Call, Instruction
-from wavelens.rules.math.fast_math import flags_of
-from wavelens.rules.math.sign_changes import under_sign_change
+from wavelens.rules.math.support.fast_math import flags_of
+from wavelens.rules.math.support.sign_changes import under_sign_change
 from wavelens.rules.rewriting.rewriter import Rewriter, fast_math_flags, typed
 from wavelens.rules.rule import Finding, combine
 

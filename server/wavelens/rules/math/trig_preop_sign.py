@@ -1,7 +1,7 @@
 from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import Undefined
 from wavelens.ir.instructions import Call
-from wavelens.rules.math.sign_changes import ignored_sign
+from wavelens.rules.math.support.sign_changes import ignored_sign
 from wavelens.rules.rule import Finding, combine
 
 

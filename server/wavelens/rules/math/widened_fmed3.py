@@ -3,11 +3,11 @@ from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import FloatConstant
 from wavelens.ir.instructions import Call, Instruction, Operand
 from wavelens.ir.values import Value
-from wavelens.rules.math.environment import ieee_mode, may_be_flushed
-from wavelens.rules.math.float_classes import Special, may_signal, possible_specials
-from wavelens.rules.math.generic_names import generic_name
-from wavelens.rules.math.median import SIGNALLING_DIFFERS, is_open_to_rewrites, reduction_of
-from wavelens.rules.math.sign_changes import under_sign_change
+from wavelens.rules.math.support.environment import ieee_mode, may_be_flushed
+from wavelens.rules.math.support.float_classes import Special, may_signal, possible_specials
+from wavelens.rules.math.support.generic_names import generic_name
+from wavelens.rules.math.support.median import SIGNALLING_DIFFERS, is_open_to_rewrites, reduction_of
+from wavelens.rules.math.support.sign_changes import under_sign_change
 from wavelens.rules.rewriting.rewriter import Rewriter, typed
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.narrow_values import exact_half, extended_16_bits

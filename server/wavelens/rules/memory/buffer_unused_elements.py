@@ -4,7 +4,7 @@ from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import IntConstant
 from wavelens.ir.instructions import Call, Operand
 from wavelens.ir.values import Value
-from wavelens.rules.memory.load_window import scalar_window, vector_window
+from wavelens.rules.memory.support.load_window import scalar_window, vector_window
 from wavelens.rules.rewriting.rewriter import Rewriter, Source, typed
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.named_arguments import NamedArguments

@@ -4,7 +4,7 @@ from wavelens.ir.instructions import Call
 from wavelens.ir.values import Unresolved
 from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.rule import Finding, Severity, call_check
-from wavelens.rules.tensor.descriptors import GROUP_TYPES, TRANSFERS, group_count
+from wavelens.rules.tensor.support.descriptors import GROUP_TYPES, TRANSFERS, group_count
 
 
 @call_check(*TRANSFERS, severity=Severity.WARNING)

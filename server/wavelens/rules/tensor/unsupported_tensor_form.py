@@ -3,13 +3,13 @@ from wavelens.ir.constants import zero
 from wavelens.ir.instructions import Call
 from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
-from wavelens.rules.tensor.descriptors import (
+from wavelens.rules.tensor.support.descriptors import (
     FIRST_LLVM_WITH_FIVE_GROUPS,
     FIRST_LLVM_WITH_TENSORS,
     GROUP_TYPES,
     TRANSFERS,
 )
-from wavelens.rules.tensor.migration import (
+from wavelens.rules.tensor.support.migration import (
     declaration_changes,
     form_name,
     migrated_group_count,

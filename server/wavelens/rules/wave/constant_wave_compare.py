@@ -4,8 +4,8 @@ from wavelens.ir.instructions import Call
 from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.replacing import replaced
-from wavelens.rules.wave.comparisons import holds, predicate_of
-from wavelens.rules.wave.masks import holds_every_lane
+from wavelens.rules.wave.support.comparisons import holds, predicate_of
+from wavelens.rules.wave.support.masks import holds_every_lane
 from wavelens.syntax import types
 
 

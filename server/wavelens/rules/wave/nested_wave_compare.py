@@ -3,8 +3,8 @@ from wavelens.ir.constants import IntConstant
 from wavelens.ir.instructions import Call, Operand
 from wavelens.rules.rewriting.rewriter import Rewriter, Source, typed
 from wavelens.rules.rule import Finding, combine
-from wavelens.rules.wave.comparisons import code_of
-from wavelens.rules.wave.extended_conditions import condition_test, inner_comparison
+from wavelens.rules.wave.support.comparisons import code_of
+from wavelens.rules.wave.support.extended_conditions import condition_test, inner_comparison
 from wavelens.syntax import types
 
 _COMPARABLE_WIDTHS = (16, 32, 64)

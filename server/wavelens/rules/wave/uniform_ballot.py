@@ -7,7 +7,7 @@ from wavelens.ir.instructions import Call, Instruction
 from wavelens.rules.rewriting.rewriter import Rewriter, typed
 from wavelens.rules.rule import Finding, Note, combine
 from wavelens.rules.shared.replacing import shown
-from wavelens.rules.wave.masks import holds_every_lane
+from wavelens.rules.wave.support.masks import holds_every_lane
 
 
 @combine("ballot")

@@ -4,7 +4,7 @@ from wavelens.ir.constants import Constant
 from wavelens.ir.instructions import Call, Local
 from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
-from wavelens.rules.wave.comparisons import code_of, mirrored, predicate_of
+from wavelens.rules.wave.support.comparisons import code_of, mirrored, predicate_of
 
 
 @combine("icmp", "fcmp")

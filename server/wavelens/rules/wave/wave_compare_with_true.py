@@ -3,8 +3,8 @@ from wavelens.ir.constants import zero
 from wavelens.ir.instructions import Call
 from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
-from wavelens.rules.wave.comparisons import code_of, predicate_of
-from wavelens.rules.wave.extended_conditions import condition_test, inner_comparison
+from wavelens.rules.wave.support.comparisons import code_of, predicate_of
+from wavelens.rules.wave.support.extended_conditions import condition_test, inner_comparison
 
 
 @combine("icmp")

@@ -6,7 +6,7 @@ from wavelens.amdgpu.intrinsics import PREFIX
 from wavelens.caches import bounded_cache
 from wavelens.ir.constants import read_constant
 from wavelens.ir.scope import Scope
-from wavelens.rules.tensor.descriptors import GROUP_TYPES, TRANSFERS, group_count, is_empty_group
+from wavelens.rules.tensor.support.descriptors import GROUP_TYPES, TRANSFERS, group_count, is_empty_group
 from wavelens.syntax import types
 from wavelens.syntax.nodes import Kind, Role
 from wavelens.syntax.statement import Statement

@@ -9,8 +9,8 @@ from wavelens.ir.constants import FloatConstant
 from wavelens.ir.floats import FORMATS, FloatBits
 from wavelens.ir.instructions import Argument, Call, Instruction, Operand
 from wavelens.ir.values import Value
-from wavelens.rules.math.fast_math import flags_of
-from wavelens.rules.math.sign_changes import under_sign_change
+from wavelens.rules.math.support.fast_math import flags_of
+from wavelens.rules.math.support.sign_changes import under_sign_change
 from wavelens.rules.shared.opcodes import FLOAT_OPERATORS
 from wavelens.syntax.types import IntType
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from wavelens.ir.constants import IntConstant
 from wavelens.ir.instructions import Call, Instruction
 from wavelens.ir.values import Unresolved, Value
-from wavelens.rules.wave.comparisons import is_predicate, opposite, predicate_of
+from wavelens.rules.wave.support.comparisons import is_predicate, opposite, predicate_of
 from wavelens.syntax import types
 
 _FLOATS = (types.HALF, types.FLOAT, types.DOUBLE)

@@ -2,7 +2,7 @@
 
 from wavelens.analysis.facts import Facts
 from wavelens.ir.instructions import Call
-from wavelens.rules.image.operations import reports_faults
+from wavelens.rules.image.support.operations import reports_faults
 from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.shared.named_arguments import NamedArguments
 from wavelens.syntax import types

@@ -7,9 +7,9 @@ from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import FloatConstant, Undef
 from wavelens.ir.floats import FORMATS, FloatBits
 from wavelens.ir.instructions import Call, Operand
-from wavelens.rules.math.environment import ieee_mode, is_strict, may_be_flushed
-from wavelens.rules.math.float_classes import Special, may_signal, possible_specials
-from wavelens.rules.math.operands import is_beyond_folding
+from wavelens.rules.math.support.environment import ieee_mode, is_strict, may_be_flushed
+from wavelens.rules.math.support.float_classes import Special, may_signal, possible_specials
+from wavelens.rules.math.support.operands import is_beyond_folding
 
 SIGNALLING_DIFFERS = "a signalling NaN gives another result"
 

@@ -5,7 +5,7 @@ from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import IntConstant
 from wavelens.ir.instructions import Call, Instruction
 from wavelens.ir.values import Value
-from wavelens.rules.lane.lane_arithmetic import OPERATIONS, Lanes, compute
+from wavelens.rules.lane.support.lane_arithmetic import OPERATIONS, Lanes, compute
 from wavelens.rules.shared.per_function import per_function
 from wavelens.syntax.types import IntType
 

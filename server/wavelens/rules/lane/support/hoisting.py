@@ -6,8 +6,8 @@ from wavelens.amdgpu.calls import intrinsic_of, is_call_to
 from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import IntConstant
 from wavelens.ir.instructions import Call, Instruction, Local, Operand
-from wavelens.rules.lane.registers import can_read, register_count
-from wavelens.rules.lane.scalars import MAY_LEAVE_SCALARS, is_in_scalar_register, is_scalar_operation
+from wavelens.rules.lane.support.registers import can_read, register_count
+from wavelens.rules.lane.support.scalars import MAY_LEAVE_SCALARS, is_in_scalar_register, is_scalar_operation
 from wavelens.rules.shared.opcodes import (
     DIVISIONS,
     FLOAT_OPERATORS,

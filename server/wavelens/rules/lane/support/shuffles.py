@@ -3,8 +3,8 @@
 from wavelens.amdgpu.target import Target
 from wavelens.analysis.facts import Facts
 from wavelens.ir.instructions import Operand
-from wavelens.rules.lane.lane_arithmetic import Lanes
-from wavelens.rules.lane.lane_values import lane_values
+from wavelens.rules.lane.support.lane_arithmetic import Lanes
+from wavelens.rules.lane.support.lane_values import lane_values
 
 BYTES_PER_LANE = 4
 """ds.bpermute names a lane by an address."""

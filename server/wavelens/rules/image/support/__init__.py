@@ -1,0 +1,1 @@
+"""What the image rules share. Every file in the folder above is a rule."""
