@@ -1,11 +1,8 @@
 """The attributes of a function, call, parameter or return value."""
 
-import re
 from dataclasses import dataclass, field
 
-from wavelens.syntax.names import unquote
-
-_STRING = re.compile(r'"[^"]*"')
+from wavelens.syntax.names import STRING, unquote
 
 
 @dataclass(slots=True)
@@ -25,7 +22,7 @@ class Attributes:
             argument = text[len(word) :].strip(" \t=")
             self.words[word] = argument[1:-1].strip() if argument.startswith("(") else argument
         else:
-            name, *value = map(unquote, _STRING.findall(text))
+            name, *value = map(unquote, STRING.findall(text))
             self.strings[name] = value[0] if value else ""
 
     def update(self, other: "Attributes") -> None:

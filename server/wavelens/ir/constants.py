@@ -6,7 +6,7 @@ from wavelens.ir.float_spelling import parse_float, spell_float
 from wavelens.ir.floats import FORMATS, FloatBits
 from wavelens.ir.values import InlineAsm, MetadataValue, Spelled, Unresolved, Value
 from wavelens.syntax import types
-from wavelens.syntax.names import unquote
+from wavelens.syntax.names import canonical
 from wavelens.syntax.nodes import Form, OperandNode, ValueNode
 from wavelens.syntax.statement import Statement
 from wavelens.syntax.types import IntType, Type, VectorType
@@ -18,7 +18,7 @@ _MAX_LITERAL_LENGTH = 2000
 
 
 class Constant(Spelled):
-    """By itself, one that is not taken apart: an expression, a struct or an array."""
+    """By itself, one that is not taken apart, such as a string of bytes."""
 
     __slots__ = ()
 
@@ -113,6 +113,41 @@ class Poison(Undefined):
 class GlobalAddress(Constant):
     __slots__ = ()
 
+    @property
+    def name(self) -> str:
+        """Without the `@`."""
+        return canonical(self.text[1:])
+
+
+class Compound(Constant):
+    """A constant made of others: an array, a struct or an expression. They are read when asked for."""
+
+    __slots__ = ("_node", "_statement")
+
+    def __init__(self, type: Type, statement: Statement, node: ValueNode) -> None:
+        super().__init__(type, statement.slice(node))
+        self._statement = statement
+        self._node = node
+
+    @property
+    def operands(self) -> list[Value]:
+        return [read_constant(self._statement, each) for each in self._node.operands]
+
+
+class ConstantExpression(Compound):
+    """Such as `getelementptr (i8, ptr addrspace(3) @lds, i32 16)`."""
+
+    __slots__ = ()
+
+    @property
+    def opcode(self) -> str:
+        return self._node.word
+
+    @property
+    def source_element_type(self) -> Type | None:
+        """What a `getelementptr` steps over."""
+        return self._node.stated_type if self.opcode == "getelementptr" else None
+
 
 def zero(type: Type) -> Constant:
     """The constant whose bits are all zero."""
@@ -150,7 +185,7 @@ def read_value(statement: Statement, node: ValueNode, type: Type) -> Value:
         case Form.METADATA:
             return MetadataValue(type, text)
         case Form.INLINE_ASM:
-            return InlineAsm(type, text, unquote(text[text.rindex('"', 0, -1) :]))
+            return InlineAsm(type, text)
         case Form.LOCAL:
             return Unresolved(type, text)
         case Form.AGGREGATE | Form.SPLAT if isinstance(type, VectorType) and _has_few_elements(type):
@@ -162,6 +197,10 @@ def read_value(statement: Statement, node: ValueNode, type: Type) -> Value:
                 if fits and len(elements) == type.count
                 else Unresolved(type, text)
             )
+        case Form.AGGREGATE:
+            return Compound(type, statement, node)
+        case Form.EXPRESSION:
+            return ConstantExpression(type, statement, node)
     return Constant(type, text)
 
 

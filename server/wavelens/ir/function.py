@@ -7,6 +7,7 @@ from typing import NamedTuple
 from wavelens.ir.attributes import Attributes
 from wavelens.ir.instructions import Argument, Call, Instruction, Local
 from wavelens.ir.scope import Scope
+from wavelens.ir.symbols import Prototype
 from wavelens.ir.values import Value
 from wavelens.syntax import types
 from wavelens.syntax.names import canonical, number_in
@@ -69,6 +70,7 @@ class Function:
         self.source = source
         self.scope = scope
         self.header = source.header[1]
+        self.prototype = Prototype(self.header, scope)
         self.name = self.header.name or ""
         self.arguments: list[Argument] = []
         self.blocks: list[Block] = []
@@ -102,19 +104,16 @@ class Function:
     @cached_property
     def calling_convention(self) -> str:
         """`amdgpu_kernel`, `fastcc`, `cc 91` and so on; `ccc` if none is written."""
-        for node in self.header.node.leading:
-            word = node.word
-            if word.startswith(("amdgpu_", "spir_", "ptx_")) or word.endswith("cc"):
-                return " ".join(self.header.slice(node).split())
-            if word.startswith("cc") and word[2:].isdigit():
-                return f"cc {word[2:]}"
-        return "ccc"
+        return self.prototype.calling_convention
 
     @cached_property
     def attributes(self) -> Attributes:
-        result = self.scope.attributes(self.header, self.header.node.trailing)
-        result.is_complete &= not self.header.problem
-        return result
+        return self.prototype.attributes
+
+    @property
+    def span(self) -> Span:
+        """From `define` to the closing brace."""
+        return self.source.span
 
     def metadata(self, kind: str) -> list[Value] | None:
         return self.scope.metadata(self.header, kind)

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from wavelens.ir.attributes import Attributes
-from wavelens.ir.constants import read_value
-from wavelens.ir.values import Unresolved, Value
+from wavelens.ir.constants import IntConstant, read_value
+from wavelens.ir.signatures import CallSignature, signature_of
+from wavelens.ir.symbols import Prototype
+from wavelens.ir.values import InlineAsm, Unresolved, Value
 from wavelens.syntax import types
-from wavelens.syntax.names import canonical, unquote
+from wavelens.syntax.names import canonical, number_in, unquote
 from wavelens.syntax.nodes import Form, Node, OperandNode, ParameterNode, ValueNode
 from wavelens.syntax.statement import Statement
 from wavelens.syntax.types import Type
@@ -83,6 +85,11 @@ class Argument(Local):
         return self.span_of(self.node.name) if self.node and self.node.name else None
 
     @property
+    def is_broken(self) -> bool:
+        """Whether the header does not parse, so that only the argument's name is known."""
+        return self.node is None
+
+    @property
     def attributes(self) -> Attributes:
         return self._function.scope.attributes(self.statement, self.node.attributes if self.node else ())
 
@@ -153,6 +160,83 @@ class Instruction(Local):
         by_name = self.function.blocks_by_name
         return [by_name.get(name) for name in self.statement.blocks]
 
+    @property
+    def target_count(self) -> int:
+        """How many blocks it names, defined or not. Cheaper than `targets`."""
+        return len(self.statement.shape.pick_blocks(self.statement.holes))
+
+    @property
+    def operand_types(self) -> list[Type]:
+        """Much cheaper than `operands`."""
+        return [each.type for each in self.statement.node.operands]
+
+    @property
+    def input_names(self) -> Sequence[str]:
+        """The name behind each of `inputs`, without the `%`."""
+        return self.statement.reads
+
+    def local_operand(self, index: int) -> Local | None:
+        """The local value that this operand is, if any. Much cheaper than `operands`."""
+        node = self.statement.node.operands[index].value
+        if node.form is not Form.LOCAL or node.mention is None:
+            return None
+        return self.block.function.values.get(self.statement.name_of(node.mention))
+
+    @property
+    def source_element_type(self) -> Type | None:
+        """What a `getelementptr` steps over."""
+        return self._stated_type("getelementptr")
+
+    @property
+    def allocated_type(self) -> Type | None:
+        """What an `alloca` makes room for."""
+        return self._stated_type("alloca")
+
+    @property
+    def allocated_count(self) -> int | None:
+        """How many of `allocated_type` an `alloca` makes room for. None if that is not a constant."""
+        count = self.operands[0].value if self.operands else IntConstant(types.I32, 1)
+        return count.value if self.opcode == "alloca" and isinstance(count, IntConstant) else None
+
+    @property
+    def alignment(self) -> int | None:
+        """The bytes after the `align` of a load, store, atomic or `alloca`, if it has one."""
+        node = self.statement.node.alignment
+        number = number_in(self.statement.slice(node)) if node else 0
+        return number if number > 0 else None
+
+    @property
+    def indices(self) -> Sequence[int]:
+        """Of an `extractvalue` or `insertvalue`."""
+        return self.statement.node.indices
+
+    @property
+    def ordering(self) -> str | None:
+        """Such as `monotonic`; None if the instruction is not atomic."""
+        return next(iter(self.statement.node.orderings), None)
+
+    @property
+    def failure_ordering(self) -> str | None:
+        """The second ordering of a `cmpxchg`."""
+        return next(iter(self.statement.node.orderings[1:]), None)
+
+    @property
+    def sync_scope(self) -> str:
+        """Such as `agent`. It is empty if none is written, which means the whole system."""
+        node = self.statement.node.sync_scope
+        return unquote(self.statement.slice(node)) if node else ""
+
+    @property
+    def attachments(self) -> dict[str, str]:
+        """Its metadata by kind, as written: `, !dbg !7` gives `{"dbg": "!7"}`."""
+        return {each.kind: self.statement.slice(each.value) for each in self.statement.node.attachments}
+
+    @property
+    def operation_text(self) -> str:
+        """As written, after the `=` and before the attachments."""
+        node = self.statement.node
+        return self.statement.slice(node.operation or node)
+
     def metadata(self, kind: str) -> list[Value] | None:
         return self.function.scope.metadata(self.statement, kind)
 
@@ -165,6 +249,10 @@ class Instruction(Local):
         ):
             return local
         return Unresolved(type, self.statement.slice(node))
+
+    def _stated_type(self, opcode: str) -> Type | None:
+        node = self.statement.node.type_node
+        return node.type if node and self.opcode == opcode else None
 
 
 class Operand:
@@ -187,6 +275,11 @@ class Operand:
     def span(self) -> Span:
         """Of the value alone."""
         return self.user.span_of(self.node.value)
+
+    @property
+    def typed_span(self) -> Span:
+        """Of the value with its type and attributes."""
+        return self.user.span_of(self.node)
 
     @property
     def attributes(self) -> Attributes:
@@ -214,6 +307,29 @@ class Call(Instruction):
         return self.resolve(self._callee_node, types.PTR)
 
     @property
+    def prototype(self) -> Prototype | None:
+        """The function that it calls by name, if the module declares or defines it."""
+        return self.function.scope.prototype(self.callee_name) if self.callee_name else None
+
+    @property
+    def inline_asm(self) -> InlineAsm | None:
+        node = self._callee_node
+        return InlineAsm(types.PTR, self.statement.slice(node)) if node.form is Form.INLINE_ASM else None
+
+    @property
+    def signature(self) -> CallSignature:
+        return signature_of(self.statement.shape)
+
+    @property
+    def argument_count(self) -> int:
+        return self.statement.node.argument_count
+
+    @property
+    def tail_marker(self) -> str | None:
+        """`tail`, `musttail` or `notail`."""
+        return self.statement.node.tail_marker
+
+    @property
     def callee_span(self) -> Span:
         return self.span_of(self._callee_node)
 
@@ -221,12 +337,7 @@ class Call(Instruction):
     def arguments(self) -> list[Operand]:
         return self.operands[: self.statement.node.argument_count]
 
-    def local_argument(self, index: int) -> Local | None:
-        """The local value that it passes there, if any. Much cheaper than `arguments`."""
-        node = self.statement.node.operands[index].value
-        if node.form is not Form.LOCAL or node.mention is None:
-            return None
-        return self.block.function.values.get(self.statement.name_of(node.mention))
+    local_argument = Instruction.local_operand
 
     @property
     def bundles(self) -> list[Bundle]:

@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from wavelens.caches import bounded_cache
 from wavelens.ir.attributes import Attributes
 from wavelens.ir.constants import read_constant
+from wavelens.ir.data_layout import AMDGPU_LAYOUT, DataLayout
 from wavelens.ir.module import Definition, Module
+from wavelens.ir.symbols import GlobalVariable, Prototype
 from wavelens.ir.values import Value
 from wavelens.syntax import types
 from wavelens.syntax.names import canonical, unquote
@@ -44,8 +46,41 @@ class Scope:
 
     @property
     def triple(self) -> str | None:
-        found = self.statement("triple")
-        return unquote(found.slice(found.node.value)) if found and found.node.value else None
+        return self._target_string("triple")
+
+    @property
+    def data_layout(self) -> DataLayout:
+        """The module's, or AMDGPU's if it states none. Keep it while you work: it remembers its answers."""
+        return DataLayout(self._target_string("datalayout") or AMDGPU_LAYOUT, self.resolve)
+
+    def defines(self, key: str) -> bool:
+        """Whether the module has `@f`, `%T`, `#0` or `!7`, even in a statement that does not parse."""
+        return self.definition(key) is not None
+
+    def prototype(self, name: str) -> Prototype | None:
+        """A function of the module, by its name without the `@`."""
+        found = self.function_header(name)
+        return Prototype(found, self) if found else None
+
+    def variable(self, name: str) -> GlobalVariable | None:
+        """A global variable, by its name without the `@`."""
+        found = self.statement(f"@{name}")
+        return GlobalVariable(found, self) if found and found.shape.kind is Kind.VARIABLE else None
+
+    def metadata_text(self, reference: str) -> str | None:
+        """What `!7` is defined as, such as `!{!"exec"}`. Inline metadata stands for itself."""
+        name = reference[1:]
+        if not name or name[-1] in '})"':
+            return reference
+        found = self.statement("!" + canonical(name))
+        return found.slice(found.node.value) if found and found.node.value else None
+
+    def metadata_elements(self, reference: str) -> list[Value] | None:
+        """The elements of the tuple `!7` or `!llvm.module.flags`. A bare `null` is left out."""
+        found = self.statement("!" + canonical(reference[1:])) if reference[1:] else None
+        if found is None or not isinstance(found.node.value, ValueNode):
+            return None
+        return [read_constant(found, each) for each in found.node.value.operands]
 
     def attributes(self, statement: Statement, nodes: Iterable[AttributeNode]) -> Attributes:
         """Reads attributes, with the groups that they name."""
@@ -69,10 +104,7 @@ class Scope:
         """The elements of the tuple attached as `!kind`; None if there is none, or it cannot be read."""
         node = next((each.value for each in statement.node.attachments if each.kind == kind), None)
         if node is not None and not node.operands and statement.slice(node)[1:].isdigit():
-            definition = self.statement("!" + canonical(statement.slice(node)[1:]))
-            if definition is None or not isinstance(definition.node.value, ValueNode):
-                return None
-            statement, node = definition, definition.node.value
+            return self.metadata_elements(statement.slice(node))
         return [read_constant(statement, operand) for operand in node.operands] if node else None
 
     def resolve(self, type: Type) -> Type:
@@ -83,6 +115,10 @@ class Scope:
             definition = self.statement(type.text)
             type = definition.shape.type if definition else types.UNKNOWN
         return types.UNKNOWN
+
+    def _target_string(self, key: str) -> str | None:
+        found = self.statement(key)
+        return unquote(found.slice(found.node.value)) if found and found.node.value else None
 
 
 @bounded_cache(256)

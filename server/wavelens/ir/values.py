@@ -1,5 +1,6 @@
 """What an operand can be."""
 
+from wavelens.syntax.names import STRING, unquote
 from wavelens.syntax.types import Type
 
 
@@ -46,8 +47,15 @@ class MetadataValue(Spelled):
 
 
 class InlineAsm(Spelled):
-    __slots__ = ("constraints",)
+    """The callee of `call void asm sideeffect "s_nop 0", ""()`."""
 
-    def __init__(self, type: Type, text: str, constraints: str) -> None:
+    __slots__ = ("constraints", "flags", "template")
+
+    def __init__(self, type: Type, text: str) -> None:
         super().__init__(type, text)
-        self.constraints = constraints
+        strings = STRING.findall(text)
+        self.template: str = unquote(strings[0])
+        """The assembly text, with its escapes read: `\\0A` is a line feed."""
+        self.constraints: str = unquote(strings[-1])
+        self.flags = tuple(text.partition('"')[0].split()[1:])
+        """Such as `sideeffect`."""

@@ -43,6 +43,11 @@ class _Index(Node):
     number: int
 
 
+class _Alignment(Node):
+    __slots__ = ("number",)
+    number: Node
+
+
 class StatementBuilder(ValueBuilder):
     """Each public method is named after the grammar rule that calls it."""
 
@@ -176,7 +181,7 @@ class StatementBuilder(ValueBuilder):
         stated = only(TypeNode, parts)[0].type
         node = self._operation(parts, stated.result if isinstance(stated, types.FunctionType) else stated)
         if parts[0].type == "TAIL":
-            node.opcode = "call"
+            node.opcode, node.tail_marker = "call", parts[0].value
         node.callee = only(ValueNode, parts)[0]
         node.argument_list = _parentheses(parts)
         node.argument_count = len(node.operands)
@@ -206,11 +211,23 @@ class StatementBuilder(ValueBuilder):
         self._fixed.append(node)
         return node
 
+    def alignment(self, parts: Parts) -> Node:
+        node = _Alignment(*extent(parts))
+        node.number = node_at(parts[-1])
+        return node
+
     def _operation(self, parts: Parts, result: types.Type) -> StatementNode:
         node = self._gather(parts, Kind.INSTRUCTION)
         node.opcode, node.type = parts[0].value, result
         node.operation = Node(*extent(parts[: len(parts) - len(node.attachments)]))
         node.indices = [index.number for index in only(_Index, parts)]
+        for part in parts:
+            if type(part) is _Alignment:
+                node.alignment = part.number
+            elif type(part) is Token and part.type == "ORDERING":
+                node.orderings += (part.value,)
+            elif type(part) is Token and part.type == "STRING":
+                node.sync_scope = node_at(part)
         return node
 
     def _function(self, parts: Parts, kind: Kind) -> StatementNode:

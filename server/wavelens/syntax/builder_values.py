@@ -130,8 +130,6 @@ class ValueBuilder:
     def group(self, parts: Parts) -> Node:
         return Node(*extent(parts))
 
-    alignment = group
-
     def loose_token(self, parts: Parts) -> Token:
         self._mention_any(parts)
         token: Token = parts[0]
@@ -156,7 +154,9 @@ class ValueBuilder:
 
     def expression(self, parts: Parts) -> ValueNode:
         self._mention_any(parts, local=Role.FOREIGN_BLOCK)
-        return ValueNode(*extent(parts), Form.EXPRESSION, parts[0].value, only(OperandNode, parts))
+        node = ValueNode(*extent(parts), Form.EXPRESSION, parts[0].value, only(OperandNode, parts))
+        node.stated_type = next((each.type for each in only(TypeNode, parts)), None)
+        return node
 
     def operand(self, parts: Parts) -> OperandNode:
         type_node, *attributes, value = parts

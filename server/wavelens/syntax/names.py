@@ -5,6 +5,7 @@ import re
 NAME = r'(?:[-a-zA-Z$._0-9]++|"[^"]*+")'
 LACKS_EQUALS = r"(?=[ \t]++(?!(?:to|unwind)\b)[a-z!])"
 """What follows the name in a definition whose `=` is missing."""
+STRING = re.compile(r'"[^"]*"')
 
 _MAX_NUMBER_DIGITS = 18
 _BARE = re.compile(r"[-a-zA-Z$._][-a-zA-Z$._0-9]*")

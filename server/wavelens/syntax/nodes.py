@@ -101,7 +101,7 @@ class AttributeNode(Node):
 class ValueNode(Node):
     """`word` is the keyword or operator, if there is one."""
 
-    __slots__ = ("form", "mention", "operands", "word")
+    __slots__ = ("form", "mention", "operands", "stated_type", "word")
 
     def __init__(
         self, start: int, end: int, form: Form, word: str = "", operands: Sequence["OperandNode"] = ()
@@ -111,6 +111,8 @@ class ValueNode(Node):
         self.word = word
         self.operands = operands
         self.mention: Mention | None = None
+        self.stated_type: Type | None = None
+        """In a constant expression, what a cast gives or what a `getelementptr` steps over."""
 
 
 class OperandNode(Node):
@@ -187,8 +189,15 @@ class StatementNode(Node):
     """Function attributes, or the content of an attribute group."""
     attachments: Sequence[AttachmentNode] = ()
     indices: Sequence[int] = ()
+    alignment: Node | None = None
+    """The number after an instruction's `align`."""
+    orderings: tuple[str, ...] = ()
+    """An atomic's ordering. A `cmpxchg` has a second one, for when it fails."""
+    sync_scope: Node | None = None
+    """The string inside `syncscope(...)`."""
     parameters: Sequence[ParameterNode] = ()
     callee: ValueNode | None = None
+    tail_marker: str | None = None
     argument_count = 0
     argument_list: Node | None = None
     """The parentheses of a call or function header, and all between them."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from wavelens.syntax.names import STRING
 from wavelens.syntax.nodes import Kind
 from wavelens.syntax.splitter import Placed
 from wavelens.syntax.statement import Statement
@@ -20,6 +21,15 @@ class FunctionSource:
         self.header = header
         self.body: list[Placed] = []
         self.close: Placed | None = None
+
+    @property
+    def name(self) -> str | None:
+        """Without the `@`."""
+        return self.header[1].name
+
+    @property
+    def header_span(self) -> Span:
+        return _span(self.header)
 
     @property
     def span(self) -> Span:
@@ -79,6 +89,16 @@ class Outline:
                 if key:
                     self._definitions.setdefault(key, []).append(placed)
         return self._definitions
+
+    def string_attributes(self, name: str) -> Iterator[tuple[str, Span]]:
+        """Each value given to an attribute such as `"target-cpu"`, in groups and on functions."""
+        quoted = f'"{name}"'
+        for line, statement in self.top_level:
+            for node in statement.node.trailing if quoted in statement.text else ():
+                strings = list(STRING.finditer(statement.text, *statement.offsets(node)))
+                if not node.word and len(strings) == 2 and strings[0][0] == quoted:
+                    start, end = strings[1].span()
+                    yield strings[1][0][1:-1], statement.span_between(start + 1, end - 1, line)
 
     def _read_function(self, header: Placed, remaining: Iterator[Placed]) -> Placed | None:
         """Returns the statement after the function."""

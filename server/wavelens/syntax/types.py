@@ -89,12 +89,13 @@ class ArrayType(Type):
 
 
 class StructType(Type):
-    __slots__ = ("fields",)
+    __slots__ = ("fields", "is_packed")
 
     def __init__(self, fields: Sequence[Type], packed: bool) -> None:
         body = f"{{ {', '.join(field.text for field in fields)} }}" if fields else "{}"
         super().__init__(f"<{body}>" if packed else body)
         self.fields = tuple(fields)
+        self.is_packed = packed
 
 
 class FunctionType(Type):
