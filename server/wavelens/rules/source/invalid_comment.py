@@ -1,11 +1,12 @@
 from collections.abc import Iterator
 
+from wavelens.amdgpu.workgroups import parse_workgroup_size
 from wavelens.rules.registry import all_rules, describe_unknown_rule
 from wavelens.rules.rule import Finding, SegmentFacts, Severity, segment_check
 from wavelens.syntax.directives import MARKER, Entry, read_directive
 from wavelens.text.span import Span
 
-_FILE_WIDE = ("ignore-file", "mcpu", "wave-size", "llvm-version")
+_FILE_WIDE = ("ignore-file", "mcpu", "wave-size", "workgroup-size", "llvm-version")
 
 
 @segment_check(Severity.WARNING, for_any_target=True)
@@ -45,3 +46,8 @@ def _faults(entry: Entry, stands_alone: bool) -> Iterator[str]:
         yield "`wave-size` must be 32 or 64"
     elif entry.key == "llvm-version" and not entry.number:
         yield "`llvm-version` must be a major version, such as 22"
+    elif entry.key == "workgroup-size":
+        try:
+            parse_workgroup_size(entry.value)
+        except ValueError as error:
+            yield f"`workgroup-size`: {error}"
