@@ -2,9 +2,8 @@ import pytest
 
 from tests.support.cursor import at_cursor
 from wavelens.engine.steps import finish
-from wavelens.ide import vocabulary
-from wavelens.ide.completion import MOST_ITEMS, complete
-from wavelens.ide.lexing import Word, kind_of_word
+from wavelens.ide.completion import MOST_ITEMS, complete, vocabulary
+from wavelens.syntax.lexing import Word, kind_of_word
 
 FUNCTION = """\
 ; CHECK: @ghost = global

@@ -10,11 +10,11 @@ from tests.support.cursor import MODULE
 from tests.support.engine import analyzer_of
 from wavelens.engine.steps import finish
 from wavelens.ide.completion import complete
-from wavelens.ide.navigation import definition_at, highlights_at, references_at
+from wavelens.ide.completion.signatures import signature_help
+from wavelens.ide.navigation.occurrences import definition_at, highlights_at, references_at
 from wavelens.ide.rename import RenameError, prepare_rename, rename
-from wavelens.ide.renumber import renumber
+from wavelens.ide.rename.renumbering import renumber
 from wavelens.ide.semantic_tokens import token_rows
-from wavelens.ide.signature_help import signature_help
 from wavelens.ide.structure import entries, folds
 from wavelens.text.span import Edit, Span
 

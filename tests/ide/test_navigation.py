@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.cursor import MODULE, at_cursor, bracketed, with_cursor
 from wavelens.engine.steps import finish
-from wavelens.ide.navigation import definition_at, highlights_at, references_at
+from wavelens.ide.navigation.occurrences import definition_at, highlights_at, references_at
 
 
 def references(marked, find=references_at):

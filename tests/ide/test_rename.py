@@ -7,8 +7,8 @@ from tests.support.cursor import MODULE, at_cursor, with_cursor
 from tests.support.engine import analyzer_of
 from tests.support.same_module import without_local_names
 from wavelens.engine.steps import finish
+from wavelens.ide.navigation.symbols import symbol_at
 from wavelens.ide.rename import RenameError, prepare_rename, rename
-from wavelens.ide.symbols import symbol_at
 
 IMPLICIT = """\
 define i32 @f(i32, i32 %1, i32) {

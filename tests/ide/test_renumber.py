@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.engine import analyzer_of
 from tests.support.same_module import without_local_names
-from wavelens.ide.renumber import renumber
+from wavelens.ide.rename.renumbering import renumber
 
 
 def renumbered(text):

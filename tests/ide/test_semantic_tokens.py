@@ -6,8 +6,8 @@ import pytest
 
 from tests.support.cursor import MODULE
 from tests.support.engine import analyzer_of
-from wavelens.ide.colouring import DECLARATION, DIVERGENT, Colour, colour_statement
 from wavelens.ide.semantic_tokens import token_rows
+from wavelens.syntax.colouring import DECLARATION, DIVERGENT, Colour, colour_statement
 from wavelens.text.span import Edit, Span
 
 LOOP = """\

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.cursor import at_cursor
-from wavelens.ide.signature_help import signature_help
+from wavelens.ide.completion.signatures import signature_help
 
 DECLARATIONS = """\
 declare float @mix({ i32, i32 } %pair, ptr noundef, ptr noundef)

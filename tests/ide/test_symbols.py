@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.cursor import MODULE, at_cursor, with_cursor
-from wavelens.ide.symbols import symbol_at
+from wavelens.ide.navigation.symbols import symbol_at
 from wavelens.ir.function import Block
 from wavelens.ir.instructions import Argument, Instruction
 from wavelens.ir.module import Definition

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from wavelens.analysis.facts import Facts
 from wavelens.ir.instructions import Call, Local, Operand
 from wavelens.ir.scope import Scope
-from wavelens.rules.rewriting.plan import Fix
+from wavelens.rewrite.plan import Fix
 from wavelens.syntax.outline import Outline
 from wavelens.text.span import Span
 
@@ -26,6 +26,16 @@ class Severity(IntEnum):
 
 class Note(NamedTuple):
     """A related place in the same segment."""
+
+    span: Span
+    message: str
+
+    def shifted(self, segment_start: int) -> "FileNote":
+        return FileNote(self.span.shifted(segment_start), self.message)
+
+
+class FileNote(NamedTuple):
+    """A note at its place in the file."""
 
     span: Span
     message: str

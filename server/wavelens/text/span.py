@@ -31,3 +31,7 @@ class Edit(NamedTuple):
 
     def shifted(self, lines: int) -> "Edit":
         return Edit(self.span.shifted(lines), self.text)
+
+
+SegmentSpan = Span
+"""A span whose lines count from the start of a segment."""

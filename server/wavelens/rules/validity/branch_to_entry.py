@@ -2,8 +2,8 @@ from collections.abc import Iterator
 
 from wavelens.analysis.facts import Facts
 from wavelens.rules.rule import Finding, Severity, function_check
-from wavelens.rules.validity.doubts import Doubts
-from wavelens.rules.validity.edges import label_spans
+from wavelens.rules.validity.support.doubts import Doubts
+from wavelens.rules.validity.support.edges import label_spans
 
 
 @function_check(Severity.ERROR, for_any_target=True)

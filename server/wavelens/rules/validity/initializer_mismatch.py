@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
+from wavelens.ir.typecheck.statement_types import statement_faults
 from wavelens.rules.rule import Finding, SegmentFacts, Severity, segment_check
-from wavelens.rules.validity.statement_types import statement_faults
 from wavelens.syntax.nodes import Kind
 
 

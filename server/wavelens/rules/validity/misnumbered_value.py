@@ -4,8 +4,8 @@ from wavelens.analysis.facts import Facts
 from wavelens.ir.function import Block
 from wavelens.ir.instructions import Argument
 from wavelens.rules.rule import Finding, Note, Severity, function_check
-from wavelens.rules.validity.doubts import Doubts
-from wavelens.rules.validity.numbering import Named, NumberingFault, is_implicit, name_span
+from wavelens.rules.validity.support.doubts import Doubts
+from wavelens.rules.validity.support.numbering import Named, NumberingFault, is_implicit, name_span
 
 
 @function_check(Severity.ERROR, for_any_target=True)

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from wavelens.analysis.facts import Facts
 from wavelens.rules.rule import Finding, Severity, function_check
-from wavelens.rules.validity.doubts import may_go_on
+from wavelens.rules.validity.support.doubts import may_go_on
 
 
 @function_check(Severity.ERROR, for_any_target=True)

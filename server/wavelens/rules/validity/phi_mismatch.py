@@ -7,9 +7,9 @@ from wavelens.ir.function import Block
 from wavelens.ir.instructions import Instruction, Local
 from wavelens.ir.values import Value
 from wavelens.rules.rule import Finding, Note, Severity, function_check
-from wavelens.rules.validity.doubts import Doubts, may_go_on
-from wavelens.rules.validity.edges import label_spans, leading_phis
-from wavelens.rules.validity.repeats import at_first
+from wavelens.rules.validity.support.doubts import Doubts, may_go_on
+from wavelens.rules.validity.support.edges import label_spans, leading_phis
+from wavelens.rules.validity.support.repeats import at_first
 from wavelens.text.span import Span
 
 Fault = tuple[Span, str, Block | None]

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from wavelens.analysis.facts import Facts
 from wavelens.rules.rule import Finding, Note, Severity, function_check
-from wavelens.rules.validity.numbering import name_span
+from wavelens.rules.validity.support.numbering import name_span
 
 
 @function_check(Severity.ERROR, for_any_target=True)

@@ -6,13 +6,13 @@ from wavelens.amdgpu.catalogue import check_call
 from wavelens.analysis.facts import Facts
 from wavelens.ir.function import Function, Reference
 from wavelens.ir.instructions import Call, Instruction, Local
+from wavelens.ir.typecheck.named_types import NamedTypes, UnknownTypeError
+from wavelens.ir.typecheck.statement_types import statement_faults
 from wavelens.rules.rule import Finding, Note, Severity, function_check
-from wavelens.rules.validity.debug_uses import debug_uses
-from wavelens.rules.validity.doubts import Doubts
-from wavelens.rules.validity.named_types import NamedTypes, UnknownTypeError
-from wavelens.rules.validity.numbering import name_span
-from wavelens.rules.validity.repeats import at_first
-from wavelens.rules.validity.statement_types import statement_faults
+from wavelens.rules.validity.support.debug_uses import debug_uses
+from wavelens.rules.validity.support.doubts import Doubts
+from wavelens.rules.validity.support.numbering import name_span
+from wavelens.rules.validity.support.repeats import at_first
 from wavelens.syntax import types
 from wavelens.syntax.nodes import Role
 from wavelens.syntax.splitter import Placed

@@ -5,9 +5,9 @@ from itertools import islice
 from wavelens.analysis.facts import Facts
 from wavelens.ir.function import Function, Reference
 from wavelens.rules.rule import Finding, Severity, function_check
-from wavelens.rules.validity.debug_uses import debug_uses
-from wavelens.rules.validity.doubts import Doubts
-from wavelens.rules.validity.repeats import at_first
+from wavelens.rules.validity.support.debug_uses import debug_uses
+from wavelens.rules.validity.support.doubts import Doubts
+from wavelens.rules.validity.support.repeats import at_first
 from wavelens.syntax.nodes import Role
 
 _MAX_SUGGESTIONS = 10

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from wavelens.ir.scope import Scope
 from wavelens.rules.rule import Finding, SegmentFacts, Severity, segment_check
-from wavelens.rules.validity.repeats import at_first
+from wavelens.rules.validity.support.repeats import at_first
 from wavelens.syntax.nodes import Mention, Role
 from wavelens.syntax.splitter import Placed
 from wavelens.syntax.statement import Statement

@@ -4,10 +4,10 @@ from wavelens.analysis.facts import Facts
 from wavelens.ir.function import Block
 from wavelens.ir.instructions import Instruction
 from wavelens.rules.rule import Finding, Note, Severity, function_check
-from wavelens.rules.validity.dominance_screen import suspect_users
-from wavelens.rules.validity.doubts import Doubts
-from wavelens.rules.validity.numbering import name_span
-from wavelens.rules.validity.repeats import at_first
+from wavelens.rules.validity.support.dominance_screen import suspect_users
+from wavelens.rules.validity.support.doubts import Doubts
+from wavelens.rules.validity.support.numbering import name_span
+from wavelens.rules.validity.support.repeats import at_first
 from wavelens.syntax.nodes import Form, Role
 from wavelens.text.span import Span
 

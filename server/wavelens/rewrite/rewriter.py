@@ -7,7 +7,7 @@ from wavelens.amdgpu.catalogue import mangled_name
 from wavelens.analysis.facts import Facts
 from wavelens.ir.instructions import Call, Instruction, Operand
 from wavelens.ir.values import Spelled, Value
-from wavelens.rules.rewriting.decorations import (
+from wavelens.rewrite.decorations import (
     CALL_ONLY_METADATA,
     FAST_MATH_FLAGS,
     TYPE_BOUND,
@@ -15,7 +15,7 @@ from wavelens.rules.rewriting.decorations import (
     drop_attributes,
     drop_metadata,
 )
-from wavelens.rules.rewriting.plan import Declaration, Fix, Plan, Splice, spliced
+from wavelens.rewrite.plan import Declaration, Fix, Plan, Splice, spliced
 from wavelens.syntax import types
 from wavelens.syntax.nodes import Kind, Node
 from wavelens.syntax.segment import USE_LIST_ORDER

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.steps import Steps
-from wavelens.ide.bindings import Bindings, Owner
-from wavelens.ide.navigation import addresses_of, defined_name, implicit_comdat_of, local_uses
-from wavelens.ide.respelling import LARGEST_NUMBER, definition_edits, joined, number_of
-from wavelens.ide.search import uses_of_key
-from wavelens.ide.symbols import Symbol, symbol_at
+from wavelens.ide.navigation.bindings import Bindings, Owner
+from wavelens.ide.navigation.occurrences import addresses_of, defined_name, implicit_comdat_of, local_uses
+from wavelens.ide.navigation.search import uses_of_key
+from wavelens.ide.navigation.symbols import Symbol, symbol_at
+from wavelens.ide.rename.respelling import LARGEST_NUMBER, definition_edits, joined, number_of
 from wavelens.ir.module import Definition
 from wavelens.syntax.names import canonical, spell_name
 from wavelens.syntax.nodes import Kind

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.propagation import Caution
 from wavelens.engine.analyzer import Analyzer
-from wavelens.ide.colouring import DIVERGENT, Colour, Coloured, Token, colour_comments, colour_statement
 from wavelens.ir.instructions import Argument, Instruction
+from wavelens.syntax.colouring import DIVERGENT, Colour, Coloured, Token, colour_comments, colour_statement
 from wavelens.syntax.segment import Segment
 from wavelens.syntax.splitter import Placed
 from wavelens.syntax.statement import Statement

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from wavelens.analysis.facts import Facts
 from wavelens.engine.analyzer import Analyzer
-from wavelens.ide.bindings import Bindings, written_name
+from wavelens.ide.navigation.bindings import Bindings, written_name
 from wavelens.ir.function import Block, Function, Reference
 from wavelens.ir.instructions import Instruction, Local
 from wavelens.ir.module import Definition, Module

@@ -8,9 +8,9 @@ from functools import partial
 from wavelens.ir.function import Block, Function
 from wavelens.ir.instructions import Instruction
 from wavelens.ir.module import Module
-from wavelens.rules.rewriting.layout import Layout
-from wavelens.rules.rewriting.plan import FRESH_NAME, Declaration, Plan, Splice, spliced
-from wavelens.rules.rewriting.purity import is_removable
+from wavelens.rewrite.layout import Layout
+from wavelens.rewrite.plan import FRESH_NAME, Declaration, Plan, Splice, spliced
+from wavelens.rewrite.purity import is_removable
 from wavelens.syntax.names import canonical
 from wavelens.syntax.nodes import Role
 from wavelens.syntax.splitter import Placed

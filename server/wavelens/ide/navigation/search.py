@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from wavelens.engine.steps import Steps
-from wavelens.ide.symbols import owner_of_block
+from wavelens.ide.navigation.symbols import owner_of_block
 from wavelens.ir.document import Document
 from wavelens.ir.function import Block, Reference
 from wavelens.ir.module import Module

@@ -11,7 +11,7 @@ from wavelens.analysis.facts import Facts
 from wavelens.engine.analyzer import Analyzer
 from wavelens.ide import markdown
 from wavelens.ide.lines import document_span
-from wavelens.ide.symbols import Symbol
+from wavelens.ide.navigation.symbols import Symbol
 from wavelens.ide.why import verdict, why_markdown
 from wavelens.ir.function import Block
 from wavelens.ir.instructions import Call, Instruction, Local

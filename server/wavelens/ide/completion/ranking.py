@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.steps import Steps
-from wavelens.ide.candidates import Candidate, Candidates, Item
-from wavelens.ide.typing_context import Context, Slot, context_at
+from wavelens.ide.completion.candidates import Candidate, Candidates, Item
+from wavelens.ide.completion.typing_context import Context, Slot, context_at
 from wavelens.text.span import Span
 
 MOST_ITEMS = 200

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from wavelens.ir.function import Block, Function
 from wavelens.ir.instructions import Local
-from wavelens.rules.validity.numbering import NumberingFault, is_implicit, numbering_faults
+from wavelens.rules.validity.support.numbering import NumberingFault, is_implicit, numbering_faults
 from wavelens.syntax.names import canonical
 from wavelens.syntax.types import NamedType
 

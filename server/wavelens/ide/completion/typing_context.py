@@ -6,8 +6,8 @@ from enum import Enum, auto
 from operator import itemgetter
 from typing import NamedTuple
 
-from wavelens.ide.lexing import TOKEN, Word, kind_of_word, terminal_of
 from wavelens.ir.document import Document
+from wavelens.syntax.lexing import TOKEN, Word, kind_of_word, terminal_of
 from wavelens.text.buffer import without_end
 from wavelens.text.span import Span
 

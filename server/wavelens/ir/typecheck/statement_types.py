@@ -5,10 +5,10 @@ from contextlib import suppress
 
 from wavelens.caches import register_cache
 from wavelens.ir.scope import Scope
-from wavelens.rules.validity.constant_types import all_operands, constant_fault, global_misfit, number_misfit
-from wavelens.rules.validity.named_types import NamedTypes, UnknownTypeError
-from wavelens.rules.validity.operation_types import TypeFault, operation_faults
-from wavelens.rules.validity.shape_cache import ShapeCache
+from wavelens.ir.typecheck.constant_types import all_operands, constant_fault, global_misfit, number_misfit
+from wavelens.ir.typecheck.named_types import NamedTypes, UnknownTypeError
+from wavelens.ir.typecheck.operation_types import TypeFault, operation_faults
+from wavelens.ir.typecheck.shape_cache import ShapeCache
 from wavelens.syntax.names import canonical
 from wavelens.syntax.nodes import Form, Kind
 from wavelens.syntax.statement import Statement

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from wavelens.rules.validity.named_types import NamedTypes
+from wavelens.ir.typecheck.named_types import NamedTypes
 from wavelens.syntax import types
 from wavelens.syntax.nodes import Node, OperandNode, StatementNode
 from wavelens.syntax.types import FloatType, FunctionType, IntType, PointerType, Type, VectorType

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from wavelens.ide.bindings import Owner, written_name
+from wavelens.ide.navigation.bindings import Owner, written_name
 from wavelens.ir.function import Block, Function
 from wavelens.ir.instructions import Argument
 from wavelens.text.span import Edit, Span

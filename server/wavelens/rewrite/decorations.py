@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from wavelens.ir.instructions import Call
-from wavelens.rules.rewriting.plan import Splice
+from wavelens.rewrite.plan import Splice
 from wavelens.syntax.nodes import AttributeNode, Node
 from wavelens.syntax.statement import Statement
 from wavelens.syntax.types import FloatType, Type

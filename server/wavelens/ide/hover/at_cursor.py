@@ -7,11 +7,11 @@ from wavelens.engine.analyzer import Analyzer, Result
 from wavelens.engine.fixing import edits_for
 from wavelens.ide import markdown
 from wavelens.ide.actions import results_at
+from wavelens.ide.hover.names import describe_branch, describe_symbol
+from wavelens.ide.hover.preview import preview
 from wavelens.ide.immediates import decoded_immediates, hexadecimal_floats
 from wavelens.ide.lines import document_span, instructions_on
-from wavelens.ide.preview import preview
-from wavelens.ide.symbol_hover import describe_branch, describe_symbol
-from wavelens.ide.symbols import symbol_at
+from wavelens.ide.navigation.symbols import symbol_at
 from wavelens.rules.page import page_of
 from wavelens.rules.rule import Severity
 from wavelens.text.span import Span

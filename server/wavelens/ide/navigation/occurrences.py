@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.steps import Steps
-from wavelens.ide.bindings import Bindings, Owner, written_name
-from wavelens.ide.search import block_addresses, implicit_comdat, uses_of_key
-from wavelens.ide.symbols import Symbol, symbol_at
+from wavelens.ide.navigation.bindings import Bindings, Owner, written_name
+from wavelens.ide.navigation.search import block_addresses, implicit_comdat, uses_of_key
+from wavelens.ide.navigation.symbols import Symbol, symbol_at
 from wavelens.ir.function import Block
 from wavelens.ir.module import Definition
 from wavelens.syntax.segment import Segment

@@ -7,8 +7,8 @@ from wavelens.caches import bounded_cache
 from wavelens.ir.float_spelling import parse_float
 from wavelens.ir.floats import FORMATS
 from wavelens.ir.scope import Scope
-from wavelens.rules.validity.named_types import NamedTypes
-from wavelens.rules.validity.operation_types import TypeFault
+from wavelens.ir.typecheck.named_types import NamedTypes
+from wavelens.ir.typecheck.operation_types import TypeFault
 from wavelens.syntax import types
 from wavelens.syntax.nodes import Form, Kind, OperandNode, ValueNode
 from wavelens.syntax.statement import Statement

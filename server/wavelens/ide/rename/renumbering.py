@@ -1,0 +1,73 @@
+"""Numbers a function's unnamed values and blocks afresh, from 0 and in order."""
+
+from itertools import count
+
+from wavelens.engine.analyzer import Analyzer
+from wavelens.engine.steps import Steps, finish
+from wavelens.ide.navigation.bindings import Bindings, Owner
+from wavelens.ide.navigation.search import block_addresses
+from wavelens.ide.rename.respelling import definition_edits, joined
+from wavelens.ir.function import Block, Function, Reference
+from wavelens.syntax.nodes import Role
+from wavelens.text.span import Edit
+
+_USES_PER_STEP = 256
+
+
+def renumber(analyzer: Analyzer, line: int) -> list[Edit]:
+    """For the function on that line. Empty if there is nothing to mend, or if it does not all parse."""
+    return finish(renumber_in_steps(analyzer, line))
+
+
+def renumber_in_steps(analyzer: Analyzer, line: int) -> Steps[list[Edit]]:
+    facts = analyzer.facts_at(line)
+    if facts is None or not facts.function.is_well_formed:
+        return []
+    function = facts.function
+    numbered = [owner for owner in function.named() if (owner.name or "").isdigit()]
+    uses = yield from _numbered_uses(function)
+    # A use with no definition keeps its number to itself, rather than silently gaining a meaning.
+    dangling = {_name_in(use) for use, owner in uses if owner is None}
+    numbers = (name for name in map(str, count()) if name not in dangling)
+    names = {owner: name for owner, name in zip(numbered, numbers, strict=False) if name != owner.name}
+    edits = list(definition_edits(function, names))
+    for index, (use, owner) in enumerate(uses):
+        if index % _USES_PER_STEP == 0:
+            yield
+        if owner is not None and (name := names.get(owner, owner.name)) != _name_in(use):
+            edits.append(Edit(use.span.shifted(function.scope.segment.start), f"%{name}"))
+    if moved := next((owner for owner in names if isinstance(owner, Block)), None):
+        for span, old in (yield from block_addresses(moved)):
+            block = function.blocks_by_name.get(old)
+            if block is not None and block in names:
+                edits.append(Edit(span, f"%{names[block]}"))
+    return joined(edits)
+
+
+def _numbered_uses(function: Function) -> Steps[list[tuple[Reference, Owner | None]]]:
+    bindings = Bindings(function)
+    found: list[tuple[Reference, Owner | None]] = []
+    for name, uses in function.references.items():
+        for use in uses if name.isdigit() else ():
+            if len(found) % _USES_PER_STEP == 0:
+                yield
+            owner = bindings.owner_of(use)
+            if owner is None or isinstance(owner, Block) != (use.mention.role is Role.BLOCK):
+                owner = _displaced_entry(function, bindings, use)
+            found.append((use, owner))
+    return found
+
+
+def _displaced_entry(function: Function, bindings: Bindings, use: Reference) -> Block | None:
+    """Adding or naming an argument moves the entry block's implicit number from under its phis."""
+    statement = use.statement
+    if statement.shape.opcode != "phi" or use.mention.role is not Role.BLOCK:
+        return None
+    entry = function.blocks[0]
+    unknown = {name for name in statement.blocks if name not in function.blocks_by_name}
+    is_left_out = entry.label is None and entry.name not in statement.blocks and bindings.is_edge(entry, use)
+    return entry if is_left_out and len(unknown) == 1 else None
+
+
+def _name_in(use: Reference) -> str:
+    return use.statement.name_of(use.mention)

@@ -1,0 +1,1 @@
+"""Finds the types in statements that do not fit together."""

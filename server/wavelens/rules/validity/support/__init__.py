@@ -1,0 +1,1 @@
+"""What the validity rules share. Every file in the folder above is a rule."""
