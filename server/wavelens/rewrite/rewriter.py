@@ -14,6 +14,7 @@ from wavelens.rewrite.decorations import (
     VALUE_PROMISES,
     drop_attributes,
     drop_metadata,
+    weaken_markers,
 )
 from wavelens.rewrite.plan import Declaration, Fix, Plan, Splice, spliced
 from wavelens.syntax import types
@@ -42,6 +43,16 @@ def typed(source: Source) -> str:
 def fast_math_flags(instruction: Instruction) -> str:
     """Each flag with a space after it, ready to go before a type."""
     return "".join(f"{flag} " for flag in instruction.flags if flag in FAST_MATH_FLAGS)
+
+
+def operation_reading(operand: Operand, value: Value, without_metadata_of: Instruction) -> str:
+    """The operation of the operand's user, reading `value` there, with the metadata that the other lacks."""
+    statement = operand.user.statement
+    assert statement.node.operation
+    splice = Splice(*statement.offsets(operand.node.value), value.text)
+    taken = {"dbg", *without_metadata_of.attachments}
+    metadata = "".join(statement.slice(each) for each in statement.node.attachments if each.kind not in taken)
+    return spliced(statement.text, [splice], *statement.offsets(statement.node.operation)) + metadata
 
 
 def _named_callee(call: Call) -> str | None:
@@ -228,6 +239,8 @@ class Rewriter:
         splices += drop_attributes(statement, node.leading, stale_words) + drop_metadata(
             statement, stale_words
         )
+        if not same_value:
+            splices += weaken_markers(call, type)
         if node.bundles and not convergent:
             assert node.operation
             assert node.argument_list

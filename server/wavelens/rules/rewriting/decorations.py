@@ -1,0 +1,1 @@
+from wavelens.rewrite.decorations import *  # noqa: F403

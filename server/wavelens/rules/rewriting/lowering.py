@@ -1,0 +1,1 @@
+from wavelens.rewrite.lowering import *  # noqa: F403

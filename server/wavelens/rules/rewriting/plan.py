@@ -1,0 +1,1 @@
+from wavelens.rewrite.plan import *  # noqa: F403

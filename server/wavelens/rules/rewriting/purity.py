@@ -1,0 +1,1 @@
+from wavelens.rewrite.purity import *  # noqa: F403

@@ -1,0 +1,1 @@
+from wavelens.rewrite.rewriter import *  # noqa: F403
