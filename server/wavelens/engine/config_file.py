@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+from dataclasses import replace
 from pathlib import Path
 
 from wavelens.engine.settings import Settings
@@ -26,4 +27,6 @@ def read_config(path: Path | None) -> tuple[Settings, list[str]]:
         return Settings(), [f"{path}: not UTF-8, which TOML requires"]
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         return Settings(), [f"{path}: not valid TOML: {error}"]
-    return settings, [f"{path}: {problem}" for problem in problems]
+    # Joining leaves an absolute folder as it is.
+    mapped = tuple((old, str(path.parent / os.path.expanduser(new))) for old, new in settings.source_map)
+    return replace(settings, source_map=mapped), [f"{path}: {problem}" for problem in problems]

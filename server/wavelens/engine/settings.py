@@ -48,6 +48,8 @@ class Settings:
     extend_select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     unsafe_fixes: bool = False
+    source_map: tuple[tuple[str, str], ...] = ()
+    """Pairs of a folder that debug information names, and where that folder is on this machine."""
     hints: Hints = field(default_factory=Hints)
 
     @property
@@ -72,6 +74,8 @@ class Settings:
         problems = []
         for key, value in _flattened(given):
             try:
+                if key.startswith("llc"):
+                    raise SettingError("llc is chosen only by a flag, your editor's user settings or PATH")
                 if key not in _READERS:
                     raise SettingError(f"no such setting; the settings are {', '.join(_READERS)}")
                 target = hints if key.startswith("hints.") else changes
@@ -128,6 +132,12 @@ def read_selection(value: object) -> tuple[str, ...]:
     return read_rule_names(value, allowed=(ALL_RULES,))
 
 
+def read_source_map(value: object) -> tuple[tuple[str, str], ...]:
+    if not isinstance(value, list) or not all(isinstance(each, str) and "=" in each[1:] for each in value):
+        raise SettingError(f'expected a list such as ["/build/src=/home/me/src"], not {value!r}')
+    return tuple((old, new) for old, _, new in (each.partition("=") for each in value))
+
+
 def _read_switch(value: object) -> bool:
     if not isinstance(value, bool):
         raise SettingError(f"expected true or false, not {value!r}")
@@ -143,5 +153,6 @@ _READERS: dict[str, Callable[[object], object]] = {
     "extend-select": read_selection,
     "ignore": read_rule_names,
     "unsafe-fixes": _read_switch,
+    "source-map": read_source_map,
     **{f"hints.{kind.replace('_', '-')}": _read_switch for kind in Hints.__annotations__},
 }

@@ -1,0 +1,101 @@
+"""A compiled function as plain data: its instructions, and the resources that it takes."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from wavelens.amdgpu.processors import Processor
+from wavelens.ir.debug_info import Frames
+from wavelens.text.span import Span
+
+_SIMDS = 4
+_LONGEST_WATERFALL = 200
+_WATERFALL_PARTS = tuple(
+    re.compile(pattern, re.MULTILINE)
+    for pattern in (r"^v_readfirstlane", r"^v_cmpx?_eq", r"^s_xor_b\d+ exec|^s_and(n2|_not1)_wrexec")
+)
+
+
+class Resources(NamedTuple):
+    """None means that the compiler did not state it, as for a kernel that makes an indirect call."""
+
+    vgprs: int | None = None
+    """Accumulation registers included."""
+    sgprs: int | None = None
+    spilled_vgprs: int | None = None
+    spilled_sgprs: int | None = None
+    scratch_bytes: int | None = None
+    """For each lane."""
+    lds_bytes: int | None = None
+    """For each work-group, with what is allocated at launch where that is known."""
+    occupancy: int | None = None
+    """Waves on each SIMD, as the compiler states it. The compiler does not know of launch-time LDS."""
+    occupancy_at_launch: int | None = None
+    """The same, once launch-time LDS is counted. None unless the launch is known."""
+
+
+class MachineInstruction(NamedTuple):
+    text: str
+    labels: tuple[str, ...] = ()
+    """Those that stand just above it."""
+    frames: Frames = ()
+    """Where it comes from in the source."""
+    lines: tuple[int, ...] = ()
+    """The lines of IR that it may come from, counted from 0."""
+    spilled_bytes: int = 0
+    reloaded_bytes: int = 0
+
+
+@dataclass(frozen=True)
+class MachineFunction:
+    name: str
+    """As in the IR, without the `@`."""
+    instructions: tuple[MachineInstruction, ...]
+    resources: Resources
+    header: Span | None = None
+    """Of its `define`. None if the IR has no such function."""
+
+    @cached_property
+    def by_line(self) -> dict[int, list[int]]:
+        """For each line of IR, the indices of the instructions that may come from it."""
+        groups: dict[tuple[int, ...], list[int]] = defaultdict(list)
+        for index, instruction in enumerate(self.instructions):
+            groups[instruction.lines].append(index)
+        found: dict[int, list[int]] = {}
+        for lines, indices in groups.items():
+            for line in lines:
+                found[line] = sorted(found[line] + indices) if line in found else indices
+        return found
+
+    @cached_property
+    def waterfall_loops(self) -> int:
+        """Loops that read one lane's value, run the lanes that share it, and then switch those lanes off."""
+        count, places = 0, {}
+        for index, instruction in enumerate(self.instructions):
+            places.update(dict.fromkeys(instruction.labels, index))
+            opcode, _, label = instruction.text.partition(" ")
+            if (
+                opcode == "s_cbranch_execnz"
+                and label in places
+                and index - places[label] < _LONGEST_WATERFALL
+            ):
+                loop = self.instructions[places[label] : index]
+                body = "\n".join(each.text for each in loop)
+                is_innermost = "s_cbranch_execnz" not in body
+                count += is_innermost and all(part.search(body) for part in _WATERFALL_PARTS)
+        return count
+
+
+def waves_that_lds_allows(processor: Processor, lds_bytes: int, waves_per_group: int) -> int | None:
+    """The most waves on one SIMD when each work-group takes that much LDS. None if it is no limit."""
+    if lds_bytes <= 0 or processor.major >= 13:
+        return None
+    # The LDS that four SIMDs share: a compute unit's, or from gfx10 a work-group processor's.
+    if processor.is_gfx1250_family:
+        kibibytes = 320
+    else:
+        kibibytes = 128 if processor.major >= 10 else 160 if processor.name == "gfx950" else 64
+    groups = kibibytes * 1024 // lds_bytes
+    return -(-groups * waves_per_group // _SIMDS)

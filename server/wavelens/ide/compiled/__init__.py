@@ -1,0 +1,1 @@
+"""Source lines and machine code, as the plain data that lenses, hovers and the ISA view show."""

@@ -1,0 +1,1 @@
+"""What the rules on compiled code share. Every file in the folder above is a rule."""
