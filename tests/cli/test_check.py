@@ -73,6 +73,7 @@ def test_json(wavelens):
         "message": "descriptor groups 2 and 3 are zero",
         "fix": {"title": "Shorten to tensor.load.to.lds.d2", "safe": True},
         "notes": [],
+        "source": None,
     }
 
 

@@ -1,21 +1,22 @@
 """`wavelens check`."""
 
 import os
-import signal
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from functools import partial
 
 from wavelens.cli.check_file import Job, Outcome, check_file
+from wavelens.cli.compiled import requested_llc
 from wavelens.cli.diff import diff_for_terminal
-from wavelens.cli.errors import complain
+from wavelens.cli.errors import UsageError, complain
 from wavelens.cli.files import STDIN, ir_files_in
 from wavelens.cli.machine_formats import as_github, as_json, as_sarif
 from wavelens.cli.options import Configuration
 from wavelens.cli.progress_bar import ProgressBar
 from wavelens.cli.report import Report
+from wavelens.cli.saving import save
 from wavelens.cli.terminal import Style
 from wavelens.cli.text_format import report_as_text, summary_as_text
 from wavelens.engine.garbage import collector
@@ -28,19 +29,24 @@ _MACHINE_FORMATS = {"json": as_json, "sarif": as_sarif, "github": as_github}
 def run(options: Namespace) -> int:
     problems: list[str] = []
     jobs = list(_jobs(options, problems))
-    with closing(ProgressBar(len(jobs))) as bar:
-        outcomes = list(_outcomes(jobs, bar))
+    outcomes = [Outcome()] * len(jobs)
+    with closing(ProgressBar(len(jobs))) as bar, closing(_outcomes(jobs, bar)) as finished:
+        for done, (index, outcome) in enumerate(finished, 1):
+            _save(jobs[index].path, outcome)
+            outcomes[index] = outcome
+            bar.show(done)
     problems += (outcome.problem for outcome in outcomes if outcome.problem)
     reports = [report for outcome in outcomes for report in outcome.reports]
     _print(options, outcomes, reports)
-    for problem in dict.fromkeys(problems):
-        complain(problem)
+    for message in dict.fromkeys((*(outcome.remark for outcome in outcomes if outcome.remark), *problems)):
+        complain(message)
     threshold = Severity[options.fail_on.upper()]
     return 2 if problems else int(any(report.severity >= threshold for report in reports))
 
 
 def _jobs(options: Namespace, problems: list[str]) -> Iterator[Job]:
     configuration = Configuration(options)
+    llc = requested_llc(options)
     seen = set()
     for given in options.paths or ["."]:
         for path in ir_files_in(given, problems):
@@ -50,38 +56,36 @@ def _jobs(options: Namespace, problems: list[str]) -> Iterator[Job]:
                 settings, faults = configuration.settings_for(path)
                 problems += faults
                 # Settings that could not be read may have ruled some fixes out.
-                yield Job(path, settings, options.fix and (not faults or path == STDIN), options.diff)
+                yield Job(path, settings, options.fix and (not faults or path == STDIN), options.diff, llc)
 
 
-def _outcomes(jobs: list[Job], bar: ProgressBar) -> Iterator[Outcome]:
+def _outcomes(jobs: list[Job], bar: ProgressBar) -> Generator[tuple[int, Outcome], None, None]:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    workers = min(cores, len(jobs))
-    if workers < 2 or any(job.path == STDIN for job in jobs):
-        for done, job in enumerate(jobs):
-            yield check_file(job, partial(lambda base, part: bar.show(base + part), done))
-            if done + 1 < len(jobs):
-                collector.tidy_between_files()
+    if min(cores, len(jobs)) > 1 and not any(_is_stream(job.path) for job in jobs):
+        # Imported late: checking one file would spend a good part of its time on it.
+        from wavelens.cli.workers import outcomes_in_parallel
+
+        yield from outcomes_in_parallel(jobs, cores)
         return
-    # Imported late: checking one file would spend a good part of its time on it.
-    from concurrent.futures import ProcessPoolExecutor
+    for done, job in enumerate(jobs):
+        yield done, check_file(job, partial(lambda base, part: bar.show(base + part), done))
+        if done + 1 < len(jobs):
+            collector.tidy_between_files()
 
-    with ProcessPoolExecutor(workers, initializer=_start_worker) as pool:
+
+def _is_stream(path: str) -> bool:
+    """A worker may not have standard input, or the pipe behind a shell's `<(...)`."""
+    return path == STDIN or (os.path.exists(path) and not os.path.isfile(path))
+
+
+def _save(path: str, outcome: Outcome) -> None:
+    rewrite, outcome.rewrite = outcome.rewrite, None
+    if rewrite:
         try:
-            for done, outcome in enumerate(pool.map(_check_in_worker, jobs), 1):
-                bar.show(done)
-                yield outcome
-        finally:
-            pool.shutdown(cancel_futures=True)
-
-
-def _start_worker() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent sees to interrupts.
-    collector.take_over()
-
-
-def _check_in_worker(job: Job) -> Outcome:
-    collector.tidy_between_files()
-    return check_file(job)
+            save(path, rewrite.data, rewrite.old_fingerprint)
+            outcome.reports, outcome.fixes = rewrite.reports, rewrite.fixes
+        except UsageError as error:
+            outcome.problem = str(error)
 
 
 def _print(options: Namespace, outcomes: list[Outcome], reports: list[Report]) -> None:

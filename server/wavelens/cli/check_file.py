@@ -1,20 +1,24 @@
-"""Checks, and perhaps fixes, one file. This is the part of `check` that runs in other processes."""
+"""Checks one file, and perhaps works out its fixed text. This part of `check` runs in other processes."""
 
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from wavelens.cli.compiled import build_for_check, sources_of
 from wavelens.cli.diff import unified_diff
 from wavelens.cli.errors import UsageError
-from wavelens.cli.files import STDIN, Source, read_source, write_source
-from wavelens.cli.report import Report, report_of
+from wavelens.cli.files import STDIN, Source, read_source
+from wavelens.cli.report import Report, reports_of
+from wavelens.cli.saving import fingerprint
 from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.fixing import fix_all
 from wavelens.engine.settings import Settings
 from wavelens.rules.registry import all_rules
 from wavelens.rules.rule import Severity
 from wavelens.syntax.parser import Parser
+from wavelens.toolchain.errors import ToolchainError
+from wavelens.toolchain.llc_options import LlcOptions
 
 _parser = Parser()
 
@@ -24,6 +28,17 @@ class Job(NamedTuple):
     settings: Settings
     fix: bool
     diff: bool
+    llc: LlcOptions | None = None
+    """None unless the file is to be compiled."""
+
+
+class Rewrite(NamedTuple):
+    """A fixed file that is yet to be saved, and what holds once it is."""
+
+    data: bytes
+    old_fingerprint: bytes
+    reports: list[Report]
+    fixes: int
 
 
 @dataclass
@@ -32,7 +47,10 @@ class Outcome:
     fixes: int = 0
     output: str = ""
     """The diff, or the fixed text of standard input."""
+    rewrite: Rewrite | None = None
     problem: str | None = None
+    remark: str | None = None
+    """A message that does not change the exit status."""
     was_read: bool = False
 
 
@@ -45,7 +63,7 @@ def check_file(job: Job, on_progress: Callable[[float], None] | None = None) -> 
         for _ in analyzer.work():
             if on_progress:
                 on_progress(1 - analyzer.backlog / len(analyzer.document.segments))
-        outcome.reports = _reports(job.path, analyzer)
+        outcome.reports = _reports(job, analyzer, outcome)
         if job.fix or job.diff:
             _fix(job, source, analyzer, outcome)
     except UsageError as error:
@@ -67,17 +85,27 @@ def _fix(job: Job, source: Source, analyzer: Analyzer, outcome: Outcome) -> None
         )
     if job.diff:
         outcome.output = unified_diff(job.path, source.bom + source.text, source.bom + text)
-    elif is_filter:
-        outcome.output = source.bom + text
+        outcome.fixes = counts.total()
+        return
+    reports = _reports(job, after, outcome, is_edited=True)
+    if is_filter:
+        outcome.output, outcome.reports, outcome.fixes = source.bom + text, reports, counts.total()
     else:
-        write_source(source._replace(text=text))
-    outcome.fixes = counts.total()
-    if job.fix:
-        outcome.reports = _reports(job.path, after)
+        data = source._replace(text=text).data
+        outcome.rewrite = Rewrite(data, fingerprint(source.data), reports, counts.total())
 
 
-def _reports(path: str, analyzer: Analyzer) -> list[Report]:
-    return [report_of(path, analyzer.document.buffer, result) for result in analyzer.results()]
+def _reports(job: Job, analyzer: Analyzer, outcome: Outcome, is_edited: bool = False) -> list[Report]:
+    results = analyzer.results()
+    try:
+        if build := build_for_check(analyzer, job.path, job.llc, is_edited):
+            results = sorted(results + build.results(analyzer), key=lambda result: result.span)
+    except ToolchainError as error:
+        if job.llc:
+            outcome.problem = f"{job.path}: not compiled: {error}"
+        else:
+            outcome.remark = str(error)
+    return reports_of(job.path, analyzer.document, results, sources_of(job.path, job.settings))
 
 
 def _errors(analyzer: Analyzer) -> Counter[str]:

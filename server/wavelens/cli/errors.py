@@ -4,9 +4,15 @@ import sys
 
 from wavelens.cli.terminal import Style, visible
 
+LOG_FORMAT = "wavelens: %(message)s"
+
 
 class UsageError(Exception):
     """Its message names the cause, and is all that the user sees."""
+
+
+def describe(subject: str, error: OSError) -> str:
+    return f"{subject}: {(error.strerror or str(error)).lower()}"
 
 
 def complain(message: str) -> None:

@@ -4,22 +4,35 @@ import re
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
+from contextlib import closing
 
 from wavelens.analysis.advice import advice
 from wavelens.analysis.explain import Explanation, explain, explain_at
 from wavelens.analysis.facts import Facts
-from wavelens.cli.errors import UsageError
+from wavelens.cli.compiled import build_for_check, requested_llc, sources_of
+from wavelens.cli.diff import diff_for_terminal
+from wavelens.cli.errors import UsageError, complain
 from wavelens.cli.options import open_one
-from wavelens.cli.report import report_of
+from wavelens.cli.report import reports_of, shown_path
 from wavelens.cli.terminal import Style, visible
 from wavelens.cli.text_format import report_as_text
+from wavelens.engine.analyzer import Analyzer
+from wavelens.engine.steps import finish
 from wavelens.ide.actions import results_at
+from wavelens.ide.compiled.figures import comparison_diff, comparison_text
+from wavelens.ide.compiled.hover import became_of
 from wavelens.ide.immediates import decoded_immediates, hexadecimal_floats
 from wavelens.ide.lines import document_span, instructions_on
 from wavelens.ide.summary import summary_of
 from wavelens.ide.why import verdict
+from wavelens.ir.debug_info import DebugLines
 from wavelens.ir.instructions import Instruction, Local
 from wavelens.text.span import Span
+from wavelens.toolchain.build import Build
+from wavelens.toolchain.comparison import compare_fix
+from wavelens.toolchain.errors import ToolchainError
+from wavelens.toolchain.llc_options import LlcOptions
+from wavelens.toolchain.sources import Sources
 
 # A column may follow, as in the positions that `check` prints.
 _PLACE = re.compile(r"(.+?):([0-9]{1,9})(?::[0-9]+)?:?", re.DOTALL)
@@ -41,10 +54,44 @@ def run(options: Namespace) -> int:
         arguments = [each for each in facts.function.arguments if document_span(each).line == line]
         for value in (*arguments, *instructions_on(facts.function, line, line)) * facts.target.is_amdgpu:
             paragraphs.append("\n".join(_describe(facts, value, style)))
-    for result in results_at(analyzer, Span(line, 0, line, len(buffer.line(line)))):
-        paragraphs.append(report_as_text(report_of(path, buffer, result), style).rstrip("\n"))
+    llc, sources = requested_llc(options), sources_of(path, analyzer.settings)
+    paragraphs.append("\n".join(map(visible, _source_chain(analyzer, line, sources))))
+    results = list(results_at(analyzer, Span(line, 0, line, len(buffer.line(line)))))
+    if build := _build(analyzer, path, llc):
+        paragraphs.append("\n".join(map(visible, _machine_code(build, line))))
+        results += (each for each in build.results(analyzer) if each.span.line <= line <= each.span.end_line)
+    for result, report in zip(results, reports_of(path, analyzer.document, results, sources), strict=True):
+        paragraphs.append(report_as_text(report, style).rstrip("\n"))
+        if llc and result.fix:
+            with closing(compare_fix(analyzer, result, llc)) as steps:
+                comparison = finish(steps)
+            change = diff_for_terminal(comparison_diff(comparison), style)
+            paragraphs.append(f"{visible(comparison_text(comparison))}\n{change}".rstrip("\n"))
     print("\n\n".join(filter(None, paragraphs)) or f"Line {line + 1} has no value and no findings.")
     return 0
+
+
+def _source_chain(analyzer: Analyzer, line: int, sources: Sources) -> Iterator[str]:
+    frames = (frame for frame in DebugLines(analyzer.document).frames_at(line) if frame.line)
+    for depth, source in enumerate(map(sources.line_of, frames)):
+        quotation = f": {source.text}" if source.text else ""
+        yield f"{'  inlined at' if depth else 'From'} {shown_path(source)}:{source.line}{quotation}"
+
+
+def _build(analyzer: Analyzer, path: str, llc: LlcOptions | None) -> Build | None:
+    try:
+        return build_for_check(analyzer, path, llc)
+    except ToolchainError as error:
+        if llc:
+            raise
+        complain(str(error))
+        return None
+
+
+def _machine_code(build: Build, line: int) -> Iterator[str]:
+    if became := became_of(build, line):
+        yield f"{became.heading} ({became.origin}):"
+        yield from (f"  {text}" for text in became.listing)
 
 
 def _describe(facts: Facts, value: Local, style: Style) -> Iterator[str]:

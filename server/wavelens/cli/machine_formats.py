@@ -3,18 +3,19 @@
 import json
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from wavelens import __version__
-from wavelens.cli.report import Report
+from wavelens.cli.report import Report, shown_path
 from wavelens.cli.terminal import visible
 from wavelens.rules.page import page_as_markdown, page_of
 from wavelens.rules.registry import all_rules
 from wavelens.rules.rule import Severity
 from wavelens.text.span import Span
+from wavelens.toolchain.sources import SourceLine
 
 Json = dict[str, Any]
 
@@ -22,9 +23,37 @@ _SARIF_LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.
 _GITHUB_COMMANDS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: "notice"}
 
 
-def dump_json(data: object) -> str:
-    """Bytes that were not UTF-8 become U+FFFD, since strict readers refuse a lone surrogate."""
-    return re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(data, indent=2, ensure_ascii=False)) + "\n"
+def dump_json(data: object, flat_depth: int | None = None) -> str:
+    """Bytes that were not UTF-8 become U+FFFD, since strict readers refuse a lone surrogate.
+
+    What lies `flat_depth` levels down is written on one line, which suits long lists of numbers.
+    """
+    text = (
+        json.dumps(data, indent=2, ensure_ascii=False)
+        if flat_depth is None
+        else _flattened(data, flat_depth, "")
+    )
+    return re.sub("[\ud800-\udfff]", "\ufffd", text) + "\n"
+
+
+def _flattened(data: object, depth: int, indent: str) -> str:
+    if not (depth and data and isinstance(data, list | dict)):
+        return json.dumps(data, ensure_ascii=False)
+    inner = f"{indent}  "
+    if isinstance(data, list):
+        brackets, items = "[]", [_flattened(each, depth - 1, inner) for each in data]
+    else:
+        brackets, items = (
+            "{}",
+            [f"{json.dumps(key)}: {_flattened(each, depth - 1, inner)}" for key, each in data.items()],
+        )
+    return f"{brackets[0]}\n{inner}" + f",\n{inner}".join(items) + f"\n{indent}{brackets[1]}"
+
+
+def source_as_json(source: SourceLine | None) -> Json | None:
+    return (
+        {"path": shown_path(source), "line": source.line, "column": source.column or None} if source else None
+    )
 
 
 def as_json(reports: Sequence[Report]) -> str:
@@ -39,6 +68,7 @@ def as_json(reports: Sequence[Report]) -> str:
                 "message": report.message,
                 "fix": {"title": report.fix_title, "safe": report.is_fix_safe} if report.fix_title else None,
                 "notes": [{**_positions(span), "message": message} for span, message in report.notes],
+                "source": source_as_json(report.source),
             }
             for report in reports
         ]
@@ -55,10 +85,7 @@ def as_sarif(reports: Sequence[Report]) -> str:
             "level": _SARIF_LEVELS[report.severity],
             "message": _sarif_message(report.message),
             "locations": [_sarif_location(report.path, report.span)],
-            "relatedLocations": [
-                {"id": index, **_sarif_location(report.path, span), "message": _sarif_message(message)}
-                for index, (span, message) in enumerate(report.notes)
-            ],
+            "relatedLocations": [{"id": index, **each} for index, each in enumerate(_sarif_related(report))],
         }
         for report in reports
     ]
@@ -81,7 +108,8 @@ def as_github(reports: Sequence[Report]) -> str:
         if line == end_line:  # GitHub refuses columns on a range of lines.
             properties |= {"col": column, "endColumn": end_column}
         listed = ",".join(f"{key}={_github_escaped(str(value), ':,')}" for key, value in properties.items())
-        lines.append(f"::{_GITHUB_COMMANDS[report.severity]} {listed}::{_github_escaped(report.message)}\n")
+        message = report.message + (f" ({report.source.label})" if report.source else "")
+        lines.append(f"::{_GITHUB_COMMANDS[report.severity]} {listed}::{_github_escaped(message)}\n")
     return "".join(lines)
 
 
@@ -109,9 +137,21 @@ def _sarif_message(text: str) -> Json:
     return {"text": re.sub(r"[{}]", r"\g<0>\g<0>", re.sub(r"[\[\]]", r"\\\g<0>", text))}
 
 
+def _sarif_related(report: Report) -> Iterator[Json]:
+    for span, message in report.notes:
+        yield {**_sarif_location(report.path, span), "message": _sarif_message(message)}
+    if source := report.source:
+        region = {"startLine": source.line} | ({"startColumn": source.column} if source.column else {})
+        place = {"artifactLocation": {"uri": _sarif_uri(shown_path(source))}, "region": region}
+        yield {"physicalLocation": place, "message": _sarif_message("source")}
+
+
+def _sarif_uri(path: str) -> str:
+    return Path(path).as_uri() if os.path.isabs(path) else quote(os.fsencode(Path(path).as_posix()))
+
+
 def _sarif_location(path: str, span: Span) -> Json:
-    uri = Path(path).as_uri() if os.path.isabs(path) else quote(os.fsencode(Path(path).as_posix()))
     region = dict(
         zip(("startLine", "startColumn", "endLine", "endColumn"), _positions(span).values(), strict=True)
     )
-    return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}
+    return {"physicalLocation": {"artifactLocation": {"uri": _sarif_uri(path)}, "region": region}}

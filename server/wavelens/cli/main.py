@@ -8,11 +8,13 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import NoReturn, TextIO
 
 from wavelens import __version__
-from wavelens.cli.errors import UsageError, complain
+from wavelens.cli.errors import LOG_FORMAT, UsageError, complain, describe
+from wavelens.cli.signals import exit_on_termination
 from wavelens.engine.garbage import collector
+from wavelens.toolchain.errors import ToolchainError
 
 _INTERRUPTED = 130
 _BROKEN_PIPE = 141
@@ -20,6 +22,8 @@ _BROKEN_PIPE = 141
 
 def run_as_process() -> NoReturn:
     collector.take_over()
+    if sys.argv[1:2] != ["serve"]:
+        exit_on_termination()
     status = main()
     gc.freeze()  # Or Python would scan everything once more, only to exit.
     sys.exit(status)
@@ -27,23 +31,34 @@ def run_as_process() -> NoReturn:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
-    logging.basicConfig(format="wavelens: %(message)s")
+    logging.basicConfig(format=LOG_FORMAT)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="surrogateescape", newline="")
     try:
         status: int = importlib.import_module(f"wavelens.cli.{options.command}").run(options)
         sys.stdout.flush()
-    except UsageError as error:
+    except (UsageError, ToolchainError) as error:
         complain(str(error))
         return 2
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:
-        # Python flushes again as it exits, and would complain of the closed pipe.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard(sys.stdout)
         return _BROKEN_PIPE
+    except OSError as error:
+        _discard(sys.stdout)
+        try:
+            complain(describe(error.filename or "cannot write the output", error))
+        except OSError:
+            _discard(sys.stderr)
+        return 2
     return status
+
+
+def _discard(stream: TextIO) -> None:
+    """Python flushes again as it exits, and would complain of a closed pipe or a full disk."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -90,6 +105,13 @@ def _parser() -> argparse.ArgumentParser:
         default="warning",
         help="exit with 1 if a finding this severe remains (default: warning)",
     )
+    _add_toolchain_flags(check, "also compile with llc, to report its errors and register spills")
+
+    isa = command("isa", "show the machine code, from Triton's cache or from llc")
+    isa.add_argument("path", metavar="FILE", help="a file, or - for stdin")
+    isa.add_argument("--format", choices=("text", "json"), default="text")
+    isa.add_argument("--function", metavar="NAME", help="show this function only")
+    _add_toolchain_flags(isa, "compile with llc, even if Triton's cache has the code")
 
     uniformity = command("uniformity", "show which values and branches are divergent")
     uniformity.add_argument("path", metavar="FILE", help="a file, or - for stdin")
@@ -98,6 +120,7 @@ def _parser() -> argparse.ArgumentParser:
 
     explain = command("explain", "say why a line's value is divergent or uniform, and list its findings")
     explain.add_argument("place", metavar="FILE:LINE")
+    _add_toolchain_flags(explain, "also show what the line becomes, and what each of its fixes buys")
 
     rule = command("rule", "list the rules, or print one rule's page", reads_ir=False)
     rule.add_argument("name", nargs="?", metavar="NAME")
@@ -107,6 +130,25 @@ def _parser() -> argparse.ArgumentParser:
         "--stdio", action="store_true", help="use standard input and output (the only transport)"
     )
     return parser
+
+
+def _add_toolchain_flags(command: argparse.ArgumentParser, compile_summary: str) -> None:
+    group = command.add_argument_group("sources and llc")
+    group.add_argument(
+        "--source-map", action="append", metavar="FROM=TO", help="look in TO for sources recorded in FROM"
+    )
+    group.add_argument("--compile", action="store_true", help=compile_summary)
+    group.add_argument("--llc", metavar="PATH", help="the llc to run (default: llc or llc-N on PATH)")
+    group.add_argument(
+        "--llc-timeout", type=_positive, metavar="SECONDS", help="for each file (default: 120)"
+    )
+    group.add_argument("--llc-memory", type=_positive, metavar="MB", help="for each run (default: 4096)")
+
+
+def _positive(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 10 and int(text) > 0):
+        raise argparse.ArgumentTypeError(f"expected a whole number above 0, not {text!r}")
+    return int(text)
 
 
 def _names(text: str) -> list[str]:

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from wavelens.cli.errors import UsageError
+from wavelens.cli.errors import UsageError, complain
 from wavelens.cli.files import STDIN, read_source
 from wavelens.engine import settings as readers
 from wavelens.engine.analyzer import Analyzer
@@ -23,6 +23,7 @@ _FLAGS: dict[str, tuple[str, Callable[[object], object]]] = {
     "select": ("select", readers.read_selection),
     "extend_select": ("extend_select", readers.read_selection),
     "ignore": ("ignore", readers.read_rule_names),
+    "source_map": ("source_map", readers.read_source_map),
     "unsafe_fixes": ("unsafe_fixes", bool),
 }
 
@@ -50,8 +51,27 @@ class Configuration:
         lists = {
             "extend_select": base.extend_select + wanted,
             "ignore": (*(name for name in base.ignore if name not in wanted), *flags.get("ignore", ())),
+            "source_map": (
+                *(
+                    (old, os.path.abspath(os.path.expanduser(new)))
+                    for old, new in flags.get("source_map", ())
+                ),
+                *base.source_map,
+            ),
         }
-        return replace(base, **(flags | lists)), problems
+        return _with_cache(replace(base, **(flags | lists)), path), problems
+
+
+def _with_cache(settings: Settings, path: str) -> Settings:
+    if not path.endswith(".llir"):
+        return settings
+    # Imported late, since most runs read no file of Triton's cache.
+    from wavelens.toolchain.triton_cache import with_cached_launch
+
+    settings, remark = with_cached_launch(settings, Path(path))
+    if remark:
+        complain(remark)
+    return settings
 
 
 def open_one(path: str, options: Namespace) -> Analyzer:

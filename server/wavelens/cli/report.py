@@ -1,11 +1,16 @@
 """A finding as plain data, detached from its document, so that it can come back from another process."""
 
+import os
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from wavelens.engine.analyzer import Result
+from wavelens.ir.debug_info import DebugLines
+from wavelens.ir.document import Document
 from wavelens.rules.rule import Note, Severity
 from wavelens.text.buffer import Buffer
 from wavelens.text.span import Span
+from wavelens.toolchain.sources import SourceLine, Sources
 
 _EXCERPT_WIDTH = 200
 _LEAD_WIDTH = 60
@@ -30,9 +35,23 @@ class Report(NamedTuple):
     is_fix_safe: bool
     notes: list[Note]
     excerpt: Excerpt
+    source: SourceLine | None
 
 
-def report_of(path: str, buffer: Buffer, result: Result) -> Report:
+def reports_of(path: str, document: Document, results: Iterable[Result], sources: Sources) -> list[Report]:
+    debug_lines = DebugLines(document)
+    return [
+        _report(
+            path,
+            document.buffer,
+            each,
+            sources.own_line(debug_lines.frames_at(each.span.line, or_nearby=True)),
+        )
+        for each in results
+    ]
+
+
+def _report(path: str, buffer: Buffer, result: Result, source: SourceLine | None) -> Report:
     fix, rule = result.fix, result.rule
     title, is_safe = (fix.title, fix.is_safe) if fix else (None, False)
     excerpt = excerpt_of(buffer, result.span)
@@ -47,7 +66,13 @@ def report_of(path: str, buffer: Buffer, result: Result) -> Report:
         is_safe,
         result.notes,
         excerpt,
+        source,
     )
+
+
+def shown_path(source: SourceLine) -> str:
+    """Relative, if the file was found under the current folder."""
+    return source.path.removeprefix(os.path.join(os.getcwd(), "")) if source.is_found else source.path
 
 
 def excerpt_of(buffer: Buffer, span: Span) -> Excerpt:

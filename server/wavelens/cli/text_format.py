@@ -4,7 +4,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from wavelens.cli.report import Report
+from wavelens.cli.report import Report, shown_path
 from wavelens.cli.terminal import Style, visible
 from wavelens.ide.summary import counted
 from wavelens.rules.rule import Severity
@@ -41,6 +41,9 @@ def summary_as_text(reports: Sequence[Report], files: int, fixes: int, has_fixed
 
 
 def _remarks(report: Report) -> Iterator[str]:
+    if source := report.source:
+        place = f"{shown_path(source)}:{source.line}" + (f":{source.column}" if source.column else "")
+        yield f"source: {place}" + (f": {source.text}" if source.text else "")
     yield from (f"line {note.span.line + 1}: {note.message}" for note in report.notes)
     if report.fix_title:
         yield f"fix: {report.fix_title}"

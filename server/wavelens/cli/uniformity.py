@@ -6,20 +6,20 @@ from collections.abc import Iterator
 
 from wavelens.analysis.facts import Facts
 from wavelens.cli.dot import as_dot
-from wavelens.cli.errors import UsageError, complain
+from wavelens.cli.errors import complain
+from wavelens.cli.functions import chosen_functions
 from wavelens.cli.machine_formats import dump_json
 from wavelens.cli.options import open_one
 from wavelens.cli.terminal import Style, visible
 from wavelens.engine.analyzer import Analyzer
 from wavelens.ide.graph import graph_of
 from wavelens.ide.summary import summary_of
-from wavelens.syntax.names import spell_name
 from wavelens.text.buffer import without_end
 
 
 def run(options: Namespace) -> int:
     analyzer = open_one(options.path, options)
-    functions = _functions(analyzer, options)
+    functions = chosen_functions(analyzer, options)
     if options.format == "json":
         sys.stdout.write(dump_json([_as_json(facts) for facts in functions]))
     elif options.format == "dot":
@@ -28,18 +28,6 @@ def run(options: Namespace) -> int:
         style = Style(sys.stdout)
         print("\n\n".join("\n".join(_annotated(facts, style)) for facts in functions))
     return _report_syntax_errors(analyzer, options.path)
-
-
-def _functions(analyzer: Analyzer, options: Namespace) -> Iterator[Facts]:
-    given = options.function and options.function.removeprefix("@")
-    is_found = False
-    for segment in analyzer.document.segments:
-        for index, source in enumerate(analyzer.document.outline(segment).functions):
-            if given is None or source.header[1].name in (given, spell_name(given)):
-                is_found = True
-                yield analyzer.facts_in(segment)[index]
-    if given is not None and not is_found:
-        raise UsageError(f"{options.path} defines no function @{given}")
 
 
 def _report_syntax_errors(analyzer: Analyzer, path: str) -> int:
