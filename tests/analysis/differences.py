@@ -2,7 +2,9 @@
 
 import re
 
-from wavelens.analysis.explain import StepKind, explain
+from wavelens.analysis.launch import launch_of
+from wavelens.analysis.uniformity.explain import StepKind, explain
+from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.ir.instructions import Call
 
 
@@ -20,7 +22,7 @@ def _calls(pattern):
 
 
 def _is_single_lane_callee(facts, step):
-    return facts.launch.has_one_work_item and "amdgpu-no-wwm" not in facts.function.attributes.strings
+    return facts.get(launch_of).has_one_work_item and "amdgpu-no-wwm" not in facts.function.attributes.strings
 
 
 def _is_landingpad_or_va_arg(facts, step):
@@ -47,7 +49,7 @@ def _is_phi_at_exit(facts, step):
     block = step.value.block
     return any(
         block not in cycle and sum(each in cycle for each in set(block.predecessors)) > 1
-        for cycle in facts.uniformity.divergent_exits
+        for cycle in facts.get(Uniformity).divergent_exits
     )
 
 

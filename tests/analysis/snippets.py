@@ -2,6 +2,7 @@
 
 from tests.support.ir import function_of, functions_of, target_of
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.uniformity.verdicts import Uniformity
 
 # In every `kernel`, %t and %d are divergent, and %u, %c and %p uniform.
 _PROLOGUE = "entry:\n%t = call i32 @llvm.amdgcn.workitem.id.x()\n%d = icmp eq i32 %t, 0\n"
@@ -26,7 +27,7 @@ def all_facts(text, cpu="gfx900"):
 
 def verdict(facts, name="r"):
     """`uniform`, `divergent`, or `assumed` if no chain leads to a real source."""
-    value, uniformity = facts.function.values[name], facts.uniformity
+    value, uniformity = facts.function.values[name], facts.get(Uniformity)
     if not uniformity.is_divergent(value):
         return "uniform"
     return "divergent" if uniformity.is_certainly_divergent(value) else "assumed"

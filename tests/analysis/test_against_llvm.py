@@ -8,6 +8,8 @@ from tests.analysis.differences import kind_of_difference
 from tests.analysis.llvm_verdicts import llvm_divergent, llvm_reports, verdict_subjects
 from tests.analysis.snippets import all_facts
 from tests.wave_model.random_cfg import random_module
+from wavelens.analysis.cfg.cycles import Cycles
+from wavelens.analysis.uniformity.verdicts import Uniformity
 
 _CPU = re.compile(r"(?:-mcpu=|\.)(gfx[0-9a-f]+)\b")
 _OTHER_TRIPLE = re.compile(r'^target triple = "(?!amdg|r600)', re.MULTILINE)
@@ -25,7 +27,7 @@ def compared(llvm, text, cpu="gfx900"):
     reports = llvm_reports(llvm, text, cpu)
     for facts, report in zip(all_facts(text, cpu), reports, strict=True) if reports else ():
         subjects = set(verdict_subjects(facts.function))
-        ours = set(filter(facts.uniformity.is_divergent, subjects))
+        ours = set(filter(facts.get(Uniformity).is_divergent, subjects))
         yield facts, subjects, llvm_divergent(facts.function, report) & subjects, ours
 
 
@@ -62,7 +64,7 @@ def test_what_llvm_calls_divergent_is_so_in_random_reducible_graphs(llvm):
     count = 0
     for text in (random_module(range(100)), random_functions(range(400))):
         for facts, _, theirs, ours in compared(llvm, text):
-            if all(cycle.is_reducible for cycle in facts.cycles):
+            if all(cycle.is_reducible for cycle in facts.get(Cycles)):
                 assert theirs <= ours, facts.function.name
                 count += 1
     assert count > 300
@@ -71,7 +73,7 @@ def test_what_llvm_calls_divergent_is_so_in_random_reducible_graphs(llvm):
 def test_graphs_without_cycles_agree_exactly(llvm):
     count = 0
     for facts, _, theirs, ours in compared(llvm, random_functions(range(400, 800))):
-        if not facts.cycles.all:
+        if not facts.get(Cycles).all:
             assert theirs == ours, facts.function.name
             count += 1
     assert count > 100

@@ -10,8 +10,10 @@ from tests.analysis.snippets import facts_of
 from tests.wave_model import machine, random_masks, run
 from tests.wave_model.random_cfg import random_kernel
 from tests.wave_model.schedule import schedule
-from wavelens.analysis.joins import JoinSearch
-from wavelens.analysis.propagation import Propagation
+from wavelens.analysis.cfg.cycles import Cycles
+from wavelens.analysis.uniformity.joins import JoinSearch
+from wavelens.analysis.uniformity.propagation import Propagation
+from wavelens.analysis.uniformity.verdicts import Uniformity
 
 SEEDS = range(200)
 
@@ -32,7 +34,7 @@ def any_graph(seed):
 def missed(text, traces):
     """The values, uses and branches that differed between lanes, and yet are called uniform."""
     facts = facts_of(text)
-    function, uniformity = facts.function, facts.uniformity
+    function, uniformity = facts.function, facts.get(Uniformity)
     users = {each.text if each.name else each.line: each for each in function.instructions}
     offset = text[: text.index("define")].count("\n") + 1 - function.source.header[0]
     branches = {f"%{block.name}" for block in uniformity.divergent_branches}
@@ -71,7 +73,7 @@ def test_irreducible_cycles_whichever_entry_is_the_header(monkeypatch):
         return schedule({block: rng.sample(each, len(each)) for block, each in successors.items()})
 
     def is_irreducible(seed):
-        return not all(cycle.is_reducible for cycle in facts_of(random_functions([seed])).cycles)
+        return not all(cycle.is_reducible for cycle in facts_of(random_functions([seed])).get(Cycles))
 
     monkeypatch.setattr(machine, "schedule", in_any_order)
     seeds = list(filter(is_irreducible, range(600)))
@@ -97,5 +99,5 @@ def test_calling_everything_divergent_would_not_do():
         names = set().union(*(trace.seen for trace in traces))
         names = names.difference(*(trace.divergent_values for trace in traces))
         same += len(names)
-        proved += len(names - {value.text for value in facts_of(text).uniformity.divergent_values})
+        proved += len(names - {value.text for value in facts_of(text).get(Uniformity).divergent_values})
     assert proved > 0.75 * same

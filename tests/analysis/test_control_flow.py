@@ -6,7 +6,8 @@ from tests.analysis.any_graph import random_functions
 from tests.analysis.llvm_verdicts import llvm_divergent, llvm_reports
 from tests.analysis.snippets import all_facts, facts_of, kernel, use_of, verdict
 from tests.wave_model import run
-from wavelens.analysis import acyclic, joins
+from wavelens.analysis.uniformity import acyclic, joins
+from wavelens.analysis.uniformity.verdicts import Uniformity
 
 COUNTER = "br label %h; h:; %i = phi i32 [0, %entry], [%n, %{}]; %n = add i32 %i, 1; "
 LOOP = COUNTER.format("h") + "{}; %q = icmp uge i32 %i, {}; br i1 %q, label %x, label %h; x:; "
@@ -75,15 +76,15 @@ def test_a_phi_after_a_branch(condition, left, right, expected):
 @pytest.mark.parametrize(("right", "is_safe"), [("%u", True), ("undef", False), ("poison", False)])
 def test_a_phi_that_is_undefined_in_some_lanes_supports_no_fix(right, is_safe):
     facts = facts_of(diamond("%d", "%u", right).replace("ret void", "%s = add i32 %r, 1\nret void"))
-    assert facts.uniformity.is_uniform(use_of(facts, "r", "s")) == is_safe
+    assert facts.get(Uniformity).is_uniform(use_of(facts, "r", "s")) == is_safe
 
 
 def test_being_under_a_divergent_branch_is_not_enough():
     facts = facts_of(kernel("br i1 %d, label %a, label %j; a:; %r = add i32 %u, 1; br label %j; j:"))
     entry, inside, after = facts.function.blocks
     assert verdict(facts) == "uniform"
-    assert facts.uniformity.controlling_branch(inside) is entry.terminator
-    assert facts.uniformity.controlling_branch(after) is None
+    assert facts.get(Uniformity).controlling_branch(inside) is entry.terminator
+    assert facts.get(Uniformity).controlling_branch(after) is None
 
 
 def test_a_join_far_from_its_branch_and_before_another():
@@ -98,7 +99,7 @@ def test_a_join_far_from_its_branch_and_before_another():
 @pytest.mark.parametrize(("bound", "is_left_apart"), [("%t", True), ("%u", False)])
 def test_a_use_after_a_loop(bound, is_left_apart):
     facts = facts_of(kernel(LOOP.format("%k = add i32 %u, 1", bound) + "%r = add i32 %n, %k"))
-    uniformity = facts.uniformity
+    uniformity = facts.get(Uniformity)
     assert verdict(facts, "n") == "uniform"
     assert uniformity.is_uniform(use_of(facts, "n", "i"))
     assert uniformity.is_uniform(use_of(facts, "n", "r")) != is_left_apart
@@ -114,9 +115,9 @@ def test_a_ballot_is_uniform_in_its_loop_but_not_after_it():
     facts = facts_of(text)
     assert ("%r", "%z") in run(text, wave_size=64).trace.divergent_uses
     assert (verdict(facts, "z"), verdict(facts)) == ("uniform", "uniform")
-    assert facts.uniformity.is_uniform(use_of(facts, "b", "z"))
-    assert not facts.uniformity.is_uniform(use_of(facts, "z", "r"))
-    assert not facts.uniformity.is_trivially_uniform(use_of(facts, "z", "r"))
+    assert facts.get(Uniformity).is_uniform(use_of(facts, "b", "z"))
+    assert not facts.get(Uniformity).is_uniform(use_of(facts, "z", "r"))
+    assert not facts.get(Uniformity).is_trivially_uniform(use_of(facts, "z", "r"))
 
 
 def test_a_convergence_token_is_an_ordinary_operand():
@@ -191,7 +192,7 @@ def test_each_terminator_with_a_choice(name, key):
 def test_a_terminator_without_a_choice_is_no_divergent_branch(terminator):
     facts = facts_of(kernel(f"{terminator}; a:"))
     assert not facts.function.broken
-    assert facts.uniformity.divergent_branches == []
+    assert facts.get(Uniformity).divergent_branches == []
 
 
 def test_a_branch_to_a_missing_label_leaves_phis_in_doubt():
@@ -208,7 +209,7 @@ def test_a_branch_to_a_missing_label_leaves_phis_in_doubt():
 )
 def test_no_verdict_depends_on_a_cost_limit(monkeypatch, module, name, value):
     def results():
-        found = (facts.uniformity for facts in all_facts(text))
+        found = (facts.get(Uniformity) for facts in all_facts(text))
         return [
             (repr(each.divergent_values), sorted(map(repr, (*each.joins, *each.divergent_exits))))
             for each in found

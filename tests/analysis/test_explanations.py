@@ -8,10 +8,11 @@ import pytest
 from tests.analysis.any_graph import random_functions
 from tests.analysis.snippets import all_facts, facts_of, kernel, use_of, verdict
 from tests.wave_model.random_cfg import random_module
-from wavelens.analysis.advice import advice
-from wavelens.analysis.explain import StepKind, explain, explain_branch, explain_use
-from wavelens.analysis.joins import JoinSearch
-from wavelens.analysis.propagation import Structure
+from wavelens.analysis.uniformity.advice import advice
+from wavelens.analysis.uniformity.explain import StepKind, explain, explain_branch, explain_use
+from wavelens.analysis.uniformity.joins import JoinSearch
+from wavelens.analysis.uniformity.propagation import Structure
+from wavelens.analysis.uniformity.verdicts import Uniformity
 
 LOOP = "br label %h; h:; %k = add i32 %u, 1; br i1 %d, label %h, label %x; x:;"
 JOIN = "br i1 %d, label %a, label %j; a:; br label %j; j:;"
@@ -86,7 +87,7 @@ def test_chains_are_the_shortest():
 
 def test_every_value_and_use_has_an_explanation_that_matches_its_verdict():
     for facts in all_facts(random_functions(range(150))):
-        uniformity = facts.uniformity
+        uniformity = facts.get(Uniformity)
         for value in facts.function.instructions:
             explanation = explain(facts, value)
             assert explanation.is_divergent == uniformity.is_divergent(value) == bool(explanation.steps)

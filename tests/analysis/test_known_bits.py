@@ -7,8 +7,10 @@ import pytest
 
 from tests.analysis.snippets import facts_of, kernel
 from tests.wave_model import random_masks, run
-from wavelens.analysis.bit_arithmetic import EXTREMES, OPERATORS
-from wavelens.analysis.bits import KnownBits
+from wavelens.analysis.uniformity.verdicts import Uniformity
+from wavelens.analysis.values.bit_arithmetic import EXTREMES, OPERATORS
+from wavelens.analysis.values.bits import KnownBits
+from wavelens.analysis.values.known_bits import KnownBitsAnalysis
 
 PREDICATES = ["eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge"]
 
@@ -64,7 +66,7 @@ def test_no_run_contradicts_a_known_bit():
         trace = run(text, wave_size=wave_size, mask=mask, seed=seed, wave_index=rng.randrange(16)).trace
         names = sorted(trace.seen.keys() - {"%p"})
         for name in rng.sample(names, len(names)):
-            bits = facts.known_bits.of(facts.function.values[name[1:]])
+            bits = facts.get(KnownBitsAnalysis).of(facts.function.values[name[1:]])
             assert all(bits.allows(each) for each in trace.seen[name] - {None}), (seed, name, bits.pattern)
             known += bits.known.bit_count()
             total += bits.width
@@ -112,8 +114,8 @@ def test_a_chain_of_10_000_instructions():
     chain = "".join(f"%x{n + 1} = {steps[n % 4].format(f'%x{n}')};" for n in range(10_000))
     facts = facts_of(kernel(f"%x0 = shl i32 %u, 6; {chain} %r = and i32 %t, %x10000", size=(256, 1, 1)))
     values = facts.function.values
-    assert facts.known_bits.of(values["x10000"]).describe() == "a multiple of 64"
-    assert not facts.uniformity.is_divergent(values["r"])
+    assert facts.get(KnownBitsAnalysis).of(values["x10000"]).describe() == "a multiple of 64"
+    assert not facts.get(Uniformity).is_divergent(values["r"])
 
 
 LOW = "%l = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0);"
@@ -143,19 +145,21 @@ LOW = "%l = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0);"
 def test_what_is_known(body, expected):
     after = "declare range(i32 0, 4) i32 @ranged()\n!1 = !{i32 0, i32 2, i32 16, i32 20}"
     facts = facts_of(kernel(body, after=after))
-    assert facts.known_bits.of(facts.function.values["r"]).describe() == expected
+    assert facts.get(KnownBitsAnalysis).of(facts.function.values["r"]).describe() == expected
 
 
 def test_ranges_of_arguments_and_sized_ids():
     facts = facts_of(kernel("", size=(48, 2, 1)).replace("i32 %u", "i32 range(i32 0, 100) %u"))
-    assert [facts.known_bits.of(facts.function.values[name]).max for name in "ut"] == [127, 63]
-    assert facts.known_bits.of(facts.function.values["p"]) is None
+    assert [facts.get(KnownBitsAnalysis).of(facts.function.values[name]).max for name in "ut"] == [127, 63]
+    assert facts.get(KnownBitsAnalysis).of(facts.function.values["p"]) is None
 
 
 def test_results_are_kept_with_the_function_and_go_with_it():
     facts = facts_of(kernel("%r = shl i32 %t, 2"))
-    assert facts.known_bits.of(facts.function.values["r"]) is facts.known_bits.of(facts.function.values["r"])
-    watched = weakref.ref(facts.function), weakref.ref(facts.known_bits)
+    assert facts.get(KnownBitsAnalysis).of(facts.function.values["r"]) is facts.get(KnownBitsAnalysis).of(
+        facts.function.values["r"]
+    )
+    watched = weakref.ref(facts.function), weakref.ref(facts.get(KnownBitsAnalysis))
     del facts
     gc.collect()
     assert [each() for each in watched] == [None, None]

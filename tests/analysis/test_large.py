@@ -1,7 +1,10 @@
 """Functions far deeper than Python's stack. Quadratic work would keep these from ending."""
 
 from tests.analysis.snippets import facts_of, kernel, verdict
-from wavelens.analysis.explain import StepKind, explain
+from wavelens.analysis.cfg.cycles import Cycles
+from wavelens.analysis.cfg.dominators import Dominators
+from wavelens.analysis.uniformity.explain import StepKind, explain
+from wavelens.analysis.uniformity.verdicts import Uniformity
 
 
 def test_50_000_blocks_in_a_row_of_joins():
@@ -15,8 +18,8 @@ def test_50_000_blocks_in_a_row_of_joins():
     blocks = facts.function.blocks
     chain = explain(facts, facts.function.values[f"x{count}"]).steps
     assert sum(step.kind is StepKind.JOIN for step in chain) == count
-    assert facts.dominators.immediate(blocks[-1]) is blocks[-3]
-    assert facts.uniformity.controlling_branch(blocks[-2]) is blocks[-3].terminator
+    assert facts.get(Dominators).immediate(blocks[-1]) is blocks[-3]
+    assert facts.get(Uniformity).controlling_branch(blocks[-2]) is blocks[-3].terminator
 
 
 def test_2_000_nested_loops_each_with_an_exit_from_all():
@@ -28,7 +31,7 @@ def test_2_000_nested_loops_each_with_an_exit_from_all():
     )
     leaving = (f"br i1 %d, label %h{n}, label %a{n}; a{n}:;" for n in reversed(range(depth)))
     facts = facts_of(kernel("".join((*entering, *leaving)) + "br label %end; end:"))
-    assert facts.cycles.all[-1].depth == len(facts.uniformity.divergent_exits) == depth
+    assert facts.get(Cycles).all[-1].depth == len(facts.get(Uniformity).divergent_exits) == depth
     assert {(verdict(facts, f"x{n}"), verdict(facts, f"y{n}")) for n in range(depth)} == {
         ("uniform", "divergent")
     }
@@ -39,5 +42,5 @@ def test_a_loop_with_5_000_exits_keeps_the_uniform_ones_apart():
     last = "c5000:; switch i32 %u, label %c0 [i32 0, label %a i32 1, label %b];"
     merge = "a:; br label %m; b:; br label %m; m:; %r = phi i32 [1, %a], [2, %b]; br label %end; end:"
     facts = facts_of(kernel("br label %c0;" + "".join(exits) + last + merge))
-    assert [block.name for block in facts.uniformity.joins] == ["end"]
+    assert [block.name for block in facts.get(Uniformity).joins] == ["end"]
     assert verdict(facts) == "uniform"

@@ -4,6 +4,7 @@ import pytest
 
 from tests.analysis.llvm_verdicts import llvm_divergent, llvm_reports
 from tests.analysis.snippets import all_facts, facts_of, kernel, verdict
+from wavelens.analysis.uniformity.verdicts import Uniformity
 
 U, D, A = "uniform", "divergent", "assumed"
 CALLEES = "declare i32 @f(i32)\ndeclare i32 @trusted(i32) nodivergencesource\n"
@@ -204,4 +205,4 @@ def test_from_llvm_23_one_work_item_needs_a_promise(extra, expected):
 def test_a_shuffle_that_may_read_an_inactive_lane_supports_no_fix():
     [facts] = all_facts(kernel("%s = call i32 @llvm.amdgcn.wave.shuffle(i32 %u, i32 %t); %r = add i32 %s, 1"))
     assert verdict(facts) == U
-    assert not facts.uniformity.is_uniform(facts.function.values["r"].operands[0])
+    assert not facts.get(Uniformity).is_uniform(facts.function.values["r"].operands[0])

@@ -4,7 +4,9 @@ import random
 
 from tests.analysis.any_graph import naive_dominators, random_edges, random_functions, reachable
 from tests.analysis.snippets import all_facts, facts_of
-from wavelens.analysis.crossings import escaping_uses
+from wavelens.analysis.cfg.cycles import Cycles
+from wavelens.analysis.cfg.dominators import Dominators
+from wavelens.analysis.uniformity.crossings import escaping_uses
 
 
 def graphs():
@@ -32,10 +34,10 @@ def test_dominators():
     for edges, facts in graphs():
         expected, blocks = naive_dominators(edges), facts.function.blocks
         for block in blocks:
-            above = indices(each for each in blocks if facts.dominators.dominates(each, block))
+            above = indices(each for each in blocks if facts.get(Dominators).dominates(each, block))
             assert above == expected.get(block.index, indices(blocks))
-            assert facts.dominators.is_reachable(block) == (block.index in expected)
-            if nearest := facts.dominators.immediate(block):
+            assert facts.get(Dominators).is_reachable(block) == (block.index in expected)
+            if nearest := facts.get(Dominators).immediate(block):
                 assert expected[nearest.index] == above - {block.index}
             else:
                 assert block.index == 0 or block.index not in expected
@@ -45,8 +47,8 @@ def test_cycles():
     irreducible = 0
     for edges, facts in graphs():
         live = reachable(edges)
-        assert {indices(cycle.blocks) for cycle in facts.cycles.top_level} == components(edges, live)
-        for cycle, nest in facts.cycles.nests():
+        assert {indices(cycle.blocks) for cycle in facts.get(Cycles).top_level} == components(edges, live)
+        for cycle, nest in facts.get(Cycles).nests():
             members = indices(cycle.blocks)
             entries = {each for n in live - members for each in edges[n] if each in members}
             assert sorted(block.index for block in cycle.entries) == sorted(entries)
@@ -54,7 +56,7 @@ def test_cycles():
             children = {indices(child.blocks) for child in cycle.children}
             assert children == components(edges, members - {cycle.header.index})
             assert indices(block for block in facts.function.blocks if block in cycle) == members
-            assert nest == [each for each in facts.cycles if cycle.header in each]
+            assert nest == [each for each in facts.get(Cycles) if cycle.header in each]
             irreducible += not cycle.is_reducible
     assert irreducible > 50
 
@@ -64,15 +66,15 @@ def test_headers_are_llvms(llvm):
     reports = llvm.opt(text, "print<cycles>").stderr.split("CycleInfo for function")[1:]
     for facts, report in zip(all_facts(text), reports, strict=True):
         headers = {each.replace(")", " ").split()[0] for each in report.split("entries(")[1:]}
-        assert {cycle.header.name for cycle in facts.cycles} == headers
+        assert {cycle.header.name for cycle in facts.get(Cycles)} == headers
 
 
 def test_each_use_that_leaves_a_cycle_is_handed_out_once():
     rng, count = random.Random(0), 0
     for facts in all_facts(random_functions(range(400))):
-        crossings, taken = escaping_uses(facts.cycles), {}
+        crossings, taken = escaping_uses(facts.get(Cycles)), {}
         left = {(value, user) for value in facts.function.instructions for user in value.users}
-        for cycle in rng.choices(facts.cycles.all, k=2 * len(facts.cycles.all)):
+        for cycle in rng.choices(facts.get(Cycles).all, k=2 * len(facts.get(Cycles).all)):
             expected = {
                 (value, user) for value, user in left if value.block in cycle and user.block not in cycle
             }

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.engine import analyzer_of
+from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.fixing import edits_for
 from wavelens.text.span import Edit, Span
@@ -107,7 +108,7 @@ def snapshot(analyzer):
             segment.start,
             facts.function.name,
             str(facts.target),
-            [each.name for each in facts.uniformity.divergent_values],
+            [each.name for each in facts.get(Uniformity).divergent_values],
         )
         for segment in analyzer.document.segments
         for facts in analyzer.facts_in(segment)

@@ -4,11 +4,12 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple
 
-from wavelens.amdgpu.target import Target
+from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import IntConstant
 from wavelens.ir.function import Function
 
 MAX_WORK_GROUP_SIZE = 1024
+ID_DIMENSIONS = {"workitem.id.x": 0, "workitem.id.y": 1, "workitem.id.z": 2}
 _FLAT_SIZE = re.compile(r"\s*[0-9]{1,9}\s*,\s*([1-9][0-9]{0,8})\s*")
 
 
@@ -77,10 +78,11 @@ class Launch(NamedTuple):
         return self._replace(wave_size=self.wave_size or 32, required_size=size)
 
 
-def launch_of(function: Function, target: Target) -> Launch:
+def launch_of(facts: Facts) -> Launch:
+    function, target = facts.function, facts.target
     attributes = function.attributes
     flat = _FLAT_SIZE.fullmatch(attributes.strings.get("amdgpu-flat-work-group-size", ""))
-    is_sized = any(each.kind == "reqd_work_group_size" for each in function.header.node.attachments)
+    is_sized = function.prototype.has_metadata("reqd_work_group_size")
     size = _required_size(function) if is_sized else None
     # A missing attribute group may set the wave size, unless the GPU has only one.
     is_settled = attributes.is_complete or (target.processor and len(target.processor.wave_sizes) == 1)
@@ -89,7 +91,7 @@ def launch_of(function: Function, target: Target) -> Launch:
         target.wave_size if is_settled else None,
         size,
         int(flat[1]) if flat else None,
-        hides_required_size=size is None and (is_sized or bool(function.header.problem)),
+        hides_required_size=size is None and (is_sized or function.prototype.is_broken),
     )
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from wavelens.amdgpu.target import Claim, Origin, Target, claim_of_attributes, resolve_target
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.module_facts import Inquiry, ModuleFacts
 from wavelens.engine.file_options import read_file_options
 from wavelens.engine.garbage import collector
 from wavelens.engine.runner import Found, Runner
@@ -15,14 +16,15 @@ from wavelens.engine.steps import Steps, finish
 from wavelens.engine.suppression import is_ignored
 from wavelens.ir.document import Document
 from wavelens.ir.function import Function
+from wavelens.ir.module import Module
 from wavelens.ir.scope import Scope
+from wavelens.rewrite.plan import Fix
 from wavelens.rules.registry import all_rules
-from wavelens.rules.rewriting.plan import Fix
-from wavelens.rules.rule import Finding, Note, Rule, SegmentFacts
+from wavelens.rules.rule import FileNote, Finding, Rule, SegmentFacts
 from wavelens.syntax.outline import FunctionSource
 from wavelens.syntax.parser import Parser
 from wavelens.syntax.segment import Segment
-from wavelens.text.span import Edit, Span
+from wavelens.text.span import Edit, SegmentSpan, Span
 
 _SEGMENTS_WITH_FACTS_KEPT = 64
 _NO_ATTRIBUTES = Claim(Origin.ATTRIBUTE)
@@ -49,8 +51,8 @@ class Result(NamedTuple):
         return self.finding.fix
 
     @property
-    def notes(self) -> list[Note]:
-        return [Note(span.shifted(self.segment.start), message) for span, message in self.finding.notes]
+    def notes(self) -> list[FileNote]:
+        return [note.shifted(self.segment.start) for note in self.finding.notes]
 
 
 class Analyzer:
@@ -74,7 +76,7 @@ class Analyzer:
     @property
     def backlog(self) -> int:
         """How many segments have yet to be analysed."""
-        return len(self._pending)
+        return len(self._pending) + len(self._suspects)
 
     def configure(self, settings: Settings) -> None:
         affects_findings = replace(settings, hints=self.settings.hints) != self.settings
@@ -103,9 +105,14 @@ class Analyzer:
         for segment in (*users, *change.added):
             self._forget(segment)
             self._pending[segment] = None
+        for module in self._modules.values():
+            self._suspects.update(dict.fromkeys(module.outdate(change.removed, change.added, keys)))
 
     def work(self) -> Steps[None]:
         """Analyses the backlog, yielding often. Abandon it after any edit or change of settings."""
+        for segment in list(self._suspects):
+            self._clear_of_suspicion(segment)
+            yield
         is_loading = len(self._pending) > _SEGMENTS_WITH_FACTS_KEPT
         for segment in list(self._pending):
             if segment in self._pending:
@@ -130,6 +137,7 @@ class Analyzer:
         buffer = self.document.buffer
         results: list[Result] = []
         for segment in segments:
+            self._clear_of_suspicion(segment)
             if segment in self._pending:
                 finish(self._analyse(segment))
             found = self._results.get(segment, ())
@@ -143,13 +151,15 @@ class Analyzer:
 
     def facts_in(self, segment: Segment) -> list[Facts]:
         """For each function in the segment. Spans in them count from `segment.start`."""
+        self._clear_of_suspicion(segment)
         if segment in self._facts:
             self._facts.move_to_end(segment)
             return self._facts[segment]
         scope = self.scope_of(segment)
         functions = [Function(source, scope) for source in self.document.outline(segment).functions]
         facts = [
-            Facts(function, self.target_of(segment, function), self.llvm_version) for function in functions
+            self._facts_for(function, Inquiry(self._facts_of_module(scope.module), segment))
+            for function in functions
         ]
         if facts:
             self._facts[segment] = facts
@@ -163,21 +173,34 @@ class Analyzer:
         segment = self.document.segment_at(line)
         line -= segment.start
         for facts in self.facts_in(segment):
-            span = facts.function.source.span
+            span = facts.function.span
             if span.line <= line <= span.end_line and (column is None or (line, column) <= span[2:]):
                 return facts
         return None
 
     def target_of(self, segment: Segment, function: Function | None = None) -> Target:
         attributes = claim_of_attributes(function.attributes.strings) if function else _NO_ATTRIBUTES
-        triple = self.scope_of(segment).triple
+        triple = (function.scope if function else self.scope_of(segment)).triple
         if (attributes, triple) not in self._targets:
-            settings = self.settings
-            choice = Claim(Origin.CHOICE, settings.chosen_mcpu, settings.chosen_wave_size)
-            default = Claim(Origin.DEFAULT, settings.mcpu, settings.wave_size)
-            claims = [attributes, choice, *self._options.claims, default]
+            claims = [attributes, *self._options.claims, *self.settings.claims]
             self._targets[attributes, triple] = resolve_target(claims, triple)
         return self._targets[attributes, triple]
+
+    def _facts_for(self, function: Function, inquiry: Inquiry | None = None) -> Facts:
+        return Facts(function, self.target_of(function.scope.segment, function), self.llvm_version, inquiry)
+
+    def _facts_of_module(self, module: Module) -> ModuleFacts:
+        if module not in self._modules:
+            self._modules[module] = ModuleFacts(module, self._facts_for)
+        return self._modules[module]
+
+    def _clear_of_suspicion(self, segment: Segment) -> None:
+        """After an edit to a function that the segment asked about, keeps its results only if they hold."""
+        if segment in self._suspects:
+            del self._suspects[segment]
+            if not self._facts_of_module(self.document.module_of(segment)).still_holds(segment):
+                self._forget(segment)
+                self._pending[segment] = None
 
     def _start_afresh(self) -> None:
         rules = (rule for rule in all_rules().values() if self.settings.enables(rule))
@@ -186,10 +209,15 @@ class Analyzer:
         self._scopes: dict[Segment, Scope] = {}
         self._facts: OrderedDict[Segment, list[Facts]] = OrderedDict()
         self._results: dict[Segment, list[Result]] = {}
+        self._modules: dict[Module, ModuleFacts] = {}
+        self._suspects: dict[Segment, None] = {}
         self._pending = dict.fromkeys(self.document.segments)
 
     def _forget(self, segment: Segment) -> None:
-        self._scopes.pop(segment, None)
+        scope = self._scopes.pop(segment, None)
+        if scope and scope.module in self._modules:
+            self._modules[scope.module].told.pop(segment, None)
+        self._suspects.pop(segment, None)
         self._facts.pop(segment, None)
         self._results.pop(segment, None)
 
@@ -209,5 +237,5 @@ class Analyzer:
         self._pending.pop(segment, None)
 
 
-def _function_at(functions: list[FunctionSource], span: Span) -> str | None:
-    return next((each.header[1].name for each in functions if each.span.meets(span)), None)
+def _function_at(functions: list[FunctionSource], span: SegmentSpan) -> str | None:
+    return next((each.name for each in functions if each.span.meets(span)), None)

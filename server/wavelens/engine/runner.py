@@ -9,9 +9,8 @@ from wavelens.amdgpu.catalogue import matching_signature
 from wavelens.amdgpu.intrinsics import base_name
 from wavelens.analysis.facts import Facts
 from wavelens.ir.instructions import Call
+from wavelens.ir.signatures import CallSignature
 from wavelens.rules.rule import CallRule, Finding, FunctionRule, Rule, SegmentFacts, SegmentRule, Severity
-from wavelens.syntax.nodes import Form
-from wavelens.syntax.statement import Shape
 
 Found = tuple[Rule, Finding]
 
@@ -45,9 +44,9 @@ class Runner:
                     yield
         if not is_amdgpu:
             return
-        others = [Facts(facts.function, target, facts.llvm_version) for target in facts.target.alternatives]
+        others = [facts.for_target(target) for target in facts.target.alternatives]
         for count, call in enumerate(facts.function.calls, 1):
-            for call_rule in self._rules_for(call.callee_name or _nameless(call), call.statement.shape):
+            for call_rule in self._rules_for(call.callee_name, call.signature):
                 try:
                     if outcome := call_rule.run(call, facts):
                         found += ((call_rule, each) for each in _vetted(outcome, call_rule, call, others))
@@ -56,10 +55,9 @@ class Runner:
             if count % _CALLS_PER_SLICE == 0:
                 yield
 
-    def _match_rules(self, callee: str, shape: Shape) -> list[CallRule]:
-        is_function = shape.callee_hole >= 0
-        rules = self._rules_named(f"@{callee}" if is_function else callee)
-        is_sound = not rules or _fits(base_name(callee) if is_function else None, shape)
+    def _match_rules(self, callee: str | None, signature: CallSignature) -> list[CallRule]:
+        rules = self._rules_named(f"@{callee}" if callee else "asm" if signature.is_inline_asm else "")
+        is_sound = not rules or _fits(base_name(callee) if callee else None, signature)
         return [rule for rule in rules if is_sound or rule.severity is not Severity.INFO]
 
     def _match_name(self, whole: str) -> list[CallRule]:
@@ -69,11 +67,6 @@ class Runner:
         return [
             rule for rule in self._call_rules if any(_matches(each, whole, base) for each in rule.patterns)
         ]
-
-
-def _nameless(call: Call) -> str:
-    callee = call.statement.node.callee
-    return "asm" if callee and callee.form is Form.INLINE_ASM else ""
 
 
 def _matches(pattern: str, whole: str, base: str | None) -> bool:
@@ -108,10 +101,10 @@ def _mark_if_not_portable(finding: Finding, elsewhere: list[tuple[Facts, list[Fi
         finding.fix = fix._replace(risk=f"{fix.risk}; {risk}" if fix.risk else risk)
 
 
-def _fits(intrinsic: str | None, shape: Shape) -> bool:
-    arguments = [operand.type.text for operand in shape.node.operands[: shape.node.argument_count]]
-    return shape.opcode == "call" and (
-        intrinsic is None or bool(matching_signature(intrinsic, shape.type.text, arguments))
+def _fits(intrinsic: str | None, signature: CallSignature) -> bool:
+    arguments = [type.text for type in signature.arguments]
+    return signature.opcode == "call" and (
+        intrinsic is None or bool(matching_signature(intrinsic, signature.result.text, arguments))
     )
 
 

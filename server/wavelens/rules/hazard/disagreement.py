@@ -3,20 +3,21 @@
 from dataclasses import replace
 
 from wavelens.amdgpu.calls import is_call_to
+from wavelens.analysis.cfg.dominators import Dominators
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.uniformity import Uniformity
+from wavelens.analysis.launch import launch_of
+from wavelens.analysis.uniformity.sources import find_seeds
+from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.ir.function import Block
 from wavelens.ir.instructions import Instruction, Local, Operand
 from wavelens.ir.values import Value
 from wavelens.rules.hazard.lane_bits import LaneBits
-from wavelens.rules.shared.per_function import per_function
 
 _MAX_GUARDS = 32
 
 
-@per_function
 def disagreement_in(facts: Facts) -> "Disagreement":
-    return Disagreement(facts)
+    return facts.get(Disagreement)
 
 
 def is_private_address(value: Local) -> bool:
@@ -30,10 +31,10 @@ class Disagreement:
 
     def __init__(self, facts: Facts) -> None:
         self._lane_bits = LaneBits(facts)
-        seeds = facts.uniformity.seeds
+        seeds = facts.get(Uniformity).seeds
         settled = [value for value, bits in self._lane_bits.varying.items() if not bits]
         settled += (each for each in seeds.sources if is_private_address(each))
-        if facts.launch.required_size is None:
+        if facts.get(launch_of).required_size is None:
             settled += (each for each in seeds.sources if is_call_to(each, "workitem.id.y", "workitem.id.z"))
         reasons = {
             each: "is the same across a wave in the usual launch"
@@ -41,18 +42,16 @@ class Disagreement:
             if isinstance(each, Local)
         }
         sources = {value: source for value, source in seeds.sources.items() if value not in reasons}
-        self.facts = Facts(facts.function, facts.target, facts.llvm_version)
-        self.facts.dominators, self.facts.cycles = facts.dominators, facts.cycles
         usual = replace(seeds, sources=sources, always_uniform=seeds.always_uniform | reasons)
-        self.facts.uniformity = Uniformity(self.facts, seeds=usual)
+        self.facts = facts.supposing(find_seeds, usual)
 
     def differs_at(self, use: Operand) -> bool:
         """Whether the lanes that run its user together can hold different values."""
-        return self.facts.uniformity.is_certainly_divergent(use) and not self._is_singled_out(use)
+        return self.facts.get(Uniformity).is_certainly_divergent(use) and not self._is_singled_out(use)
 
     def parting_branch(self, block: Block) -> Instruction | None:
         """A branch that sends only some lanes of a wave to the block."""
-        uniformity = self.facts.uniformity
+        uniformity = self.facts.get(Uniformity)
         branch = uniformity.controlling_branch(block)
         return branch if branch and uniformity.is_certainly_divergent(branch) else None
 
@@ -65,7 +64,7 @@ class Disagreement:
             for value in self._fixed_on_entry(block):
                 if value is use.value or self._lane_bits.varying.get(value) == self._lane_bits.lane_mask:
                     return True
-            block = self.facts.dominators.immediate(block)
+            block = self.facts.get(Dominators).immediate(block)
         return False
 
     def _fixed_on_entry(self, block: Block) -> list[Value]:
@@ -83,5 +82,5 @@ class Disagreement:
                 tests += test.inputs
             elif test.opcode == "icmp" and test.predicate == wanted:
                 pairs = (test.operands, test.operands[::-1])
-                fixed += [one.value for one, other in pairs if self.facts.uniformity.is_uniform(other)]
+                fixed += [one.value for one, other in pairs if self.facts.get(Uniformity).is_uniform(other)]
         return fixed

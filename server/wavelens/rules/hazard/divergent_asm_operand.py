@@ -3,6 +3,7 @@ from collections.abc import Iterator
 
 from wavelens.amdgpu.catalogue import IfDivergent
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.ir.instructions import Call, Operand
 from wavelens.ir.values import InlineAsm
 from wavelens.rules.hazard.disagreement import disagreement_in
@@ -69,7 +70,7 @@ def _outcome(constraint: str, argument: Operand, facts: Facts) -> str | None:
     if argument.type.scalar is types.I1:
         return None
     if constraint == "{m0}":
-        is_divergent = facts.uniformity.is_certainly_divergent(argument)
+        is_divergent = facts.get(Uniformity).is_certainly_divergent(argument)
         return (
             IfDivergent.ONE_LANE.value
             if is_divergent and disagreement_in(facts).differs_at(argument)

@@ -1,5 +1,7 @@
 from wavelens.amdgpu.calls import intrinsic_of, is_call_to
+from wavelens.analysis.cfg.cycles import Cycles
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.ir.constants import IntConstant
 from wavelens.ir.instructions import Call
 from wavelens.rules.hazard.disagreement import disagreement_in
@@ -40,14 +42,18 @@ def divergent_barrier(call: Call, facts: Facts) -> Finding | None:
     """
     if call.block.index == 0 or not _is_for_all_waves(call) or _completes_signal(call):
         return None
-    branch = facts.uniformity.controlling_branch(call.block)
-    if branch is None or not facts.uniformity.is_certainly_divergent(branch) or not is_reached(call, facts):
+    branch = facts.get(Uniformity).controlling_branch(call.block)
+    if (
+        branch is None
+        or not facts.get(Uniformity).is_certainly_divergent(branch)
+        or not is_reached(call, facts)
+    ):
         return None
     disagreement = disagreement_in(facts)
     branch = disagreement.parting_branch(call.block)
     if branch is None:
         return None
-    cycle = facts.cycles.innermost(call.block)
+    cycle = facts.get(Cycles).innermost(call.block)
     how = "reach this barrier equally often" if cycle and branch.block in cycle else "all reach this barrier"
     message = (
         f"lanes may not {how}, because the branch in `%{branch.block.name}` is divergent; "

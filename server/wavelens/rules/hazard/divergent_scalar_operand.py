@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from wavelens.amdgpu.catalogue import IfDivergent
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.ir.instructions import Call
 from wavelens.rules.hazard.disagreement import disagreement_in
 from wavelens.rules.hazard.scalar_operands import divergent_scalars, read_first_lane
@@ -42,7 +43,7 @@ def divergent_scalar_operand(call: Call, facts: Facts) -> Iterator[Finding]:
         }
     """
     for noun, argument in divergent_scalars(call, facts, IfDivergent.ONE_LANE):
-        if not (facts.uniformity.is_certainly_divergent(argument) and is_live(call, facts)):
+        if not (facts.get(Uniformity).is_certainly_divergent(argument) and is_live(call, facts)):
             continue
         disagreement = disagreement_in(facts)
         if disagreement.differs_at(argument):

@@ -6,8 +6,10 @@ variable that is added to an id, or divides one, is taken for a multiple of the 
 """
 
 from wavelens.amdgpu.calls import intrinsic_of, is_generic_call_to
-from wavelens.analysis.bits import KnownBits
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.launch import launch_of
+from wavelens.analysis.values.bits import KnownBits
+from wavelens.analysis.values.known_bits import KnownBitsAnalysis
 from wavelens.ir.instructions import Instruction, Local
 from wavelens.ir.values import Value
 from wavelens.syntax.types import IntType
@@ -21,8 +23,8 @@ _MAX_BITS = 64
 
 class LaneBits:
     def __init__(self, facts: Facts) -> None:
-        self._known = facts.known_bits
-        launch = facts.launch.at_best()
+        self._known = facts.get(KnownBitsAnalysis)
+        launch = facts.get(launch_of).at_best()
         self.lane_mask = (1 << launch.lane_bits) - 1
         size = launch.required_size
         has_whole_rows = size is None or launch.aligns_waves or not size[0] & self.lane_mask

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 
 from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.amdgpu.catalogue import IfDivergent, scalar_operands
-from wavelens.analysis.explain import explain_use
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.propagation import Caution
+from wavelens.analysis.uniformity.explain import explain_use
+from wavelens.analysis.uniformity.propagation import Caution
+from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.ir.instructions import Call, Local, Operand
 from wavelens.ir.values import Value
+from wavelens.rewrite.plan import Fix
+from wavelens.rewrite.rewriter import Rewriter, Source, typed
 from wavelens.rules.hazard.disagreement import is_private_address
-from wavelens.rules.rewriting.plan import Fix
-from wavelens.rules.rewriting.rewriter import Rewriter, Source, typed
-from wavelens.rules.shared.per_function import per_function
 from wavelens.syntax import types
 from wavelens.syntax.types import Type
 
@@ -37,9 +37,9 @@ def divergent_scalars(call: Call, facts: Facts, outcome: IfDivergent) -> Iterato
     """The arguments that must be scalar but that LLVM may not see as uniform, each with what it is."""
     for parameter in scalar_operands(intrinsic_of(call) or "", call.statement.node.argument_count):
         local = call.local_argument(parameter.index) if parameter.if_divergent is outcome else None
-        if local and facts.uniformity.at(Caution.ASSUMPTIONS).is_divergent_at(local, call):
+        if local and facts.get(Uniformity).at(Caution.ASSUMPTIONS).is_divergent_at(local, call):
             argument = call.arguments[parameter.index]
-            if facts.uniformity.is_certainly_divergent(argument, counting_arguments=True):
+            if facts.get(Uniformity).is_certainly_divergent(argument, counting_arguments=True):
                 name = parameter.name or "operand"
                 yield _NOUNS.get(name, name.replace("_", " ")), argument
 
@@ -51,7 +51,7 @@ def is_held_by_lane(use: Operand, facts: Facts) -> bool:
     may_be_inlined = "alwaysinline" in function.attributes or any(
         word.startswith(("internal", "private", "linkonce")) for word in words
     )
-    if not facts.uniformity.is_certainly_divergent(use, counting_arguments=not may_be_inlined):
+    if not facts.get(Uniformity).is_certainly_divergent(use, counting_arguments=not may_be_inlined):
         return False
     # Unoptimised code keeps every variable in private memory, but not by the time that llc sees it.
     processor = facts.target.processor
@@ -62,7 +62,7 @@ def is_held_by_lane(use: Operand, facts: Facts) -> bool:
 
 def read_first_lane(call: Call, operand: Operand, facts: Facts) -> Fix | None:
     # A function may not mix convergent calls that have a token with ones that have none.
-    if not isinstance(operand.value, Local) or (_uses_tokens(facts) and not _has_token(call)):
+    if not isinstance(operand.value, Local) or (facts.get(_uses_tokens) and not _has_token(call)):
         return None
     rewrite = Rewriter(facts)
 
@@ -88,7 +88,6 @@ def _has_token(call: Call) -> bool:
     return any(bundle.tag == "convergencectrl" for bundle in call.bundles)
 
 
-@per_function
 def _uses_tokens(facts: Facts) -> bool:
     names = (call.callee_name or "" for call in facts.function.calls)
     return any(name.startswith("llvm.experimental.convergence.") for name in names)

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from wavelens.amdgpu.catalogue import IfDivergent
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.launch import Convention
+from wavelens.analysis.launch import Convention, launch_of
 from wavelens.ir.instructions import Call
 from wavelens.rules.hazard.scalar_operands import divergent_scalars, is_held_by_lane, read_first_lane
 from wavelens.rules.hazard.why import chain_notes
@@ -48,7 +48,7 @@ def waterfall_loop(call: Call, facts: Facts) -> Iterator[Finding]:
     """
     for noun, argument in divergent_scalars(call, facts, IfDivergent.WATERFALL):
         if is_held_by_lane(argument, facts) and is_live(call, facts):
-            fails = noun == "scalar offset" and facts.launch.convention in _GRAPHICS
+            fails = noun == "scalar offset" and facts.get(launch_of).convention in _GRAPHICS
             outcome = _FAILURE if fails else IfDivergent.WATERFALL.value
             yield Finding(
                 argument,

@@ -1,7 +1,7 @@
 """Turns the chain from a divergent value to its source into a finding's notes."""
 
-from wavelens.analysis.explain import explain, explain_use
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.uniformity.explain import explain, explain_use
 from wavelens.ir.instructions import Instruction, Operand
 from wavelens.rules.rule import Note
 
@@ -10,12 +10,19 @@ _KEPT_AT_EACH_END = 4
 _MAX_STEPS_PER_FUNCTION = 20_000
 
 
+class _Effort:
+    """How many steps the chains of one function have had so far."""
+
+    def __init__(self, facts: Facts) -> None:
+        self.steps = 0
+
+
 def chain_notes(facts: Facts, subject: Operand | Instruction) -> list[Note]:
-    taken = facts.remembered.get(chain_notes, 0)
-    if taken > _MAX_STEPS_PER_FUNCTION:
+    effort = facts.get(_Effort)
+    if effort.steps > _MAX_STEPS_PER_FUNCTION:
         return []
     steps = (explain_use(facts, subject) if isinstance(subject, Operand) else explain(facts, subject)).steps
-    facts.remembered[chain_notes] = taken + len(steps)
+    effort.steps += len(steps)
     skipped = len(steps) - 2 * _KEPT_AT_EACH_END - 1
     if skipped > 1:
         gap = steps[_KEPT_AT_EACH_END]

@@ -1,15 +1,14 @@
 """How the known bits of each kind of value follow from those of others."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial, reduce
-from typing import NamedTuple
 
-from wavelens.amdgpu.calls import intrinsic_of, is_call_to
-from wavelens.analysis import bit_arithmetic as arithmetic
-from wavelens.analysis.bits import KnownBits
-from wavelens.analysis.id_sources import ID_DIMENSIONS
-from wavelens.analysis.launch import Launch
+from wavelens.amdgpu.calls import called_intrinsic, is_call_to
+from wavelens.analysis.launch import ID_DIMENSIONS, Launch
+from wavelens.analysis.values import bit_arithmetic as arithmetic
+from wavelens.analysis.values.bits import KnownBits
+from wavelens.analysis.values.solver import Formula
 from wavelens.ir.attributes import Attributes
 from wavelens.ir.constants import IntConstant
 from wavelens.ir.instructions import Argument, Call, Instruction, Local
@@ -18,14 +17,6 @@ from wavelens.syntax.types import I1, I32, IntType
 
 _MAX_WIDTH = 4096
 _RANGE = re.compile(r"i([0-9]{1,4})\s+(-?[0-9]{1,1300})\s*,\s*(-?[0-9]{1,1300})")
-_GENERIC = re.compile(r"llvm\.([a-z]+)(?:\.i[0-9]+)?")
-
-
-class Formula(NamedTuple):
-    """`compute` takes the known bits of `inputs`. A phi has none: it is any one of its inputs."""
-
-    inputs: Sequence[Value]
-    compute: Callable[..., KnownBits] | None
 
 
 def width_of(value: Value) -> int:
@@ -34,7 +25,7 @@ def width_of(value: Value) -> int:
     return type.bits if isinstance(type, IntType) and type.bits <= _MAX_WIDTH else 0
 
 
-def formula_of(value: Local, launch: Launch) -> Formula:
+def formula_of(value: Local, launch: Launch) -> Formula[KnownBits]:
     width = width_of(value)
     formula = None
     if isinstance(value, Call):
@@ -49,11 +40,11 @@ def formula_of(value: Local, launch: Launch) -> Formula:
     return Formula(inputs, lambda *known: compute(*known).both(declared))
 
 
-def _fixed(known: KnownBits) -> Formula:
+def _fixed(known: KnownBits) -> Formula[KnownBits]:
     return Formula((), lambda: known)
 
 
-def _instruction_formula(instruction: Instruction, width: int) -> Formula | None:
+def _instruction_formula(instruction: Instruction, width: int) -> Formula[KnownBits] | None:
     """`freeze` has none: it turns poison, of which any bits may be claimed, into an arbitrary value."""
     opcode = instruction.opcode
     inputs = [operand.value for operand in instruction.operands]
@@ -80,9 +71,8 @@ def _select(condition: KnownBits, if_true: KnownBits, if_false: KnownBits) -> Kn
     return if_true if condition.ones else if_false if condition.zeros else if_true.either(if_false)
 
 
-def _call_formula(call: Call, width: int, launch: Launch) -> Formula | None:
-    generic = _GENERIC.fullmatch(call.callee_name or "")
-    name = generic[1] if generic else intrinsic_of(call)
+def _call_formula(call: Call, width: int, launch: Launch) -> Formula[KnownBits] | None:
+    name = (called_intrinsic(call) or "").removeprefix("llvm.")
     inputs = [argument.value for argument in call.arguments]
     if name in ID_DIMENSIONS:
         return _fixed(KnownBits.between(width, 0, launch.highest_id(ID_DIMENSIONS[name])))
@@ -103,7 +93,7 @@ def _call_formula(call: Call, width: int, launch: Launch) -> Formula | None:
     return None
 
 
-def _lane_count_formula(name: str, inputs: list[Value], wave_size: int) -> Formula:
+def _lane_count_formula(name: str, inputs: list[Value], wave_size: int) -> Formula[KnownBits]:
     mask, base = inputs
     low_lanes, high_lanes = (1 << min(wave_size - 1, 32)) - 1, (1 << max(wave_size - 33, 0)) - 1
     if name == "mbcnt.lo":
@@ -130,9 +120,8 @@ def _declared(value: Local, width: int) -> KnownBits:
         promises.append(value.attributes)
     elif isinstance(value, Call):
         promises.append(value.return_attributes)
-        scope, name = value.function.scope, value.callee_name
-        if name and (header := scope.function_header(name)):
-            promises.append(scope.attributes(header, header.node.leading))
+        if callee := value.prototype:
+            promises.append(callee.return_attributes)
     for attributes in promises:
         if (found := _RANGE.fullmatch(attributes.words.get("range", ""))) and int(found[1]) == width:
             known = known.both(_half_open(width, int(found[2]), int(found[3])))

@@ -3,7 +3,14 @@
 Each side of the branch has a label. Labels flow along the edges of its level, and a node that receives two is
 a join and starts a label of its own. An exit that a label reaches before all have met is divergent: the other
 lanes go round again. The search then goes on in the level around that cycle, with one label for this exit and
-another for all the rest.
+another for all the rest. For example, with a divergent branch in A:
+
+    A -> B, C      B and C get the labels b and c.
+    B -> D         D gets b.
+    C -> D, E      D gets c too, so it is a join, and has the label d from now on. E gets c.
+    D -> E         E gets d beside c, so it is a join as well. One label is left, and the search ends.
+
+A phi in D or E is then divergent even if all its inputs are constants, as each lane picks by its own path.
 """
 
 from collections import defaultdict
@@ -11,9 +18,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from heapq import heappop, heappush
 
-from wavelens.analysis.acyclic import AcyclicGraph, Exit
-from wavelens.analysis.crossings import Taken
-from wavelens.analysis.cycles import Cycle
+from wavelens.analysis.cfg.cycles import Cycle
+from wavelens.analysis.uniformity.acyclic import AcyclicGraph, Exit
+from wavelens.analysis.uniformity.crossings import Taken
 from wavelens.ir.function import Block
 
 # Both bound the cost of a search; no verdict depends on them.

@@ -2,11 +2,11 @@
 
 import re
 
-from wavelens.analysis.seeds import Seeds, SourceKind
+from wavelens.analysis.uniformity.seeds import Seeds, SourceKind
+from wavelens.ir.data_layout import DataLayout
 from wavelens.ir.instructions import Call
 from wavelens.ir.values import InlineAsm
 from wavelens.syntax import types
-from wavelens.syntax.nodes import ValueNode
 
 _VECTOR_OUTPUT = re.compile(r"[va]|\^VA|\{[va]([0-9]+|\[[0-9:]+\])\}")
 _SPECIAL_OUTPUT = re.compile(r"\{((vcc|exec|flat_scratch)(_lo|_hi)?|m0|scc)\}")
@@ -14,7 +14,7 @@ _NUMBERED_OUTPUT = re.compile(r"\{s(?:([0-9]{1,3})|\[([0-9]{1,3}):([0-9]{1,3})\]
 _REGISTER_NAME = re.compile(r'!"([^"]*)"')
 _SCALAR_REGISTERS = 106
 _TUPLE_BITS = frozenset(32 * count for count in (*range(1, 13), 16, 32))
-_POINTER_BITS: dict[int | str, int] = {2: 32, 3: 32, 5: 32, 6: 32, 7: 160, 8: 128, 9: 192}
+_LAYOUT = DataLayout()
 
 
 def seed_assembly(seeds: Seeds, call: Call, assembly: InlineAsm) -> None:
@@ -62,7 +62,7 @@ def _bits_of(type: types.Type) -> int:
     count = type.count if isinstance(type, types.VectorType) else 1
     scalar = type.scalar
     if isinstance(scalar, types.PointerType):
-        return count * _POINTER_BITS.get(scalar.address_space, 64)
+        return count * (_LAYOUT.size_in_bits(scalar) or 64)
     return count * scalar.bits if isinstance(scalar, types.IntType | types.FloatType) else 0
 
 
@@ -78,8 +78,5 @@ def seed_register(seeds: Seeds, call: Call) -> None:
 
 def _register_name(call: Call) -> str | None:
     text = call.arguments[0].text if call.arguments else ""
-    definition = call.function.scope.statement(text) if text[1:].isdigit() else None
-    if definition and isinstance(definition.node.value, ValueNode):
-        text = definition.slice(definition.node.value)
-    found = _REGISTER_NAME.search(text)
+    found = _REGISTER_NAME.search(call.function.scope.metadata_text(text) or "")
     return found[1] if found and found[1] else None

@@ -2,16 +2,15 @@
 
 import re
 
+from wavelens.amdgpu.address_spaces import AddressSpace, address_space_of
 from wavelens.amdgpu.intrinsics import Divergence, divergence_of
 from wavelens.amdgpu.target import Target
-from wavelens.analysis.register_sources import seed_assembly, seed_register
-from wavelens.analysis.seeds import Seeds, SourceKind
+from wavelens.analysis.uniformity.register_sources import seed_assembly, seed_register
+from wavelens.analysis.uniformity.seeds import Seeds, SourceKind
 from wavelens.caches import bounded_cache
 from wavelens.ir.instructions import Call, Instruction
 from wavelens.ir.values import InlineAsm
 from wavelens.syntax import types
-
-_FLAT, _PRIVATE = 0, 5
 
 # LLVM's tables miss these, though lanes that pass the same operands get different results.
 _MISSED_SOURCES = re.compile(r"ds\.permute|ds\.bvh\.stack\..*|.*buffer\.atomic\..*|global\.load\.tr")
@@ -73,11 +72,10 @@ def seed_call(seeds: Seeds, call: Call, intrinsic: str | None, target: Target) -
 
 def seed_load(seeds: Seeds, load: Instruction) -> None:
     """Only an assumption, since what lanes stored is not tracked: at -O0 every variable is private."""
-    for operand in load.statement.node.operands:
-        space = _address_space(operand.type)
-        if space == _PRIVATE:
+    for space in map(address_space_of, load.operand_types):
+        if space == AddressSpace.PRIVATE:
             seeds.add(load, SourceKind.ASSUMPTION, "is loaded from private memory, where lanes may differ")
-        elif space == _FLAT:
+        elif space == AddressSpace.FLAT:
             reason = "is loaded through a flat pointer, which may point to each lane's private memory"
             seeds.add(load, SourceKind.ASSUMPTION, reason)
         elif isinstance(space, str):
@@ -85,24 +83,24 @@ def seed_load(seeds: Seeds, load: Instruction) -> None:
 
 
 def seed_cast(seeds: Seeds, cast: Instruction, target: Target) -> None:
-    operands = cast.statement.node.operands
-    if not operands or _address_space(cast.type) != _FLAT:
+    operands = cast.operand_types
+    if not operands or address_space_of(cast.type) != AddressSpace.FLAT:
         return
-    space = _address_space(operands[0].type)
-    if space != _PRIVATE and not isinstance(space, str):
+    space = address_space_of(operands[0])
+    if space != AddressSpace.PRIVATE and not isinstance(space, str):
         return
     what = "is a flat pointer to private memory"
-    if target.processor is None:
+    holds_lane = target.has("globally-addressable-scratch")
+    if holds_lane is None:
         seeds.add(
             cast, SourceKind.ASSUMPTION, f"{what}, which differs by lane on gfx1250, and the GPU is not known"
         )
-    elif target.processor.has_globally_addressable_scratch:
-        seeds.add(cast, SourceKind.REAL, f"{what}, which holds the lane's number on {target.processor}")
-
-
-def _address_space(type: types.Type) -> int | str | None:
-    scalar = type.scalar
-    return scalar.address_space if isinstance(scalar, types.PointerType) else None
+    elif holds_lane:
+        seeds.add(
+            cast,
+            SourceKind.REAL,
+            f"{what}, which holds the lane's number on {target.processor or 'this GPU'}",
+        )
 
 
 def _seed_intrinsic(seeds: Seeds, call: Call, intrinsic: str, target: Target) -> None:
@@ -114,7 +112,7 @@ def _seed_intrinsic(seeds: Seeds, call: Call, intrinsic: str, target: Target) ->
             seeds.add(call, SourceKind.ASSUMPTION, "comes from permlane64, which may read inactive lanes")
     elif divergence_of(intrinsic) is Divergence.ALWAYS_UNIFORM:
         seeds.always_uniform[call] = f"comes from {intrinsic}, which gives the whole wave one result"
-    elif intrinsic == "wave.shuffle" and call.statement.node.argument_count == 2:
+    elif intrinsic == "wave.shuffle" and call.argument_count == 2:
         seeds.shuffles.add(call)
     elif intrinsic == "addrspacecast.nonnull":
         seed_cast(seeds, call, target)

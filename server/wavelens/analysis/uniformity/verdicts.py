@@ -1,21 +1,19 @@
 """Which values are the same in all active lanes of a wave."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.amdgpu.intrinsics import Divergence, divergence_of
-from wavelens.analysis.control import ControlDependence
-from wavelens.analysis.cycles import Cycle
-from wavelens.analysis.propagation import Caution, Propagation, Structure
-from wavelens.analysis.seeds import Seeds, Source
-from wavelens.analysis.sources import find_seeds
+from wavelens.analysis.cfg.control import ControlDependence
+from wavelens.analysis.cfg.cycles import Cycle
+from wavelens.analysis.facts import Facts
+from wavelens.analysis.uniformity.propagation import Caution, Propagation, Structure
+from wavelens.analysis.uniformity.seeds import Source
+from wavelens.analysis.uniformity.sources import find_seeds
 from wavelens.ir.function import Block
 from wavelens.ir.instructions import Argument, Instruction, Local, Operand
 from wavelens.ir.values import Unresolved, Value
-
-if TYPE_CHECKING:
-    from wavelens.analysis.facts import Facts
 
 
 class TemporalUse(NamedTuple):
@@ -30,12 +28,10 @@ class TemporalUse(NamedTuple):
 class Uniformity:
     """Show `is_divergent`, rest a fix on `is_uniform`, and rest a warning on `is_certainly_divergent`."""
 
-    def __init__(
-        self, facts: "Facts", inreg: frozenset[Argument] = frozenset(), seeds: Seeds | None = None
-    ) -> None:
+    def __init__(self, facts: Facts) -> None:
         self._facts = facts
         self._structure = Structure(facts)
-        self.seeds = seeds or find_seeds(facts, inreg)
+        self.seeds = facts.get(find_seeds)
         self._verdicts = Propagation(self._structure, self.seeds, Caution.ASSUMPTIONS)
         self._levels = {Caution.ASSUMPTIONS: self._verdicts}
         if not self._verdicts.ignored_undefined:
@@ -156,12 +152,8 @@ class Uniformity:
 
     def _region(self, caution: Caution) -> dict[Block, Instruction]:
         if caution not in self._regions:
-            self._regions[caution] = self._control.regions(self._branches(caution))
+            self._regions[caution] = self._facts.get(ControlDependence).regions(self._branches(caution))
         return self._regions[caution]
-
-    @cached_property
-    def _control(self) -> ControlDependence:
-        return ControlDependence(self._facts.function, self._facts.cycles)
 
     def _branches(self, caution: Caution) -> list[Instruction]:
         causes = self.at(caution).causes
@@ -170,4 +162,4 @@ class Uniformity:
 
 
 def _has_choice(terminator: Instruction) -> bool:
-    return len(terminator.block.successors) > 1 or len(terminator.statement.blocks) > 1
+    return len(terminator.block.successors) > 1 or terminator.target_count > 1

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterable
 
-from wavelens.analysis.cycles import Cycles
-from wavelens.analysis.dominators import dominator_tree
-from wavelens.ir.function import Block, Function
+from wavelens.analysis.cfg.cycles import Cycles
+from wavelens.analysis.cfg.dominators import dominator_tree
+from wavelens.analysis.facts import Facts, structural
+from wavelens.ir.function import Block
 from wavelens.ir.instructions import Instruction
 
 
+@structural
 class ControlDependence:
     """Post-dominance, in which paths to a trap or an endless loop do not count against those that return."""
 
-    def __init__(self, function: Function, cycles: Cycles) -> None:
-        self._blocks = function.blocks
+    def __init__(self, facts: Facts) -> None:
+        cycles = facts.get(Cycles)
+        self._blocks = facts.function.blocks
         reachable = [block for block in self._blocks if cycles.is_reachable(block)]
         ends = [block for block in reachable if not block.successors]
         traps = {block for block in ends if block.terminator and block.terminator.opcode == "unreachable"}

@@ -1,20 +1,15 @@
 """Work-item ids, and what a required work-group size makes uniform of them."""
 
-from typing import TYPE_CHECKING
-
-from wavelens.analysis.launch import Launch
-from wavelens.analysis.seeds import Seeds, SourceKind
+from wavelens.analysis.facts import Facts
+from wavelens.analysis.launch import Launch, launch_of
+from wavelens.analysis.uniformity.seeds import Seeds, SourceKind
+from wavelens.analysis.values.known_bits import KnownBitsAnalysis
 from wavelens.ir.constants import IntConstant
 from wavelens.ir.instructions import Call, Instruction
 
-if TYPE_CHECKING:
-    from wavelens.analysis.facts import Facts
 
-ID_DIMENSIONS = {"workitem.id.x": 0, "workitem.id.y": 1, "workitem.id.z": 2}
-
-
-def seed_id(seeds: Seeds, call: Call, dimension: int, facts: "Facts") -> None:
-    launch = facts.launch
+def seed_id(seeds: Seeds, call: Call, dimension: int, facts: Facts) -> None:
+    launch = facts.get(launch_of)
     what = f"is the work-item's {'xyz'[dimension]} id"
     if launch.has_uniform_id(dimension):
         seeds.always_uniform[call] = (
@@ -35,14 +30,14 @@ def seed_id(seeds: Seeds, call: Call, dimension: int, facts: "Facts") -> None:
                 seeds.assume(user, f"keeps the high bits of the work-item id, and {_what_is_missing(launch)}")
 
 
-def _dropped_bits(user: Instruction, call: Call, facts: "Facts") -> int:
+def _dropped_bits(user: Instruction, call: Call, facts: Facts) -> int:
     """How many low bits of the id cannot affect the result."""
     if user.opcode not in ("lshr", "ashr", "and"):
         return 0
     left, right = (operand.value for operand in user.operands)
     if user.opcode != "and":
         return right.value if left is call and isinstance(right, IntConstant) else 0
-    mask = facts.known_bits.of(right if left is call else left) if left is not right else None
+    mask = facts.get(KnownBitsAnalysis).of(right if left is call else left) if left is not right else None
     return mask.trailing_zeros if mask else 0
 
 

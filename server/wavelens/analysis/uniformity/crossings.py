@@ -3,14 +3,14 @@
 from bisect import bisect_left, bisect_right
 from typing import Generic, TypeVar
 
-from wavelens.analysis.cycles import Cycle, Cycles
+from wavelens.analysis.cfg.cycles import Cycle, Cycles
 from wavelens.ir.instructions import Instruction
 
 _Item = TypeVar("_Item")
 _NEVER = 1 << 30
 
 Taken = dict[int, int]
-"""What one reader has had so far. Start with an empty one."""
+"""Records which items one reader has taken, so that it gets each only once. Start with an empty one."""
 
 
 class Crossings(Generic[_Item]):

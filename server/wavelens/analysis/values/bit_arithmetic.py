@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import reduce
 
-from wavelens.analysis.bits import KnownBits
+from wavelens.analysis.values.bits import KnownBits
 
 Binary = Callable[[KnownBits, KnownBits], KnownBits]
 _MOST_SHIFTS_TRIED = 128

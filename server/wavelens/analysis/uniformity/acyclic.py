@@ -7,9 +7,9 @@ is an `Exit` of the outermost cycle that it leaves, and of no other.
 
 from typing import NamedTuple
 
-from wavelens.analysis.crossings import Crossings
-from wavelens.analysis.cycles import Cycle, Cycles
-from wavelens.analysis.dominators import immediate_dominators
+from wavelens.analysis.cfg.cycles import Cycle, Cycles
+from wavelens.analysis.cfg.dominators import immediate_dominators
+from wavelens.analysis.uniformity.crossings import Crossings
 from wavelens.ir.function import Block, Function
 
 # Bounds the size of shortcuts; no result depends on it.

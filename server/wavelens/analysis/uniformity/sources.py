@@ -1,17 +1,13 @@
 """Finds where divergence starts in a function, and what it cannot reach."""
 
-from typing import TYPE_CHECKING
-
 from wavelens.amdgpu.calls import intrinsic_of
-from wavelens.analysis.call_sources import seed_call, seed_cast, seed_load
-from wavelens.analysis.id_sources import ID_DIMENSIONS, seed_id
-from wavelens.analysis.launch import Convention
-from wavelens.analysis.seeds import Seeds, SourceKind
+from wavelens.analysis.facts import Facts
+from wavelens.analysis.launch import ID_DIMENSIONS, Convention, launch_of
+from wavelens.analysis.uniformity.call_sources import seed_call, seed_cast, seed_load
+from wavelens.analysis.uniformity.id_sources import seed_id
+from wavelens.analysis.uniformity.seeds import Seeds, SourceKind
 from wavelens.ir.function import Block, Function
 from wavelens.ir.instructions import Argument, Instruction, Local
-
-if TYPE_CHECKING:
-    from wavelens.analysis.facts import Facts
 
 _NOTABLE = frozenset({"load", "atomicrmw", "cmpxchg", "addrspacecast", "va_arg", "landingpad"})
 _WAKES_LANES = frozenset(
@@ -20,9 +16,14 @@ _WAKES_LANES = frozenset(
 )
 
 
-def find_seeds(facts: "Facts", inreg: frozenset[Argument]) -> Seeds:
-    """`inreg` are arguments to treat as if they had that attribute."""
-    function, launch = facts.function, facts.launch
+def added_inreg(facts: Facts) -> frozenset[Argument]:
+    """The arguments to treat as if they were `inreg`. There are none, except in a what-if."""
+    return frozenset()
+
+
+def find_seeds(facts: Facts) -> Seeds:
+    inreg = facts.get(added_inreg)
+    function, launch = facts.function, facts.get(launch_of)
     seeds = Seeds()
     for argument in function.arguments:
         if argument not in inreg:
@@ -38,7 +39,7 @@ def find_seeds(facts: "Facts", inreg: frozenset[Argument]) -> Seeds:
         if instruction.opcode in _NOTABLE:
             _seed_instruction(seeds, instruction, facts)
         if None in instruction.inputs:
-            name = instruction.statement.reads[instruction.inputs.index(None)]
+            name = instruction.input_names[instruction.inputs.index(None)]
             damage[instruction] = f"uses %{name}, which is not defined"
     damage |= _find_damage(function)
     if launch.has_one_work_item and not damage and _keeps_other_lanes_off(facts):
@@ -49,8 +50,8 @@ def find_seeds(facts: "Facts", inreg: frozenset[Argument]) -> Seeds:
 
 
 def _seed_argument(seeds: Seeds, argument: Argument, convention: Convention) -> None:
-    words = [attribute.word for attribute in argument.node.attributes] if argument.node else None
-    if words is None:
+    words = argument.attributes
+    if argument.is_broken:
         seeds.assume(argument, "is an argument of a function whose header does not parse")
     elif convention is Convention.KERNEL:
         seeds.always_uniform[argument] = "is a kernel argument, which every lane receives alike"
@@ -64,7 +65,7 @@ def _seed_argument(seeds: Seeds, argument: Argument, convention: Convention) -> 
         )
 
 
-def _seed_instruction(seeds: Seeds, instruction: Instruction, facts: "Facts") -> None:
+def _seed_instruction(seeds: Seeds, instruction: Instruction, facts: Facts) -> None:
     match instruction.opcode:
         case "load":
             seed_load(seeds, instruction)
@@ -98,15 +99,15 @@ def _has_unknown_edges(block: Block) -> bool:
     last = block.terminator
     if last is None or last.is_broken:
         return True
-    return len(block.successors) != len(last.statement.shape.pick_blocks(last.statement.holes))
+    return len(block.successors) != last.target_count
 
 
-def _keeps_other_lanes_off(facts: "Facts") -> bool:
+def _keeps_other_lanes_off(facts: Facts) -> bool:
     """Whole-wave code, here or in a caller, runs lanes that hold no work-item."""
     function = facts.function
     if any(intrinsic_of(call) in _WAKES_LANES for call in function.calls):
         return False
     if "amdgpu-no-wwm" in function.attributes.strings:
         return True
-    is_entry = facts.launch.convention in (Convention.KERNEL, Convention.SHADER)
+    is_entry = facts.get(launch_of).convention in (Convention.KERNEL, Convention.SHADER)
     return is_entry and (facts.llvm_version or 0) < 23

@@ -5,19 +5,17 @@ Any entry of such a cycle can serve as its header, and the choice decides where 
 
 from collections.abc import Container, Iterator
 from math import inf
-from typing import TYPE_CHECKING
 
-from wavelens.analysis.acyclic import AcyclicGraph
-from wavelens.analysis.cycles import Cycle
-from wavelens.analysis.joins import JoinSearch
+from wavelens.analysis.cfg.cycles import Cycle, Cycles
+from wavelens.analysis.cfg.dominators import Dominators
+from wavelens.analysis.facts import Facts
+from wavelens.analysis.uniformity.acyclic import AcyclicGraph
+from wavelens.analysis.uniformity.joins import JoinSearch
 from wavelens.ir.function import Block
-
-if TYPE_CHECKING:
-    from wavelens.analysis.facts import Facts
 
 
 class IrreducibleCycles:
-    def __init__(self, facts: "Facts", graph: AcyclicGraph) -> None:
+    def __init__(self, facts: Facts, graph: AcyclicGraph) -> None:
         self._facts = facts
         self._graph = graph
         self._widest: dict[Cycle | None, Cycle] = {}
@@ -26,7 +24,7 @@ class IrreducibleCycles:
         """For each cycle that is irreducible or lies in one that is, the outermost such."""
         self._restarted: dict[Cycle, Cycle] = {}
         """For each cycle whose header is an entry of an irreducible one, the widest of that one."""
-        for cycle in facts.cycles:
+        for cycle in facts.get(Cycles):
             if not cycle.is_reducible:
                 self._restarted[cycle] = self._widest[cycle] = self._widest.get(cycle.parent, cycle)
                 entries = set(cycle.entries)
@@ -38,7 +36,7 @@ class IrreducibleCycles:
 
     def tangled_by(self, block: Block, assumed: Container[Cycle]) -> Iterator[Cycle]:
         """The cycles in which lanes that part at `block` may meet somewhere that it does not dominate."""
-        cycle = self._facts.cycles.innermost(block)
+        cycle = self._facts.get(Cycles).innermost(block)
         outermost = self._outermost.get(cycle)
         if outermost is None or outermost in assumed:
             return
@@ -52,8 +50,8 @@ class IrreducibleCycles:
                 yield widest
             cycle = cycle.parent
         for join in found.joins:
-            if join is block or not self._facts.dominators.dominates(block, join):
-                common = self._facts.cycles.innermost(join)
+            if join is block or not self._facts.get(Dominators).dominates(block, join):
+                common = self._facts.get(Cycles).innermost(join)
                 while common and block not in common:
                     common = common.parent
                 if common in self._widest:

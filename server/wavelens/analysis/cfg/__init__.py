@@ -1,0 +1,1 @@
+"""The shape of the control-flow graph: dominators, cycles and control dependence."""

@@ -1,0 +1,1 @@
+"""What LLVM will assume: which values it must treat as differing between lanes, and why."""

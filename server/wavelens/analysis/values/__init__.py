@@ -1,0 +1,1 @@
+"""One sparse solver, and the facts about values that it works out."""
