@@ -19,7 +19,8 @@ from wavelens.rules.registry import all_rules
 from wavelens.rules.rule import Severity
 
 FIXTURES = sorted((Path(__file__).parent / "fixtures").rglob("*.ll"))
-RULES = list(all_rules().values())
+# The rules on compiled code need llc, and tests/toolchain runs their pages.
+RULES = [rule for rule in all_rules().values() if rule.family != "compiled"]
 MARK = re.compile(r"\s*;\s*(\^+) ([\w-]+)(?:: (.*))?")
 BYSTANDER = "\ndefine\ti32   @bystander( i32 %x ) {  ; é\n\t%1 =  add   i32 %x ,0\n ret i32 %x }\n"
 
