@@ -6,7 +6,8 @@ import pytest
 
 from tests.support.cursor import MODULE
 from tests.support.engine import analyzer_of
-from wavelens.ide.semantic_tokens import token_rows
+from wavelens.ide.semantic_tokens import encoded_tokens, token_rows
+from wavelens.syntax import segment_colours
 from wavelens.syntax.colouring import DECLARATION, DIVERGENT, Colour, colour_statement
 from wavelens.text.span import Edit, Span
 
@@ -137,20 +138,31 @@ def test_a_range_is_that_part_of_the_whole(text):
         assert tokens(text, first, first + 2) == [each for each in whole if first <= each[0] <= first + 2]
 
 
-def test_only_what_is_asked_for_or_edited_is_lexed():
-    body = "".join(f"  %v{index} = add i32 {index}, 1\n" for index in range(2000))
+def test_only_what_is_asked_for_or_edited_is_lexed(monkeypatch):
+    body = "".join(f"  %lexed{index} = add i32 {index}, 1\n" for index in range(2000))
     analyzer = analyzer_of(f"define void @f() {{\n{body}  ret void\n}}\n")
+    seen = []
+    monkeypatch.setattr(
+        segment_colours, "colour_statement", lambda each: seen.append(each) or colour_statement(each)
+    )
 
-    def lexed(rows):
-        before = colour_statement.cache_info().misses
-        list(rows)
-        return colour_statement.cache_info().misses - before
+    def lexed(pieces):
+        seen.clear()
+        list(pieces)
+        return sum("%" in each.text for each in seen)
 
-    assert lexed(token_rows(analyzer, 1000, 1009)) == 11
-    assert lexed(islice(token_rows(analyzer), 5)) == 5
-    lexed(token_rows(analyzer))
+    assert lexed(encoded_tokens(analyzer, 1000, 1009)) == 10
+    assert lexed(islice(encoded_tokens(analyzer), 1)) < 300
+    lexed(encoded_tokens(analyzer))
     analyzer.apply(Edit(Span(7, 3, 7, 3), "x"))
-    assert lexed(token_rows(analyzer)) == 1
+    assert lexed(encoded_tokens(analyzer)) == 1
+
+
+def test_columns_are_in_the_units_of_the_editor():
+    analyzer = analyzer_of('@"\N{GRINNING FACE}" = global i8 0')
+    for measure, length in ((len, 4), (lambda text: len(text.encode("utf-16-le")) // 2, 5)):
+        numbers = ",".join(encoded_tokens(analyzer, measure=measure)).split(",")
+        assert (numbers[2], numbers[6]) == (str(length), str(length + len(" = ")))
 
 
 def test_only_punctuation_is_left_plain_in_real_files(corpus):

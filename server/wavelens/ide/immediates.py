@@ -1,26 +1,22 @@
 """The constants in an instruction that are worth putting into words."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from wavelens.amdgpu.calls import intrinsic_of, is_generic_call_to
+from wavelens.amdgpu.calls import intrinsic_of, is_call_to
 from wavelens.amdgpu.catalogue import parameters_of
 from wavelens.amdgpu.immediates import IS_FPCLASS, decode
 from wavelens.amdgpu.target import Target
-from wavelens.ir.constants import FloatConstant, IntConstant, read_constant
+from wavelens.ir.constants import FloatConstant, IntConstant
 from wavelens.ir.instructions import Call, Instruction
-from wavelens.syntax.nodes import Form
-from wavelens.text.span import Span
+from wavelens.syntax.literals import HEXADECIMAL_FLOAT
+from wavelens.text.span import SegmentSpan
 
-_HEXADECIMAL = re.compile(r"[-+]?f?0x")
 _MOST_FLOATS = 16
 
 
 class Reading(NamedTuple):
-    """`span` counts lines from the start of the segment."""
-
-    span: Span
+    span: SegmentSpan
     label: str
     detail: str
     parameter: str | None = None
@@ -29,7 +25,7 @@ class Reading(NamedTuple):
 
 
 def decoded_immediates(instruction: Instruction, target: Target) -> Iterator[Reading]:
-    base = IS_FPCLASS if is_generic_call_to(instruction, "is.fpclass") else intrinsic_of(instruction)
+    base = IS_FPCLASS if is_call_to(instruction, "llvm.is.fpclass") else intrinsic_of(instruction)
     if base is None or not isinstance(instruction, Call):
         return
     arguments = instruction.arguments
@@ -44,16 +40,8 @@ def decoded_immediates(instruction: Instruction, target: Target) -> Iterator[Rea
 
 
 def hexadecimal_floats(instruction: Instruction) -> Iterator[Reading]:
-    statement = instruction.statement
-    if "0x" not in statement.text:
-        return
-    for operand in statement.node.operands:
-        for node in operand.value.operands[:_MOST_FLOATS] or [operand]:
-            if node.value.form is Form.NUMBER and _HEXADECIMAL.match(statement.slice(node.value)):
-                constant = read_constant(statement, node)
-                if isinstance(constant, FloatConstant):
-                    value = constant.value
-                    detail = (
-                        f"{constant.type} {value}, with the bits 0x{value.bits:0{value.format.width // 4}X}."
-                    )
-                    yield Reading(instruction.span_of(node.value), str(value), detail)
+    for span, constant in instruction.literals(_MOST_FLOATS) if "0x" in instruction.source_text else ():
+        if isinstance(constant, FloatConstant) and HEXADECIMAL_FLOAT.match(constant.text):
+            value = constant.value
+            detail = f"{constant.type} {value}, with the bits 0x{value.bits:0{value.format.width // 4}X}."
+            yield Reading(span, str(value), detail)

@@ -7,12 +7,12 @@ from wavelens.analysis.facts import Facts
 from wavelens.engine.analyzer import Analyzer
 from wavelens.ir.function import Function
 from wavelens.ir.instructions import Instruction, Local
-from wavelens.text.span import Span
+from wavelens.text.span import SegmentSpan, Span
 
 _LINE = attrgetter("line")
 
 
-def document_span(value: Local, span: Span | None = None) -> Span:
+def document_span(value: Local, span: SegmentSpan | None = None) -> Span:
     """Of the value, or of another span in its function."""
     return (span or value.span).shifted(value.function.scope.segment.start)
 

@@ -1,29 +1,27 @@
 """A function's blocks and values, linked. Built afresh from its statements whenever one changes."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
 
 from wavelens.ir.attributes import Attributes
 from wavelens.ir.instructions import Argument, Call, Instruction, Local
 from wavelens.ir.scope import Scope
+from wavelens.ir.sites import LOCAL_ROLES, Reference, Site
 from wavelens.ir.symbols import Prototype
 from wavelens.ir.values import Value
 from wavelens.syntax import types
-from wavelens.syntax.names import canonical, number_in
-from wavelens.syntax.nodes import Kind, Mention, Role
+from wavelens.syntax.names import canonical, number_in, spellings_of
+from wavelens.syntax.nodes import Kind
 from wavelens.syntax.outline import FunctionSource
 from wavelens.syntax.splitter import Placed
-from wavelens.syntax.statement import Statement
-from wavelens.text.span import Span
-
-_LOCAL_ROLES = (Role.VALUE, Role.DEBUG_VALUE, Role.BLOCK)
+from wavelens.text.span import SegmentSpan
 
 
 class Block:
     __slots__ = ("function", "index", "instructions", "label", "name", "predecessors", "successors")
 
-    def __init__(self, function: "Function", name: str, label: Placed | None, index: int) -> None:
+    def __init__(self, function: "Function", name: str, label: Site | None, index: int) -> None:
         self.function = function
         self.name = name
         """As LLVM names it, without the `%`."""
@@ -45,24 +43,18 @@ class Block:
         return last if last and (last.is_terminator or last.is_broken) else None
 
     @property
-    def span(self) -> Span:
+    def span(self) -> SegmentSpan:
         """Of its label, or else of its first instruction."""
-        if self.label is None:
-            return self.instructions[0].span
-        line, statement = self.label
-        return statement.span(statement.node.name or statement.node, line)
-
-
-class Reference(NamedTuple):
-    """One written use of a local name."""
-
-    line: int
-    statement: Statement
-    mention: Mention
+        return self.instructions[0].span if self.label is None else self.label.name_span
 
     @property
-    def span(self) -> Span:
-        return self.statement.span(self.mention, self.line)
+    def start(self) -> SegmentSpan:
+        """Of its first statement, which may be a label, a debug record or an instruction."""
+        function = self.function
+        if self.label or not self.index:
+            return (self.label or Site(*function.source.body[0])).span
+        body, above = function.source.body, function.blocks[self.index - 1].instructions[-1].site
+        return Site(*body[bisect_right(body, above.position, key=lambda each: Site(*each).position)]).span
 
 
 class Function:
@@ -97,6 +89,15 @@ class Function:
         """Whether all of it parses."""
         return not (self.broken or self.header.problem) and self.source.close is not None
 
+    @property
+    def is_closed(self) -> bool:
+        """Whether it has its closing brace."""
+        return self.source.close is not None
+
+    @property
+    def header_site(self) -> Site:
+        return Site(*self.source.header)
+
     @cached_property
     def orders_uses(self) -> bool:
         return any(statement.shape.kind is Kind.USE_LIST_ORDER for _, statement in self.annotations)
@@ -111,7 +112,7 @@ class Function:
         return self.prototype.attributes
 
     @property
-    def span(self) -> Span:
+    def span(self) -> SegmentSpan:
         """From `define` to the closing brace."""
         return self.source.span
 
@@ -124,11 +125,19 @@ class Function:
         found: dict[str, list[Reference]] = {}
         for line, statement in self.source.body:
             for mention in statement.node.mentions:
-                if mention.role in _LOCAL_ROLES:
+                if mention.role in LOCAL_ROLES:
                     found.setdefault(statement.name_of(mention), []).append(
                         Reference(line, statement, mention)
                     )
         return found
+
+    def references_to(self, name: str) -> list[Reference]:
+        """The same for one name. It reads only the statements whose text may hold that name."""
+        if "references" in self.__dict__:
+            return self.references.get(name, [])
+        may_use = spellings_of(f"%{name}").search
+        sites = [Site(line, statement) for line, statement in self.source.body if may_use(statement.text)]
+        return [use for site in sites for use in site.references(*LOCAL_ROLES) if use.name == name]
 
     def named(self) -> Iterator[Local | Block]:
         """Arguments, blocks and results, in the order in which LLVM numbers them."""
@@ -160,7 +169,7 @@ class Function:
             shape = statement.shape
             if shape.kind is not instruction_kind and shape.kind is not Kind.BROKEN:
                 if shape.kind is Kind.LABEL:
-                    block = self._add_block(statement.name, placed)
+                    block = self._add_block(statement.name, Site(line, statement))
                 else:
                     self.annotations.append(placed)
                 continue
@@ -203,7 +212,7 @@ class Function:
             instruction.type = member
         self.has_untyped_values |= instruction.type is types.UNKNOWN
 
-    def _add_block(self, name: str | None, label: Placed | None) -> Block:
+    def _add_block(self, name: str | None, label: Site | None) -> Block:
         block = Block(self, name or str(self._next_number), label, len(self.blocks))
         self.blocks.append(block)
         if self._claim(block, block.name):

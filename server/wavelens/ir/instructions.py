@@ -1,19 +1,21 @@
-"""Local values and their uses. Every span counts lines from the start of the function's segment."""
+"""Local values and their uses."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from wavelens.caches import bounded_cache
 from wavelens.ir.attributes import Attributes
 from wavelens.ir.constants import IntConstant, read_value
 from wavelens.ir.signatures import CallSignature, signature_of
+from wavelens.ir.sites import Site
 from wavelens.ir.symbols import Prototype
 from wavelens.ir.values import InlineAsm, Unresolved, Value
 from wavelens.syntax import types
 from wavelens.syntax.names import canonical, number_in, unquote
-from wavelens.syntax.nodes import Form, Node, OperandNode, ParameterNode, ValueNode
-from wavelens.syntax.statement import Statement
+from wavelens.syntax.nodes import Form, Node, OperandNode, ParameterNode, Role, ValueNode
+from wavelens.syntax.statement import Shape, Statement
 from wavelens.syntax.types import Type
-from wavelens.text.span import Span
+from wavelens.text.span import SegmentSpan
 
 if TYPE_CHECKING:
     from wavelens.ir.function import Block, Function
@@ -42,11 +44,11 @@ class Local(Value):
         return f"%{self.name}"
 
     @property
-    def span(self) -> Span:
+    def span(self) -> SegmentSpan:
         raise NotImplementedError
 
     @property
-    def name_span(self) -> Span | None:
+    def name_span(self) -> SegmentSpan | None:
         """None if the name is not written."""
         raise NotImplementedError
 
@@ -55,7 +57,12 @@ class Local(Value):
         """The user, if there is exactly one use."""
         return self.users[0] if len(self.users) == 1 else None
 
-    def span_of(self, node: Node) -> Span:
+    @property
+    def site(self) -> Site:
+        """The statement that defines it, which for an argument is the function's header."""
+        return Site(self.line, self.statement)
+
+    def span_of(self, node: Node) -> SegmentSpan:
         return self.statement.span(node, self.line)
 
 
@@ -77,11 +84,11 @@ class Argument(Local):
         return self._function
 
     @property
-    def span(self) -> Span:
+    def span(self) -> SegmentSpan:
         return self.span_of(self.node or self.statement.node)
 
     @property
-    def name_span(self) -> Span | None:
+    def name_span(self) -> SegmentSpan | None:
         return self.span_of(self.node.name) if self.node and self.node.name else None
 
     @property
@@ -127,13 +134,13 @@ class Instruction(Local):
         return self.statement.shape.is_terminator
 
     @property
-    def span(self) -> Span:
+    def span(self) -> SegmentSpan:
         """From its name to the end of its operation, without attachments."""
         node = self.statement.node
         return self.span_of(Node(node.start, (node.operation or node).end))
 
     @property
-    def name_span(self) -> Span | None:
+    def name_span(self) -> SegmentSpan | None:
         name = self.statement.node.name
         return self.span_of(name) if name else None
 
@@ -161,6 +168,11 @@ class Instruction(Local):
         return [by_name.get(name) for name in self.statement.blocks]
 
     @property
+    def target_names(self) -> Sequence[str]:
+        """The name behind each of `targets`, without the `%`."""
+        return self.statement.blocks
+
+    @property
     def target_count(self) -> int:
         """How many blocks it names, defined or not. Cheaper than `targets`."""
         return len(self.statement.shape.pick_blocks(self.statement.holes))
@@ -174,6 +186,22 @@ class Instruction(Local):
     def input_names(self) -> Sequence[str]:
         """The name behind each of `inputs`, without the `%`."""
         return self.statement.reads
+
+    @property
+    def input_types(self) -> Sequence[Type]:
+        """What each of `inputs` is used as."""
+        return self.statement.shape.read_types
+
+    @property
+    def input_blocks(self) -> list["Block | None"]:
+        """For each of a phi's `inputs`, the block that it comes from; None if that is not defined."""
+        find, holes = self.block.function.blocks_by_name.get, self.statement.holes
+        return [find(canonical(holes[hole])) for hole in _label_holes(self.statement.shape)]
+
+    @property
+    def source_text(self) -> str:
+        """With its indentation and comment, if it has its line to itself. Equal text parses alike."""
+        return self.statement.text
 
     def local_operand(self, index: int) -> Local | None:
         """The local value that this operand is, if any. Much cheaper than `operands`."""
@@ -237,6 +265,13 @@ class Instruction(Local):
         node = self.statement.node
         return self.statement.slice(node.operation or node)
 
+    def literals(self, most_elements: int) -> Iterator[tuple[SegmentSpan, Value]]:
+        """The numbers among its operands, and among the first elements of those that are aggregates."""
+        for operand in self.statement.node.operands:
+            for node in operand.value.operands[:most_elements] or [operand]:
+                if node.value.form is Form.NUMBER:
+                    yield self.span_of(node.value), read_value(self.statement, node.value, node.type)
+
     def metadata(self, kind: str) -> list[Value] | None:
         return self.function.scope.metadata(self.statement, kind)
 
@@ -272,12 +307,17 @@ class Operand:
         return self.value.text
 
     @property
-    def span(self) -> Span:
+    def span(self) -> SegmentSpan:
         """Of the value alone."""
         return self.user.span_of(self.node.value)
 
     @property
-    def typed_span(self) -> Span:
+    def source_text(self) -> str:
+        """As written, with its type and attributes."""
+        return self.user.statement.slice(self.node)
+
+    @property
+    def typed_span(self) -> SegmentSpan:
         """Of the value with its type and attributes."""
         return self.user.span_of(self.node)
 
@@ -330,7 +370,7 @@ class Call(Instruction):
         return self.statement.node.tail_marker
 
     @property
-    def callee_span(self) -> Span:
+    def callee_span(self) -> SegmentSpan:
         return self.span_of(self._callee_node)
 
     @property
@@ -368,3 +408,11 @@ class Call(Instruction):
         node = self.statement.node.callee
         assert node
         return node
+
+
+@bounded_cache(1024)
+def _label_holes(phi: Shape) -> list[int]:
+    """The hole that has the label of each entry whose value is local."""
+    labels = (mention.hole for mention in phi.node.mentions if mention.role is Role.BLOCK)
+    entries = zip(labels, phi.node.operands, strict=True)
+    return [hole for hole, entry in entries if entry.value.form is Form.LOCAL]

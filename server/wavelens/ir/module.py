@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
+from wavelens.ir.sites import Site
 from wavelens.syntax.segment import Section, Segment
 from wavelens.syntax.statement import Statement
 from wavelens.text.span import Span
@@ -20,9 +21,21 @@ class Definition(NamedTuple):
     line: int
     statement: Statement
 
+    @classmethod
+    def at(cls, segment: Segment, site: Site) -> "Definition":
+        return cls(segment, *site)
+
+    @property
+    def site(self) -> Site:
+        return Site(self.line, self.statement)
+
     @property
     def document_span(self) -> Span:
-        return self.statement.span(self.statement.node, self.segment.start + self.line)
+        return self.site.span.shifted(self.segment.start)
+
+    @property
+    def name_span(self) -> Span:
+        return self.site.name_span.shifted(self.segment.start)
 
 
 class Module:

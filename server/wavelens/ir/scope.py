@@ -1,12 +1,14 @@
 """How a segment's code sees its module. Every look-up is recorded, so results can be invalidated."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from wavelens.caches import bounded_cache
 from wavelens.ir.attributes import Attributes
 from wavelens.ir.constants import read_constant
 from wavelens.ir.data_layout import AMDGPU_LAYOUT, DataLayout
 from wavelens.ir.module import Definition, Module
+from wavelens.ir.sightings import Sightings
 from wavelens.ir.symbols import GlobalVariable, Prototype
 from wavelens.ir.values import Value
 from wavelens.syntax import types
@@ -27,6 +29,8 @@ class Scope:
         """Results built on this scope hold until one of these keys changes."""
         self.has_searched = False
         """Whether they may depend on the bodies of other functions."""
+        self.answers: dict[object, tuple[object, int, tuple[Any, ...]]] = {}
+        """What editor features have worked out about the segment. It goes when the scope does."""
 
     def definition(self, key: str) -> Definition | None:
         """Where the definition stands must not go into a cached result: it moves without notice."""
@@ -43,6 +47,9 @@ class Scope:
         self.consulted.add(text)
         self.has_searched = True
         return self.module.statements_with(text)
+
+    def sightings(self, text: str) -> Sightings:
+        return Sightings(self.statements_with(text))
 
     @property
     def triple(self) -> str | None:

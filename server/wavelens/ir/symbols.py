@@ -91,6 +91,14 @@ class Prototype(Symbol):
     def return_attributes(self) -> Attributes:
         return self._scope.attributes(self._statement, self._statement.node.leading)
 
+    def text_with_parameters(self, parameters: str) -> str:
+        """The declaration as it is written, with other text between its parentheses."""
+        statement = self._statement
+        assert statement.node.argument_list
+        start, end = statement.offsets(statement.node)
+        opening, closing = statement.offsets(statement.node.argument_list)
+        return f"{statement.text[start:opening]}({parameters}){statement.text[closing:end]}"
+
     def parameter_attributes(self, index: int) -> Attributes:
         """Empty past the last parameter."""
         parameters = self._statement.node.parameters

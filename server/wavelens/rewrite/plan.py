@@ -6,22 +6,13 @@ from typing import NamedTuple
 
 from wavelens.ir.function import Function
 from wavelens.ir.instructions import Instruction, Local
+from wavelens.ir.splices import Splice
 from wavelens.ir.values import Value
-from wavelens.syntax.names import NAME, canonical
-from wavelens.text.span import Edit
+from wavelens.syntax.names import LOCAL_NAME, canonical
+from wavelens.text.span import SegmentEdit
 
 FRESH_NAME = re.compile("\udffe([0-9]+)\udffe")
 """Stands for `Plan.stems[N]` in recorded text. No decoded file holds this surrogate."""
-
-_LOCAL = re.compile(rf"%({NAME})")
-
-
-class Splice(NamedTuple):
-    """Offsets are into a statement's text."""
-
-    start: int
-    end: int
-    text: str
 
 
 class Declaration(NamedTuple):
@@ -44,7 +35,7 @@ class Plan:
     """New instructions, by the one that they precede."""
     stems: list[str] = field(default_factory=list)
     declarations: dict[str, Declaration] = field(default_factory=dict)
-    text_edits: list[Edit] = field(default_factory=list)
+    text_edits: list[SegmentEdit] = field(default_factory=list)
 
     @property
     def changed(self) -> set[Instruction]:
@@ -59,7 +50,7 @@ class Plan:
             *(splice.text for splices in self.splices.values() for splice in splices),
         ]
         values = self.function.values
-        named = (values.get(canonical(name)) for text in texts for name in _LOCAL.findall(text))
+        named = (values.get(canonical(name)) for text in texts for name in LOCAL_NAME.findall(text))
         return {*filter(None, named), *self.insertions}
 
 
@@ -77,14 +68,3 @@ class Fix(NamedTuple):
     @property
     def title(self) -> str:
         return f"{self.action} (unsafe: {self.risk})" if self.risk else self.action
-
-
-def spliced(text: str, splices: list[Splice], start: int = 0, end: int | None = None) -> str:
-    """The part of `text` from `start` to `end`, with the splices, which lie inside it, applied."""
-    pieces: list[str] = []
-    for splice in sorted(splices, key=lambda splice: splice[:2]):
-        if splice.start < start:
-            raise ValueError("a fix changes the same text twice")
-        pieces += (text[start : splice.start], splice.text)
-        start = splice.end
-    return "".join((*pieces, text[start:end]))

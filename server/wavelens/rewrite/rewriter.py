@@ -1,31 +1,30 @@
 """The dry-run rewriter: rules say what should change, and nothing does."""
 
-import re
 from collections.abc import Sequence
 
 from wavelens.amdgpu.catalogue import mangled_name
 from wavelens.analysis.facts import Facts
+from wavelens.ir import splices
 from wavelens.ir.instructions import Call, Instruction, Operand
+from wavelens.ir.splices import Splice
 from wavelens.ir.values import Spelled, Value
 from wavelens.rewrite.decorations import (
     CALL_ONLY_METADATA,
     FAST_MATH_FLAGS,
     TYPE_BOUND,
     VALUE_PROMISES,
-    drop_attributes,
-    drop_metadata,
     weaken_markers,
 )
-from wavelens.rewrite.plan import Declaration, Fix, Plan, Splice, spliced
+from wavelens.rewrite.plan import Declaration, Fix, Plan
 from wavelens.syntax import types
-from wavelens.syntax.nodes import Kind, Node
+from wavelens.syntax.names import is_bare
+from wavelens.syntax.nodes import Kind
 from wavelens.syntax.segment import USE_LIST_ORDER
 from wavelens.syntax.types import Type
-from wavelens.text.span import Edit, Span
+from wavelens.text.span import SegmentEdit, SegmentSpan
 
 Source = Operand | Value
 
-_PLAIN_NAME = re.compile(r"[a-zA-Z$._][-a-zA-Z$._0-9]*")
 _FLOAT_ONLY_METADATA = frozenset({"fpmath"})
 
 
@@ -47,12 +46,8 @@ def fast_math_flags(instruction: Instruction) -> str:
 
 def operation_reading(operand: Operand, value: Value, without_metadata_of: Instruction) -> str:
     """The operation of the operand's user, reading `value` there, with the metadata that the other lacks."""
-    statement = operand.user.statement
-    assert statement.node.operation
-    splice = Splice(*statement.offsets(operand.node.value), value.text)
-    taken = {"dbg", *without_metadata_of.attachments}
-    metadata = "".join(statement.slice(each) for each in statement.node.attachments if each.kind not in taken)
-    return spliced(statement.text, [splice], *statement.offsets(statement.node.operation)) + metadata
+    dropped = splices.drop_metadata(operand.user, {"dbg", *without_metadata_of.attachments})
+    return splices.operation_with(operand.user, [splices.set_value(operand, value.text), *dropped])
 
 
 def _named_callee(call: Call) -> str | None:
@@ -93,19 +88,20 @@ class Rewriter:
 
     def set_operand(self, operand: Operand, source: Source, same_value: bool = False) -> None:
         """Changes one operand. Attributes such as `noundef` go, unless it is the `same_value`."""
-        self._splice(operand.user, *self._operand_splices(operand, source, same_value))
+        retyping = splices.set_operand_type(operand, source.type)
+        stale = TYPE_BOUND if retyping else frozenset() if same_value else VALUE_PROMISES
+        dropped = splices.drop_attributes(operand, stale)
+        self._splice(operand.user, splices.set_value(operand, source.text), *retyping, *dropped)
 
     def redefine(self, instruction: Instruction, operation: str, same_value: bool = True) -> None:
         """Puts an operation other than a call, such as `xor i1 %u, true`, behind the same name."""
-        statement = instruction.statement
-        assert statement.node.operation
         stale = CALL_ONLY_METADATA | _FLOAT_ONLY_METADATA
         if isinstance(instruction, Call) and operation.startswith(("fadd", "fsub", "fmul", "fdiv")):
             stale = CALL_ONLY_METADATA
         self._splice(
             instruction,
-            Splice(*statement.offsets(statement.node.operation), operation),
-            *drop_metadata(statement, stale),
+            splices.set_operation(instruction, operation),
+            *splices.drop_metadata(instruction, stale),
         )
         if not same_value:
             self._plan.revalued.add(instruction)
@@ -135,9 +131,7 @@ class Rewriter:
 
     def insert(self, before: Instruction, stem: str, type: Type, operation: str) -> Value:
         """Adds an instruction with a fresh name made from `stem`, and the debug location of `before`."""
-        slice_of = before.statement.slice
-        location = "".join(slice_of(each) for each in before.statement.node.attachments if each.kind == "dbg")
-        return self._insert(before, stem, type, operation + location)
+        return self._insert(before, stem, type, operation + splices.attachment_text(before, "dbg"))
 
     def insert_call(
         self,
@@ -152,7 +146,7 @@ class Rewriter:
     ) -> Value:
         """Adds a plain call. A `convergent` one takes the bundles of `before`."""
         callee = self._declare(before, intrinsic, type, arguments, redeclare=False)
-        bundles = ", ".join(map(before.statement.slice, before.statement.node.bundles)) if convergent else ""
+        bundles = splices.bundle_text(before) if convergent else ""
         operation = f"call {flags}{type} @{callee}({', '.join(map(typed, arguments))})"
         return self.insert(before, stem, type, f"{operation} [ {bundles} ]" if bundles else operation)
 
@@ -167,49 +161,32 @@ class Rewriter:
         convergent: bool = True,
     ) -> Value:
         """Adds a changed copy of a call just above it, with every decoration that still holds."""
-        statement, node = call.statement, call.statement.node
-        assert node.operation
-        splices = self._call_splices(call, intrinsic, arguments, type, False, convergent, redeclare=False)
-        text = spliced(
-            statement.text, splices, statement.offset(node.operation.start), statement.offset(node.end)
-        )
-        return self._insert(call, stem, type or call.type, text)
+        changes = self._call_splices(call, intrinsic, arguments, type, False, convergent, redeclare=False)
+        return self._insert(call, stem, type or call.type, splices.operation_with(call, changes))
 
     def add_flags(self, instruction: Instruction, flags: Sequence[str]) -> None:
         """Gives more fast-math flags to an instruction that has one already."""
-        statement = instruction.statement
-        first = next(node for node in statement.node.leading if node.word in FAST_MATH_FLAGS)
-        start = statement.offset(first.start)
-        self._splice(instruction, Splice(start, start, "".join(f"{flag} " for flag in flags)))
+        first = next(flag for flag in instruction.flags if flag in FAST_MATH_FLAGS)
+        text = "".join(f"{flag} " for flag in flags)
+        self._splice(instruction, splices.insert_before_flag(instruction, first, text))
 
     def set_declaration(self, name: str, text: str) -> None:
         """Rewrites a function's declaration; empty text removes it. The rule answers for its callers."""
         self._plan.declarations[name] = Declaration(text, name)
 
-    def edit_text(self, span: Span, text: str) -> None:
+    def edit_text(self, span: SegmentSpan, text: str) -> None:
         """A plain edit, for which nothing is seen to. It cannot be mixed with others in one statement."""
-        self._plan.text_edits.append(Edit(span, text))
+        self._plan.text_edits.append(SegmentEdit(span, text))
 
-    def _splice(self, instruction: Instruction, *splices: Splice) -> None:
-        self._plan.splices.setdefault(instruction, []).extend(splices)
+    def _splice(self, instruction: Instruction, *changes: Splice) -> None:
+        self._plan.splices.setdefault(instruction, []).extend(changes)
 
     def _insert(self, before: Instruction, stem: str, type: Type, text: str) -> Value:
         plan = self._plan
         value = NewValue(type, f"%\udffe{len(plan.stems)}\udffe")
-        plan.stems.append(f"{before.name}.{stem}" if _PLAIN_NAME.fullmatch(before.name or "") else stem)
+        plan.stems.append(f"{before.name}.{stem}" if is_bare(before.name or "") else stem)
         plan.insertions.setdefault(before, []).append(f"{value.text} = {text}")
         return value
-
-    @staticmethod
-    def _operand_splices(operand: Operand, source: Source, same_value: bool) -> list[Splice]:
-        statement, node = operand.user.statement, operand.node
-        splices = [Splice(*statement.offsets(node.value), source.text)]
-        if node.type_node and source.type is not operand.type:
-            splices.append(Splice(*statement.offsets(node.type_node), source.type.text))
-            return splices + drop_attributes(statement, node.attributes, TYPE_BOUND)
-        return (
-            splices if same_value else splices + drop_attributes(statement, node.attributes, VALUE_PROMISES)
-        )
 
     def _call_splices(
         self,
@@ -221,56 +198,23 @@ class Rewriter:
         convergent: bool,
         redeclare: bool,
     ) -> list[Splice]:
-        statement, node = call.statement, call.statement.node
-        assert node.callee
-        assert node.type_node
         type = type or call.type
         callee = self._declare(
             call, intrinsic, type, call.arguments if arguments is None else arguments, redeclare
         )
-        splices = [Splice(*statement.offsets(node.callee), f"@{callee}")]
-        if type is not node.type_node.type:
-            splices.append(Splice(*statement.offsets(node.type_node), type.text))
+        changes = [splices.set_callee(call, callee), *splices.set_result_type(call, type)]
         if arguments is not None:
-            splices += self._argument_splices(call, arguments)
+            own_or_new = [
+                each if isinstance(each, Operand) and each.user is call else typed(each) for each in arguments
+            ]
+            changes += splices.set_arguments(call, own_or_new)
         stale_words = TYPE_BOUND if type is not call.type else frozenset() if same_value else VALUE_PROMISES
         if type is not call.type and not isinstance(type.scalar, types.FloatType):
             stale_words |= FAST_MATH_FLAGS | _FLOAT_ONLY_METADATA
-        splices += drop_attributes(statement, node.leading, stale_words) + drop_metadata(
-            statement, stale_words
-        )
+        changes += splices.drop_flags(call, stale_words) + splices.drop_metadata(call, stale_words)
         if not same_value:
-            splices += weaken_markers(call, type)
-        if node.bundles and not convergent:
-            assert node.operation
-            assert node.argument_list
-            last_kept: Node = node.trailing[-1] if node.trailing else node.argument_list
-            splices.append(Splice(statement.offset(last_kept.end), statement.offset(node.operation.end), ""))
-        return splices
-
-    def _argument_splices(self, call: Call, arguments: Sequence[Source]) -> list[Splice]:
-        """Arguments that stay at either end are not touched, so the spacing and comments around them stay."""
-        statement, old = call.statement, call.arguments
-        texts = [
-            statement.slice(each.node) if isinstance(each, Operand) and each.user is call else typed(each)
-            for each in arguments
-        ]
-        if len(arguments) == len(old):
-            pairs = zip(old, arguments, texts, strict=True)
-            return [Splice(*statement.offsets(was.node), text) for was, now, text in pairs if now is not was]
-        assert statement.node.argument_list
-        opening, closing = statement.offsets(statement.node.argument_list)
-        if not (old and arguments):
-            return [Splice(opening + 1, closing - 1, ", ".join(texts))]
-        shared = min(len(old), len(arguments))
-        head = next((i for i in range(shared) if old[i] is not arguments[i]), shared)
-        tail = next((i for i in range(shared - head) if old[~i] is not arguments[~i]), shared - head)
-        middle = texts[head : len(texts) - tail]
-        if head:
-            start, end = (statement.offset(old[i].node.end) for i in (head - 1, ~tail))
-            return [Splice(start, end, "".join(f", {text}" for text in middle))]
-        end = statement.offset(old[-tail].node.start if tail else old[-1].node.end)
-        return [Splice(statement.offset(old[0].node.start), end, ", ".join(middle + [""] * bool(tail)))]
+            changes += weaken_markers(call, type)
+        return changes if convergent else changes + splices.drop_bundles(call)
 
     def _declare(
         self, old: Call, intrinsic: str, result: Type, arguments: Sequence[Source], redeclare: bool
@@ -286,11 +230,11 @@ class Rewriter:
         scope = self._facts.function.scope
         text = f"declare {result} @{name}({', '.join(parameters)})"
         if existing := scope.definition(f"@{name}"):
-            if existing.statement.shape.type is not signature:
-                self._is_possible &= redeclare and existing.statement.shape.kind is Kind.DECLARE
+            if existing.site.type is not signature:
+                self._is_possible &= redeclare and existing.site.kind is Kind.DECLARE
                 self._plan.declarations[name] = Declaration(text, name)
-        elif (neighbour := _named_callee(old)) and (beside := scope.function_header(neighbour)):
-            self._is_possible &= beside.shape.kind is Kind.DECLARE
+        elif (neighbour := _named_callee(old)) and (beside := scope.prototype(neighbour)):
+            self._is_possible &= beside.is_declaration
             self._plan.declarations[name] = Declaration(text, neighbour)
         return name
 
@@ -300,7 +244,7 @@ class Rewriter:
         outline = function.scope.segment.parsed
         assert outline
         return not (
-            function.source.close is None
+            not function.is_closed
             or function.redefinitions
             or function.orders_uses
             or outline.has_strays

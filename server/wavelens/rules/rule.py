@@ -9,7 +9,7 @@ from wavelens.ir.instructions import Call, Local, Operand
 from wavelens.ir.scope import Scope
 from wavelens.rewrite.plan import Fix
 from wavelens.syntax.outline import Outline
-from wavelens.text.span import Span
+from wavelens.text.span import SegmentSpan, Span
 
 
 class Severity(IntEnum):
@@ -27,7 +27,7 @@ class Severity(IntEnum):
 class Note(NamedTuple):
     """A related place in the same segment."""
 
-    span: Span
+    span: SegmentSpan
     message: str
 
     def shifted(self, segment_start: int) -> "FileNote":
@@ -42,14 +42,18 @@ class FileNote(NamedTuple):
 
 
 class Finding:
-    """Spans count lines from the start of the segment. Messages are plain text, with code in backticks."""
+    """Messages are plain text, with code in backticks."""
 
     __slots__ = ("fix", "message", "notes", "span")
 
     def __init__(
-        self, where: Local | Operand | Span, message: str, fix: Fix | None = None, notes: Sequence[Note] = ()
+        self,
+        where: Local | Operand | SegmentSpan,
+        message: str,
+        fix: Fix | None = None,
+        notes: Sequence[Note] = (),
     ) -> None:
-        self.span = where if isinstance(where, Span) else where.span
+        self.span = where.span if isinstance(where, Local | Operand) else where
         self.message = message
         self.fix = fix
         self.notes = notes

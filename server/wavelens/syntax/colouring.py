@@ -10,9 +10,8 @@ from wavelens.syntax.lexing import TOKEN, Word, kind_of_word
 from wavelens.syntax.names import canonical
 from wavelens.syntax.nodes import Kind, Role
 from wavelens.syntax.statement import Statement
+from wavelens.syntax.token_runs import Token
 from wavelens.text.buffer import split_lines, without_end
-
-_STATEMENTS_KEPT = 32_768
 
 
 class Colour(IntEnum):
@@ -46,13 +45,10 @@ class Colour(IntEnum):
 MODIFIERS = ("divergent", "declaration", "static")
 DIVERGENT, DECLARATION, STATIC = (1 << index for index in range(len(MODIFIERS)))
 
-Token = tuple[int, int, int, int]
-"""Its column, its length, its `Colour`, and a bit for each of its `MODIFIERS`."""
-
 
 class Coloured(NamedTuple):
     rows: list[list[Token]]
-    """One for each line. Shared, so copy one before changing it."""
+    """One for each line."""
     values: list[tuple[int, int, str]]
     """The row, the place in it and the name of each token that may be a local value."""
 
@@ -86,10 +82,9 @@ _PREFIX = re.compile(
 )
 
 
-@bounded_cache(_STATEMENTS_KEPT)
 def colour_statement(statement: Statement) -> Coloured:
-    """A statement outlives edits to the lines around it, so a keystroke lexes one line."""
     text, is_label = statement.text, statement.shape.kind is Kind.LABEL
+    is_define = statement.shape.kind is Kind.DEFINE
     defined = statement.offset(statement.node.name.start) if statement.node.name else -1
     local_colours = _local_colours(statement)
     tokens: list[Token] = []
@@ -106,7 +101,7 @@ def colour_statement(statement: Statement) -> Coloured:
             colour = next(local_colours, Colour.VARIABLE) if end - start > 1 else Colour.VARIABLE
             if colour is Colour.PARAMETER:
                 modifiers = DECLARATION
-            if (colour is Colour.VARIABLE or colour is Colour.PARAMETER) and end - start > 1:
+            if end - start > 1 and (colour is Colour.VARIABLE or (colour is Colour.PARAMETER and is_define)):
                 names[len(tokens)] = canonical(text[start + 1 : end])
         elif kind == "global" and text.startswith("(", end):
             colour = Colour.FUNCTION

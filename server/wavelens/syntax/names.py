@@ -5,6 +5,8 @@ import re
 NAME = r'(?:[-a-zA-Z$._0-9]++|"[^"]*+")'
 LACKS_EQUALS = r"(?=[ \t]++(?!(?:to|unwind)\b)[a-z!])"
 """What follows the name in a definition whose `=` is missing."""
+BARE_OR_QUOTED = re.compile(NAME)
+LOCAL_NAME = re.compile(rf"%({NAME})")
 STRING = re.compile(r'"[^"]*"')
 
 _MAX_NUMBER_DIGITS = 18
@@ -31,6 +33,11 @@ def spell_name(content: str) -> str:
     return '"' + _NEEDS_ESCAPE.sub(lambda char: f"\\{ord(char[0]) & 0xFF:02X}", content) + '"'
 
 
+def is_bare(name: str) -> bool:
+    """Whether it is a name that needs no quotes, rather than a number."""
+    return bool(_BARE.fullmatch(name))
+
+
 def number_in(name: str) -> int:
     """7 for the name of `%7`; -1 for a name that is not a number."""
     return int(name) if name.isdigit() and len(name) <= _MAX_NUMBER_DIGITS else -1
@@ -41,3 +48,11 @@ def canonical(name: str) -> str:
     if name[0] == '"':
         return spell_name(unquote(name))
     return (name.lstrip("0") or "0") if name[0] == "0" and name.isdigit() else name
+
+
+def spellings_of(key: str) -> re.Pattern[str]:
+    """Matches at least every way to write the key: `!7` as `!007`, `@f` as `@"f"` or `@"\\66"`."""
+    sigil, name = re.escape(key[0]), re.escape(key[1:].strip('"').partition("\\")[0])
+    if name.isdigit():
+        name = f"0*{name}(?![0-9])"
+    return re.compile(rf'{sigil}(?:"?{name}|"[^"\\]*+\\)')

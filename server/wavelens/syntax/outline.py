@@ -7,7 +7,7 @@ from wavelens.syntax.names import STRING
 from wavelens.syntax.nodes import Kind
 from wavelens.syntax.splitter import Placed
 from wavelens.syntax.statement import Statement
-from wavelens.text.span import Span
+from wavelens.text.span import SegmentSpan
 
 _IN_BODY = (Kind.INSTRUCTION, Kind.LABEL, Kind.DEBUG_RECORD)
 
@@ -28,17 +28,21 @@ class FunctionSource:
         return self.header[1].name
 
     @property
-    def header_span(self) -> Span:
+    def is_closed(self) -> bool:
+        return self.close is not None
+
+    @property
+    def header_span(self) -> SegmentSpan:
         return _span(self.header)
 
     @property
-    def span(self) -> Span:
+    def span(self) -> SegmentSpan:
         last = self.close or (self.body[-1] if self.body else self.header)
         return _span(self.header).through(_span(last))
 
 
 class ParseError(NamedTuple):
-    span: Span
+    span: SegmentSpan
     message: str
     function: FunctionSource | None = None
     is_stray: bool = False
@@ -90,7 +94,7 @@ class Outline:
                     self._definitions.setdefault(key, []).append(placed)
         return self._definitions
 
-    def string_attributes(self, name: str) -> Iterator[tuple[str, Span]]:
+    def string_attributes(self, name: str) -> Iterator[tuple[str, SegmentSpan]]:
         """Each value given to an attribute such as `"target-cpu"`, in groups and on functions."""
         quoted = f'"{name}"'
         for line, statement in self.top_level:
@@ -144,6 +148,6 @@ def _stays_in_body(statement: Statement) -> bool:
     )
 
 
-def _span(placed: Placed) -> Span:
+def _span(placed: Placed) -> SegmentSpan:
     line, statement = placed
     return statement.span(statement.node, line)

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from wavelens.syntax.names import canonical, number_in
 from wavelens.syntax.nodes import Form, Kind, Mention, Node, Role, StatementNode
-from wavelens.text.span import Span
+from wavelens.syntax.token_runs import Run
+from wavelens.text.span import SegmentSpan
 
 TERMINATORS = frozenset(
     {"ret", "br", "switch", "indirectbr", "invoke", "callbr", "resume", "unreachable"}
@@ -92,6 +93,7 @@ class Statement:
     __slots__ = (
         "_line_starts",
         "_totals",
+        "colours",
         "column",
         "holes",
         "name",
@@ -113,6 +115,8 @@ class Statement:
         self.holes = holes
         self.column = column
         self.problem: SyntaxProblem | None = None
+        self.colours: Run | None = None
+        """Its semantic tokens, kept from the first request for them."""
         self._totals: list[int] | None = None
         self._line_starts: list[int] | None = None
         self.reads = shape.pick_reads(holes)
@@ -164,12 +168,12 @@ class Statement:
     def slice(self, node: Node) -> str:
         return self.text[self.offset(node.start) : self.offset(node.end)]
 
-    def span(self, node: Node, line: int) -> Span:
+    def span(self, node: Node, line: int) -> SegmentSpan:
         """Where a node is, given the line on which the statement starts."""
         return self.span_between(*self.offsets(node), line)
 
-    def span_between(self, start: int, end: int, line: int) -> Span:
-        return Span(*self._position(start, line), *self._position(end, line))
+    def span_between(self, start: int, end: int, line: int) -> SegmentSpan:
+        return SegmentSpan(*self._position(start, line), *self._position(end, line))
 
     def _position(self, offset: int, line: int) -> tuple[int, int]:
         if self._line_starts is None:

@@ -35,3 +35,5 @@ class Edit(NamedTuple):
 
 SegmentSpan = Span
 """A span whose lines count from the start of a segment."""
+
+SegmentEdit = Edit

@@ -141,8 +141,8 @@ class Candidates:
 
     def _is_in(self, facts: Facts) -> bool:
         """A function that is not closed yet reaches to the end of its segment."""
-        source = facts.function.source
-        return source.span[:2] < self._cursor and (source.close is None or self._cursor < source.span[2:])
+        span = facts.function.span
+        return span[:2] < self._cursor and (not facts.function.is_closed or self._cursor < span[2:])
 
     def _block(self) -> Block | None:
         blocks = self._facts.function.blocks if self._facts else []
@@ -159,10 +159,12 @@ class Candidates:
     def _value(self, value: Local, is_visible: bool, with_type: bool) -> Item:
         is_typed = value.type is not UNKNOWN
         details = (value.type.text * is_typed, "" if is_visible else "does not dominate this use")
+        site = value.site
         source = (
-            value.statement.slice(value.node or value.statement.node) if isinstance(value, Argument) else ""
+            site.parameter_texts[value.index]
+            if isinstance(value, Argument) and not site.is_broken
+            else site.text
         )
-        source = source or value.statement.slice(value.statement.node)
         text = value.typed_text if with_type and is_typed else None
         return Item(value.text, ItemKind.VALUE, ", ".join(filter(None, details)), _one_line(source), text)
 
@@ -171,12 +173,12 @@ class Candidates:
         definition = self._module.definition(key)
         if definition is None:
             return None
-        statement = definition.statement
-        kind = _KINDS.get(statement.shape.kind, ItemKind.GLOBAL)
+        site = definition.site
+        kind = _KINDS.get(site.kind, ItemKind.GLOBAL)
         if kind is ItemKind.ATTRIBUTES:
-            return Item(key, kind, _one_line(" ".join(map(statement.slice, statement.node.trailing))))
+            return Item(key, kind, _one_line(" ".join(site.attribute_texts)))
         intrinsic = lookup(base_name(key[1:]) or "")
-        detail = "" if statement.shape.type is UNKNOWN else _one_line(statement.shape.type.text)
+        detail = "" if site.type is UNKNOWN else _one_line(site.type.text)
         return Item(key, kind, detail, (intrinsic and intrinsic.summary) or "")
 
     def _intrinsic(self, base: str, key: str) -> Item | None:

@@ -6,8 +6,8 @@ from wavelens.amdgpu.catalogue import Intrinsic, Parameter, Signature, describe_
 from wavelens.amdgpu.intrinsics import base_name
 from wavelens.engine.analyzer import Analyzer
 from wavelens.ide.completion.typing_context import context_at
+from wavelens.ir.sites import Site
 from wavelens.syntax.names import canonical
-from wavelens.syntax.statement import Statement
 from wavelens.syntax.types import FunctionType
 
 
@@ -35,14 +35,14 @@ def signature_help(analyzer: Analyzer, line: int, column: int) -> list[Form]:
     callee, argument = context.call
     name = canonical(callee[1:])
     header = analyzer.scope_of(analyzer.document.segment_at(line)).module.definition(f"@{name}")
-    declared = header.statement if header and isinstance(header.statement.shape.type, FunctionType) else None
+    declared = header.site if header and isinstance(header.site.type, FunctionType) else None
     intrinsic = lookup(base_name(name) or "")
     if intrinsic is None:
         return [_declared_form(declared, argument)] if declared else []
 
     def unlikeliness(signature: Signature) -> tuple[bool, bool]:
         is_too_short = argument >= len(signature.parameters) and not signature.is_variadic
-        return is_too_short, declared is not None and not signature.takes(len(declared.node.parameters))
+        return is_too_short, declared is not None and not signature.takes(len(declared.parameter_texts))
 
     signatures = sorted(intrinsic.signatures_in(analyzer.llvm_version), key=unlikeliness)
     return [_intrinsic_form(intrinsic, signature, argument) for signature in signatures]
@@ -64,10 +64,10 @@ def _remark(parameter: Parameter) -> str:
     return "Must be a constant." if parameter.is_immediate else ""
 
 
-def _declared_form(header: Statement, argument: int) -> Form:
-    type = header.shape.type
+def _declared_form(header: Site, argument: int) -> Form:
+    type = header.type
     assert isinstance(type, FunctionType)
-    labels = [" ".join(header.slice(parameter).split()) for parameter in header.node.parameters]
+    labels = [" ".join(parameter.split()) for parameter in header.parameter_texts]
     return _form(f"{type.result} {header.key}", labels + ["..."] * type.variadic, [], "", argument)
 
 

@@ -1,13 +1,13 @@
 """What the text before the cursor calls for. It reads tokens, since a half-typed statement does not parse."""
 
-from bisect import bisect_right
 from collections.abc import Sequence
 from enum import Enum, auto
-from operator import itemgetter
 from typing import NamedTuple
 
 from wavelens.ir.document import Document
+from wavelens.ir.sites import sites_reaching
 from wavelens.syntax.lexing import TOKEN, Word, kind_of_word, terminal_of
+from wavelens.syntax.nodes import Kind
 from wavelens.text.buffer import without_end
 from wavelens.text.span import Span
 
@@ -133,27 +133,23 @@ def context_at(document: Document, line: int, column: int) -> Context | None:
 def _statement_start(document: Document, line: int, column: int) -> tuple[str, int]:
     """The statement's text on the lines above, and the column at which it starts on this one."""
     segment = document.segment_at(line)
-    statements, line = document.outline(segment).statements, line - segment.start
-    index = bisect_right(statements, line, key=itemgetter(0))
-    while index and statements[index - 1][0] == line:
-        index -= 1
-        statement = statements[index][1]
-        if statement.column <= column:
-            is_label = statement.node.name and statement.text.endswith(":")
-            end = statement.column + len(statement.text)
-            return "", end if is_label and end <= column else statement.column
-        if not index or statements[index - 1][0] != line:
+    line -= segment.start
+    sites = sites_reaching(document.outline(segment), line)
+    if sites and sites[-1].line == line:
+        begun = [each for each in sites if each.line == line and each.position[1] <= column]
+        if not begun:
             return "", 0
-    if not index:
+        is_past_label = begun[-1].kind is Kind.LABEL and begun[-1].span.end_column <= column
+        return "", begun[-1].span.end_column if is_past_label else begun[-1].position[1]
+    if not sites:
         return "", 0
-    first, statement = statements[index - 1]
-    last = statement.span(statement.node, first).end_line
-    if len(statement.text) > _LONGEST_STATEMENT or line > last + bool(statement.problem):
+    site = sites[-1]
+    if line > site.span.end_line + site.is_broken or len(site.text) > _LONGEST_STATEMENT:
         return "", 0
-    above = "".join(segment.lines[first:line])[statement.column :]
+    above = "".join(segment.lines[site.line : line])[site.position[1] :]
     lexemes = [Lexeme("mark", match["mark"]) for match in TOKEN.finditer(above) if match["mark"]]
     is_open = len(_nest(lexemes)) > 1 and not without_end(above).rstrip().endswith("{")
-    return (above, 0) if is_open or not statement.problem else ("", 0)
+    return (above, 0) if is_open or not site.is_broken else ("", 0)
 
 
 def _nest(lexemes: Sequence[Lexeme]) -> list[Bracket]:

@@ -90,15 +90,14 @@ def graph_of(facts: Facts) -> Graph:
         )
         for cycle in cycles
     ]
-    return Graph(function.name, function.source.span.shifted(start), str(facts.target), blocks, edges, loops)
+    return Graph(function.name, function.span.shifted(start), str(facts.target), blocks, edges, loops)
 
 
 def _terminator_text(block: Block) -> str:
     last = block.terminator
     if last is None:
         return ""
-    text = last.statement.slice(last.statement.node.operation or last.statement.node)
-    return clipped(text.splitlines()[0].rstrip(" ["), _MAX_TERMINATOR_LENGTH)
+    return clipped(last.operation_text.splitlines()[0].rstrip(" ["), _MAX_TERMINATOR_LENGTH)
 
 
 def _labelled_successors(block: Block) -> Iterator[tuple[Block, str]]:

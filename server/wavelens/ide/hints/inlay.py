@@ -13,7 +13,7 @@ from wavelens.ide.immediates import Reading, decoded_immediates, hexadecimal_flo
 from wavelens.ide.lines import instructions_on
 from wavelens.ide.why import verdict, why_markdown
 from wavelens.ir.instructions import Instruction, Local
-from wavelens.text.span import Span
+from wavelens.text.span import SegmentSpan
 
 
 class Hint(NamedTuple):
@@ -45,11 +45,11 @@ def hints_between(analyzer: Analyzer, uri: str, first_line: int, last_line: int)
         yield []
 
 
-def _hints_for(facts: Facts, value: Local, wanted: Hints, uri: str) -> Iterator[tuple[Span, str, str]]:
-    def explained(span: Span, label: str, explanation: Explanation) -> tuple[Span, str, str]:
+def _hints_for(facts: Facts, value: Local, wanted: Hints, uri: str) -> Iterator[tuple[SegmentSpan, str, str]]:
+    def explained(span: SegmentSpan, label: str, explanation: Explanation) -> tuple[SegmentSpan, str, str]:
         return span, label, why_markdown(explanation, uri)
 
-    def read(reading: Reading) -> tuple[Span, str, str]:
+    def read(reading: Reading) -> tuple[SegmentSpan, str, str]:
         return reading.span, reading.label, markdown.plain(reading.detail)
 
     uniformity = facts.uniformity

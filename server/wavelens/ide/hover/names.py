@@ -94,8 +94,7 @@ def _block(facts: Facts, block: Block, uri: str) -> Iterator[str]:
 
 
 def _definition(definition: Definition) -> Iterator[str]:
-    statement = definition.statement
-    lines = statement.slice(statement.node).removesuffix("{").splitlines()
+    lines = definition.site.text.removesuffix("{").splitlines()
     yield markdown.fenced(
         "\n".join(lines[:_MAX_DEFINITION_LINES] + ["…"] * (len(lines) > _MAX_DEFINITION_LINES))
     )

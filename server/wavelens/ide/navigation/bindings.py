@@ -4,10 +4,11 @@ from bisect import bisect_left, bisect_right
 from functools import cached_property
 
 from wavelens.analysis.dominators import SearchTree, dominator_tree
-from wavelens.ir.function import Block, Function, Reference
+from wavelens.ir.function import Block, Function
 from wavelens.ir.instructions import Argument, Local
+from wavelens.ir.sites import Reference
 from wavelens.syntax.nodes import Role
-from wavelens.text.span import Span
+from wavelens.text.span import SegmentSpan
 
 Owner = Local | Block
 
@@ -15,7 +16,7 @@ Owner = Local | Block
 _RIVALS_EACH_WAY = 16
 
 
-def written_name(owner: Owner) -> Span | None:
+def written_name(owner: Owner) -> SegmentSpan | None:
     """Where its definition spells its name; None if it is numbered implicitly."""
     if isinstance(owner, Block):
         return owner.span if owner.label else None
@@ -36,7 +37,7 @@ class Bindings:
         return self._function.values.get(name) or self._function.blocks_by_name.get(name)
 
     def owner_of(self, use: Reference) -> Owner | None:
-        name, is_block = use.statement.name_of(use.mention), use.mention.role is Role.BLOCK
+        name, is_block = use.name, use.role is Role.BLOCK
         rivals = self._rivals.get((name, is_block))
         if not rivals:
             return self.first_named(name)
@@ -46,7 +47,7 @@ class Bindings:
         return min(nearby, key=lambda owner: misfit(use, owner))
 
     def uses_of(self, owner: Owner) -> list[Reference]:
-        uses = self._function.references.get(owner.name or "", [])
+        uses = self._function.references_to(owner.name or "")
         return [use for use in uses if self.owner_of(use) is owner] if self._rivals else uses
 
     def is_edge(self, source: Block, use: Reference) -> bool:
@@ -56,9 +57,9 @@ class Bindings:
     def _block_misfit(self, use: Reference, block: Owner) -> tuple[float, ...]:
         assert isinstance(block, Block)
         ahead = block.index - self._block_at(use)
-        if use.statement.shape.opcode == "phi":
+        if use.site.opcode == "phi":
             return not self.is_edge(block, use), abs(ahead), ahead
-        never_leaves = ahead == 0 and len(use.statement.blocks) == 1
+        never_leaves = ahead == 0 and len(use.site.references(Role.BLOCK)) == 1
         return block.index == 0, never_leaves, block.label is None, abs(ahead), -ahead
 
     def _value_misfit(self, use: Reference, value: Owner) -> tuple[float, ...]:
@@ -72,19 +73,15 @@ class Bindings:
             home = self._block_index(_start(value))
             reaches = is_above if home == block else self._tree.is_ancestor(home, block)
             depth = self._tree.number[home] + 1 if reaches else -1
-        is_mistyped, is_implicit = value.type is not use.mention.type, value.name_span is None
+        is_mistyped, is_implicit = value.type is not use.type, value.name_span is None
         nearness = -value.index if is_above else value.index
         return is_mistyped, depth < 0, is_implicit, -depth, not is_above, nearness
 
     def _point_of(self, use: Reference) -> tuple[int, tuple[int, int]]:
         """A phi reads its operand at the end of the incoming block."""
-        mentions = use.statement.node.mentions
-        if use.statement.shape.opcode == "phi":
-            following = mentions[mentions.index(use.mention) :]
-            incoming = next((each for each in following if each.role is Role.BLOCK), None)
-            source = self.owner_of(use._replace(mention=incoming)) if incoming else None
-            if isinstance(source, Block) and source.instructions:
-                return source.index, source.instructions[-1].span[2:]
+        source = self.owner_of(label) if (label := use.incoming_block) else None
+        if isinstance(source, Block) and source.instructions:
+            return source.index, source.instructions[-1].span[2:]
         return self._block_at(use), use.span[:2]
 
     def _block_at(self, use: Reference) -> int:
@@ -99,8 +96,7 @@ class Bindings:
         graph: list[set[int]] = [set() for _ in self._function.blocks]
         for block in self._function.blocks:
             if last := block.terminator:
-                mentions = (each for each in last.statement.node.mentions if each.role is Role.BLOCK)
-                targets = (self.owner_of(Reference(last.line, last.statement, each)) for each in mentions)
+                targets = map(self.owner_of, last.site.references(Role.BLOCK))
                 graph[block.index] = {target.index for target in targets if isinstance(target, Block)}
         return graph
 

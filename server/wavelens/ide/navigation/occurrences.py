@@ -5,12 +5,12 @@ from typing import NamedTuple
 from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.steps import Steps
 from wavelens.ide.navigation.bindings import Bindings, Owner, written_name
-from wavelens.ide.navigation.search import block_addresses, implicit_comdat, uses_of_key
 from wavelens.ide.navigation.symbols import Symbol, symbol_at
 from wavelens.ir.function import Block
 from wavelens.ir.module import Definition
+from wavelens.ir.search import block_addresses, uses_of_key
 from wavelens.syntax.segment import Segment
-from wavelens.text.span import Span
+from wavelens.text.span import SegmentSpan, Span
 
 # Editors ask for highlights at every move of the cursor, and draw only those in view.
 _HIGHLIGHTED_LINES_EACH_WAY = 2000
@@ -26,7 +26,7 @@ def definition_at(analyzer: Analyzer, line: int, column: int) -> Span | None:
     target = symbol.target if symbol else None
     if target is None:
         return None
-    return defined_name(target) if isinstance(target, Definition) else _place_of(target)
+    return target.name_span if isinstance(target, Definition) else _place_of(target)
 
 
 def references_at(analyzer: Analyzer, line: int, column: int) -> Steps[list[Occurrence]]:
@@ -54,11 +54,6 @@ def highlights_at(analyzer: Analyzer, line: int, column: int) -> Steps[list[Occu
     return (yield from _occurrences(symbol, segments))
 
 
-def defined_name(definition: Definition) -> Span:
-    segment, line, statement = definition
-    return statement.span(statement.node.name or statement.node, segment.start + line)
-
-
 def local_uses(owner: Owner) -> list[Span]:
     """Within its function."""
     start = owner.function.scope.segment.start
@@ -69,26 +64,27 @@ def addresses_of(owner: Owner) -> Steps[list[Span]]:
     """Where a block is named from outside the control flow."""
     if not isinstance(owner, Block) or owner.function.blocks_by_name.get(owner.name) is not owner:
         return []
-    return [span for span, name in (yield from block_addresses(owner)) if name == owner.name]
+    return [span for span, name in (yield from block_addresses(owner.function)) if name == owner.name]
 
 
 def implicit_comdat_of(symbol: Symbol) -> Span | None:
     """The bare `comdat` that ties `@name` to `$name`, if the symbol is either."""
     holder = symbol.module.definition(f"@{symbol.key[1:]}") if symbol.key[0] in "@$" else None
-    return implicit_comdat(holder.statement, holder.segment.start + holder.line) if holder else None
+    span = holder.site.implicit_comdat if holder else None
+    return span.shifted(holder.segment.start) if holder and span else None
 
 
 def _place_of(owner: Owner) -> Span:
     """For an implicit number, the start of what has it."""
-    span = written_name(owner) or Span(*owner.span[:2], *owner.span[:2])
+    span = written_name(owner) or SegmentSpan(*owner.span[:2], *owner.span[:2])
     return span.shifted(owner.function.scope.segment.start)
 
 
 def _occurrences(symbol: Symbol, segments: list[Segment]) -> Steps[list[Occurrence]]:
     target, definitions = symbol.target, []
     if not symbol.is_local:
-        definitions = [defined_name(each) for each in symbol.module.definitions(symbol.key)]
-        uses = yield from uses_of_key(symbol.module, symbol.key, segments)
+        definitions = [each.name_span for each in symbol.module.definitions(symbol.key)]
+        uses = yield from uses_of_key(symbol.module.document, symbol.key, segments)
         if symbol.key[0] == "$" and (bare := implicit_comdat_of(symbol)):
             uses.append(bare)
     elif target is not None and not isinstance(target, Definition):
@@ -101,5 +97,5 @@ def _occurrences(symbol: Symbol, segments: list[Segment]) -> Steps[list[Occurren
 
 def _undefined_uses(symbol: Symbol) -> list[Span]:
     function = symbol.facts.function if symbol.facts else None
-    uses = function.references.get(symbol.key[1:], []) if function else []
+    uses = function.references_to(symbol.key[1:]) if function else []
     return [use.span.shifted(function.scope.segment.start) for use in uses if function] or [symbol.span]

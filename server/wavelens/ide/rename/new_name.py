@@ -1,25 +1,23 @@
 """Renames a value, block, global, type, attribute group, metadata node or comdat."""
 
-import re
 from typing import NamedTuple
 
 from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.steps import Steps
 from wavelens.ide.navigation.bindings import Bindings, Owner
-from wavelens.ide.navigation.occurrences import addresses_of, defined_name, implicit_comdat_of, local_uses
-from wavelens.ide.navigation.search import uses_of_key
+from wavelens.ide.navigation.occurrences import addresses_of, implicit_comdat_of, local_uses
 from wavelens.ide.navigation.symbols import Symbol, symbol_at
 from wavelens.ide.rename.respelling import LARGEST_NUMBER, definition_edits, joined, number_of
 from wavelens.ir.module import Definition
-from wavelens.syntax.names import canonical, spell_name
+from wavelens.ir.search import uses_of_key
+from wavelens.syntax.names import STRING, canonical, spell_name
 from wavelens.syntax.nodes import Kind
 from wavelens.text.span import Edit, Span
 
 # LLVM cuts longer names of values and blocks short, and then refuses the file.
 _LONGEST_LOCAL_NAME = 1024
 _EDITS_PER_STEP = 1000
-_QUOTED = re.compile(r'"[^"]*"')
-_INTRINSIC = re.compile(r'@"?llvm\.')
+_INTRINSIC = ("@llvm.", '@"llvm.')
 
 
 class RenameError(Exception):
@@ -61,7 +59,7 @@ def _symbol_to_rename(analyzer: Analyzer, line: int, column: int) -> Symbol:
         raise RenameError("There is no name here to rename.")
     if symbol.target is None:
         raise RenameError(f"{symbol.key} is not defined.")
-    if symbol.is_local and symbol.facts and symbol.facts.function.header.problem:
+    if symbol.is_local and symbol.facts and symbol.facts.function.prototype.is_broken:
         raise RenameError("Mend the syntax error in the function's header first.")
     return symbol
 
@@ -75,7 +73,7 @@ def _read_name(typed: str, sigil: str) -> str:
         raise RenameError(
             f"This name starts with one {sigil}. To make {text[0]} part of it, put it in quotes."
         )
-    if _QUOTED.fullmatch(text) or (text.isascii() and text.isdigit() and sigil != "$"):
+    if STRING.fullmatch(text) or (text.isascii() and text.isdigit() and sigil != "$"):
         name = canonical(text)
     elif text[0] == '"':
         raise RenameError("The quotes around the new name do not match.")
@@ -112,12 +110,12 @@ def _rename_in_module(symbol: Symbol, key: str) -> Steps[list[Edit]]:
     definitions = list(module.definitions(symbol.key))
     _check_form(symbol.key, key, definitions)
     if other := module.definition(key):
-        raise RenameError(f"{key} is already defined, on line {defined_name(other).line + 1}.")
+        raise RenameError(f"{key} is already defined, on line {other.name_span.line + 1}.")
     # LLVM reads an undefined group as empty, so its users would silently gain these attributes.
-    if key[0] == "#" and (captured := (yield from uses_of_key(module, key, segments))):
+    if key[0] == "#" and (captured := (yield from uses_of_key(module.document, key, segments))):
         raise RenameError(f"{key} is already used, on line {captured[0].line + 1}.")
-    edits = [Edit(defined_name(each), key) for each in definitions]
-    for index, span in enumerate((yield from uses_of_key(module, symbol.key, segments))):
+    edits = [Edit(each.name_span, key) for each in definitions]
+    for index, span in enumerate((yield from uses_of_key(module.document, symbol.key, segments))):
         if index % _EDITS_PER_STEP == 0:
             yield
         edits.append(Edit(span, key))
@@ -136,8 +134,8 @@ def _check_form(old: str, new: str, definitions: list[Definition]) -> None:
         raise RenameError("Named metadata takes letters, digits and `-$._`, and cannot start with a digit.")
     if old[0] == "@" and is_number:
         raise RenameError("Globals are numbered by their order in the file. Give this one a name.")
-    if _INTRINSIC.match(old) and not _INTRINSIC.match(new):
+    if old.startswith(_INTRINSIC) and not new.startswith(_INTRINSIC):
         raise RenameError(f"{old} has its meaning from its name, which must start with `llvm.`.")
-    is_declared = all(each.statement.shape.kind is Kind.DECLARE for each in definitions)
-    if _INTRINSIC.match(new) and not _INTRINSIC.match(old) and not is_declared:
+    is_declared = all(each.site.kind is Kind.DECLARE for each in definitions)
+    if new.startswith(_INTRINSIC) and not old.startswith(_INTRINSIC) and not is_declared:
         raise RenameError("Names that start with `llvm.` are reserved for LLVM.")

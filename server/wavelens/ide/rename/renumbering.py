@@ -5,9 +5,10 @@ from itertools import count
 from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.steps import Steps, finish
 from wavelens.ide.navigation.bindings import Bindings, Owner
-from wavelens.ide.navigation.search import block_addresses
 from wavelens.ide.rename.respelling import definition_edits, joined
-from wavelens.ir.function import Block, Function, Reference
+from wavelens.ir.function import Block, Function
+from wavelens.ir.search import block_addresses
+from wavelens.ir.sites import Reference
 from wavelens.syntax.nodes import Role
 from wavelens.text.span import Edit
 
@@ -27,17 +28,17 @@ def renumber_in_steps(analyzer: Analyzer, line: int) -> Steps[list[Edit]]:
     numbered = [owner for owner in function.named() if (owner.name or "").isdigit()]
     uses = yield from _numbered_uses(function)
     # A use with no definition keeps its number to itself, rather than silently gaining a meaning.
-    dangling = {_name_in(use) for use, owner in uses if owner is None}
+    dangling = {use.name for use, owner in uses if owner is None}
     numbers = (name for name in map(str, count()) if name not in dangling)
     names = {owner: name for owner, name in zip(numbered, numbers, strict=False) if name != owner.name}
     edits = list(definition_edits(function, names))
     for index, (use, owner) in enumerate(uses):
         if index % _USES_PER_STEP == 0:
             yield
-        if owner is not None and (name := names.get(owner, owner.name)) != _name_in(use):
+        if owner is not None and (name := names.get(owner, owner.name)) != use.name:
             edits.append(Edit(use.span.shifted(function.scope.segment.start), f"%{name}"))
-    if moved := next((owner for owner in names if isinstance(owner, Block)), None):
-        for span, old in (yield from block_addresses(moved)):
+    if any(isinstance(owner, Block) for owner in names):
+        for span, old in (yield from block_addresses(function)):
             block = function.blocks_by_name.get(old)
             if block is not None and block in names:
                 edits.append(Edit(span, f"%{names[block]}"))
@@ -52,7 +53,7 @@ def _numbered_uses(function: Function) -> Steps[list[tuple[Reference, Owner | No
             if len(found) % _USES_PER_STEP == 0:
                 yield
             owner = bindings.owner_of(use)
-            if owner is None or isinstance(owner, Block) != (use.mention.role is Role.BLOCK):
+            if owner is None or isinstance(owner, Block) != (use.role is Role.BLOCK):
                 owner = _displaced_entry(function, bindings, use)
             found.append((use, owner))
     return found
@@ -60,14 +61,8 @@ def _numbered_uses(function: Function) -> Steps[list[tuple[Reference, Owner | No
 
 def _displaced_entry(function: Function, bindings: Bindings, use: Reference) -> Block | None:
     """Adding or naming an argument moves the entry block's implicit number from under its phis."""
-    statement = use.statement
-    if statement.shape.opcode != "phi" or use.mention.role is not Role.BLOCK:
+    if use.site.opcode != "phi" or use.role is not Role.BLOCK:
         return None
-    entry = function.blocks[0]
-    unknown = {name for name in statement.blocks if name not in function.blocks_by_name}
-    is_left_out = entry.label is None and entry.name not in statement.blocks and bindings.is_edge(entry, use)
-    return entry if is_left_out and len(unknown) == 1 else None
-
-
-def _name_in(use: Reference) -> str:
-    return use.statement.name_of(use.mention)
+    entry, labels = function.blocks[0], {each.name for each in use.site.references(Role.BLOCK)}
+    is_left_out = entry.label is None and entry.name not in labels and bindings.is_edge(entry, use)
+    return entry if is_left_out and len(labels - function.blocks_by_name.keys()) == 1 else None

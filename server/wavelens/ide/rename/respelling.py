@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from wavelens.ide.navigation.bindings import Owner, written_name
 from wavelens.ir.function import Block, Function
 from wavelens.ir.instructions import Argument
-from wavelens.text.span import Edit, Span
+from wavelens.rewrite.layout import insertion, layout_of
+from wavelens.text.span import Edit, SegmentEdit
 
 LARGEST_NUMBER = 2**31 - 1
 
@@ -32,36 +33,20 @@ def definition_edits(function: Function, names: Mapping[Owner, str]) -> Iterator
             following = number + 1
 
 
-def _written_out(owner: Owner, name: str) -> Iterator[Edit]:
+def _written_out(owner: Owner, name: str) -> Iterator[SegmentEdit]:
     if isinstance(owner, Block):
         yield _label(owner, name)
     elif not isinstance(owner, Argument):
-        yield _insertion(*owner.span[:2], f"%{name} = ")
-    elif owner.node:
-        yield _insertion(*owner.span[2:], f" %{name}")
+        yield insertion(*owner.span[:2], f"%{name} = ")
+    elif not owner.is_broken:
+        yield insertion(*owner.span[2:], f" %{name}")
 
 
-def _label(block: Block, name: str) -> Edit:
-    function = block.function
-    segment = function.scope.segment
-    line, column = _opening(block)
-    if segment.lines[line][:column].strip():
-        return _insertion(line, column, f"{name}: ")
-    line_end = function.scope.module.document.buffer.line_end(segment.start + line)
-    return _insertion(line, 0, f"{name}:{line_end}")
-
-
-def _opening(block: Block) -> tuple[int, int]:
-    """Debug records that precede a block's first instruction belong to the block."""
-    function = block.function
-    first = block.span[:2]
-    previous = function.blocks[block.index - 1].instructions[-1].span[:2] if block.index else (-1, 0)
-    records = (statement.span(statement.node, line)[:2] for line, statement in function.annotations)
-    return next((start for start in records if previous < start < first), first)
-
-
-def _insertion(line: int, column: int, text: str) -> Edit:
-    return Edit(Span(line, column, line, column), text)
+def _label(block: Block, name: str) -> SegmentEdit:
+    scope = block.function.scope
+    return layout_of(scope.module.document, scope.segment).insert_before(
+        block.start, [f"{name}:"], indent=False
+    )
 
 
 def joined(edits: list[Edit]) -> list[Edit]:

@@ -7,9 +7,10 @@ from itertools import groupby
 from typing import NamedTuple
 
 from wavelens.engine.analyzer import Analyzer
+from wavelens.ide.markdown import clipped
+from wavelens.ir.sites import Site, header_of, labelled_blocks, top_level_sites
 from wavelens.syntax.nodes import Kind
 from wavelens.syntax.outline import FunctionSource
-from wavelens.syntax.splitter import Placed
 from wavelens.syntax.types import UNKNOWN
 from wavelens.text.span import Span
 
@@ -56,11 +57,12 @@ def entries(analyzer: Analyzer) -> Iterator[list[Entry]]:
             yield []
             continue
         outline = analyzer.document.outline(segment)
-        found = [_function(source, segment.start) for source in outline.functions if source.header[1].name]
-        for line, statement in outline.top_level:
-            if kind := _KINDS.get(statement.shape.kind):
-                kind = EntryKind.CONSTANT if statement.shape.opcode == "constant" else kind
-                found.append(_entry((line, statement), kind, segment.start))
+        found = [_function(source, segment.start) for source in outline.functions if source.name]
+        for site in top_level_sites(outline):
+            if kind := _KINDS.get(site.kind):
+                found.append(
+                    _entry(site, EntryKind.CONSTANT if site.opcode == "constant" else kind, segment.start)
+                )
         yield sorted(found, key=lambda entry: entry.span)
 
 
@@ -75,43 +77,26 @@ def folds(analyzer: Analyzer) -> Iterator[list[Fold]]:
         yield sorted(fold for fold in found if fold.last_line > fold.line)
 
 
-def _entry(placed: Placed, kind: EntryKind, start: int) -> Entry:
-    line, statement = placed
-    node = statement.node
-    detail = "" if statement.shape.type is UNKNOWN else statement.shape.type.text
-    detail = detail if len(detail) <= _LONGEST_DETAIL else f"{detail[: _LONGEST_DETAIL - 1]}…"
-    name = f"%{statement.name}" if kind is EntryKind.BLOCK else statement.key or ""
-    span, name_span = statement.span(node, start + line), statement.span(node.name or node, start + line)
-    return Entry(name, kind, detail, span, name_span)
+def _entry(site: Site, kind: EntryKind, start: int) -> Entry:
+    detail = "" if site.type is UNKNOWN else clipped(site.type.text, _LONGEST_DETAIL)
+    return Entry(site.key or "", kind, detail, site.span.shifted(start), site.name_span.shifted(start))
 
 
 def _function(source: FunctionSource, start: int) -> Entry:
     blocks = [
         _entry(label, EntryKind.BLOCK, start)._replace(span=span.shifted(start))
-        for label, span in _labelled_blocks(source)
+        for label, span in labelled_blocks(source)
     ]
-    entry = _entry(source.header, EntryKind.FUNCTION, start)
+    entry = _entry(header_of(source), EntryKind.FUNCTION, start)
     return entry._replace(span=source.span.shifted(start), children=blocks)
-
-
-def _labelled_blocks(source: FunctionSource) -> Iterator[tuple[Placed, Span]]:
-    body = source.body
-    labels = [index for index, (_, statement) in enumerate(body) if statement.shape.kind is Kind.LABEL]
-    for first, stop in zip(labels, [*labels[1:], len(body)], strict=False):
-        yield body[first], _span(body[first]).through(_span(body[stop - 1]))
-
-
-def _span(placed: Placed) -> Span:
-    line, statement = placed
-    return statement.span(statement.node, line)
 
 
 def _function_folds(source: FunctionSource, start: int) -> Iterator[Fold]:
     """The closing brace stays in view."""
     span = source.span.shifted(start)
-    last = span.end_line - (source.close is not None)
+    last = span.end_line - source.is_closed
     yield Fold(span.line, last)
-    for _, block in _labelled_blocks(source):
+    for _, block in labelled_blocks(source):
         yield Fold(start + block.line, min(start + block.end_line, last))
 
 

@@ -1,6 +1,5 @@
 """Whether the constants of a statement fit the types that they are written with."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from wavelens.caches import bounded_cache
@@ -10,14 +9,11 @@ from wavelens.ir.scope import Scope
 from wavelens.ir.typecheck.named_types import NamedTypes
 from wavelens.ir.typecheck.operation_types import TypeFault
 from wavelens.syntax import types
-from wavelens.syntax.nodes import Form, Kind, OperandNode, ValueNode
+from wavelens.syntax.literals import BYTE_TYPE, INTEGER, byte_count
+from wavelens.syntax.nodes import Form, OperandNode, ValueNode
 from wavelens.syntax.statement import Statement
 from wavelens.syntax.types import ArrayType, FloatType, IntType, PointerType, StructType, Type, VectorType
 
-_INTEGER = re.compile(r"[-+]?[0-9]+|[us]0x[0-9a-fA-F]+")
-_BYTE_TYPE = re.compile(r"b[0-9]+")
-_ESCAPE = re.compile(rb"\\(?:\\|[0-9a-fA-F]{2})")
-_ADDRESS_SPACE = re.compile(r"addrspace\s*\(\s*([0-9]{1,20})\s*\)")
 _QUOTED_LENGTH = 30
 
 
@@ -43,7 +39,9 @@ def constant_fault(
     elif value.form is Form.KEYWORD:
         reason = _keyword_misfit(value.word, names.plain(operand.type))
     elif value.form is Form.BYTES:
-        reason = _string_misfit(statement.slice(value), names.plain(operand.type))
+        reason = _string_misfit(
+            byte_count(statement.text, *statement.offsets(value)), names.plain(operand.type)
+        )
     elif value.form is Form.GLOBAL and value.mention:
         reason = global_misfit(statement.key_of(value.mention), names.plain(operand.type), scope)
     else:
@@ -58,7 +56,7 @@ def constant_fault(
 @bounded_cache(8192)
 def number_misfit(text: str, type: Type) -> str | None:
     """An integer that is too large does fit: LLVM truncates it."""
-    is_integer = bool(_INTEGER.fullmatch(text))
+    is_integer = bool(INTEGER.fullmatch(text))
     if isinstance(type, IntType):
         if is_integer:
             return None
@@ -73,27 +71,17 @@ def number_misfit(text: str, type: Type) -> str | None:
         return "the only pointer literal is `null`"
     if isinstance(type, VectorType):
         return f"a vector is written element by element, or as `splat ({type.element} ...)`"
-    return None if _BYTE_TYPE.fullmatch(type.text) else "it is a number"
+    return None if BYTE_TYPE.fullmatch(type.text) else "it is a number"
 
 
 def global_misfit(key: str, type: Type, scope: Scope | None) -> str | None:
     if not isinstance(type, PointerType):
         return "a global stands for its address, which is a pointer"
-    definition = scope.statement(key) if scope else None
-    actual = _address_type(definition) if definition else None
+    # A function or an alias may take its address space from elsewhere, so only a variable is checked.
+    variable = scope.variable(key[1:]) if scope else None
+    space = variable.address_space if variable else None
+    actual = types.pointer(space) if isinstance(space, int) else None
     return f"its address is a `{actual}`" if actual and actual is not type else None
-
-
-@bounded_cache(256)
-def _address_type(definition: Statement) -> Type | None:
-    """None for a function or an alias, whose address space may come from elsewhere."""
-    if definition.shape.kind is not Kind.VARIABLE:
-        return None
-    for node in definition.node.leading:
-        if node.word == "addrspace":
-            number = _ADDRESS_SPACE.fullmatch(definition.slice(node))
-            return types.pointer(int(number[1])) if number else None
-    return types.PTR
 
 
 def _keyword_misfit(word: str, type: Type) -> str | None:
@@ -104,9 +92,8 @@ def _keyword_misfit(word: str, type: Type) -> str | None:
     return "it is a `token`" if word == "none" and type is not types.TOKEN else None
 
 
-def _string_misfit(text: str, type: Type) -> str | None:
-    content = text[text.index('"') + 1 : -1].encode("utf-8", "replace")
-    actual = types.array(len(_ESCAPE.sub(b".", content)), types.I8)
+def _string_misfit(length: int, type: Type) -> str | None:
+    actual = types.array(length, types.I8)
     return None if type is actual or type.text == f"[{actual.count} x b8]" else f"it is a `{actual}`"
 
 

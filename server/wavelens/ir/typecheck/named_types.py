@@ -1,5 +1,7 @@
 """Sees through the names of types."""
 
+from contextlib import suppress
+
 from wavelens.ir.scope import Scope
 from wavelens.syntax import types
 from wavelens.syntax.types import ArrayType, FunctionType, NamedType, StructType, Type, VectorType
@@ -39,6 +41,11 @@ class NamedTypes:
     def differ(self, first: Type, second: Type) -> bool:
         return first is not second and self.plain(first) is not self.plain(second)
 
+    def certainly_differ(self, first: Type, second: Type) -> bool:
+        with suppress(UnknownTypeError):
+            return self.differ(first, second)
+        return False
+
     def _expand(self, type: Type, depth: int) -> Type:
         if isinstance(type, NamedType):
             definition = self._scope and self._scope.statement(type.text)
@@ -52,5 +59,5 @@ class NamedTypes:
         if isinstance(type, ArrayType):
             return types.array(type.count, self.plain(type.element, depth))
         if isinstance(type, StructType):
-            return types.struct([self.plain(each, depth) for each in type.fields], type.text[0] == "<")
+            return types.struct([self.plain(each, depth) for each in type.fields], type.is_packed)
         return type if type.text.startswith("target") and "%" not in type.text else types.UNKNOWN

@@ -4,7 +4,7 @@ from wavelens.amdgpu.workgroups import parse_workgroup_size
 from wavelens.rules.registry import all_rules, describe_unknown_rule
 from wavelens.rules.rule import Finding, SegmentFacts, Severity, segment_check
 from wavelens.syntax.directives import MARKER, Entry, read_directive
-from wavelens.text.span import Span
+from wavelens.text.span import SegmentSpan
 
 _FILE_WIDE = ("ignore-file", "mcpu", "wave-size", "workgroup-size", "llvm-version")
 
@@ -30,7 +30,7 @@ def invalid_comment(facts: SegmentFacts) -> Iterator[Finding]:
         if MARKER in line and (directive := read_directive(line)):
             for entry in directive.entries:
                 for fault in _faults(entry, directive.stands_alone):
-                    yield Finding(Span(number, entry.start, number, entry.end), fault)
+                    yield Finding(SegmentSpan(number, entry.start, number, entry.end), fault)
 
 
 def _faults(entry: Entry, stands_alone: bool) -> Iterator[str]:

@@ -36,7 +36,7 @@ def reserved_tensor_group(call: Call, facts: Facts) -> Finding | None:
         }
     """
     processor = facts.target.processor
-    if not (processor and processor.is_gfx1250_family) or group_count(call.statement) != len(GROUP_TYPES):
+    if not (processor and processor.is_gfx1250_family) or group_count(call.signature) != len(GROUP_TYPES):
         return None
     reserved = call.arguments[4]
     value = reserved.value

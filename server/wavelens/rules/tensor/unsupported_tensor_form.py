@@ -60,7 +60,8 @@ def unsupported_tensor_form(call: Call, facts: Facts) -> Finding | None:
     if to_five_groups == (len(groups) == 5):
         return None
     message = f"LLVM {version} has no {_FORMS[len(groups)]} form of this transfer"
-    count = migrated_group_count(call.statement, call.callee_name, to_five_groups)
+    values = [each.value for each in call.arguments]
+    count = migrated_group_count(call.signature, values, call.callee_name, to_five_groups)
     if count is None:
         return Finding(call, f"{message}, and dropping the fifth group would lose its content")
     scope, transfer = facts.function.scope, transfer_of(call.callee_name)

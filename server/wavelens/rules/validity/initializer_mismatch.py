@@ -1,8 +1,7 @@
 from collections.abc import Iterator
 
-from wavelens.ir.typecheck.statement_types import statement_faults
+from wavelens.ir.typecheck import initializer_faults
 from wavelens.rules.rule import Finding, SegmentFacts, Severity, segment_check
-from wavelens.syntax.nodes import Kind
 
 
 @segment_check(Severity.ERROR, for_any_target=True)
@@ -20,7 +19,4 @@ def initializer_mismatch(facts: SegmentFacts) -> Iterator[Finding]:
     Example:
         @table = addrspace(4) constant [3 x i32] [i32 1, i32 2]
     """
-    for line, statement in facts.outline.top_level:
-        if statement.shape.kind in (Kind.VARIABLE, Kind.METADATA):
-            for node, message in statement_faults([statement], facts.scope).values():
-                yield Finding(statement.span(node, line), message)
+    return (Finding(*fault) for fault in initializer_faults(facts.outline, facts.scope))

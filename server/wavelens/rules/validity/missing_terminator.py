@@ -27,8 +27,7 @@ def missing_terminator(facts: Facts) -> Iterator[Finding]:
     """
     function = facts.function
     if not function.blocks and function.is_well_formed and not may_go_on(function):
-        line, header = function.source.header
-        name = header.span(header.node.name or header.node, line)
+        name = function.header_site.name_span
         yield Finding(name, f"`@{function.name}` has no body; a definition needs at least a terminator")
     for block in function.blocks:
         if block.terminator or any(each.is_broken and each.name is None for each in block.instructions):

@@ -10,9 +10,9 @@ from wavelens.rules.rule import Finding, Note, Severity, function_check
 from wavelens.rules.validity.support.doubts import Doubts, may_go_on
 from wavelens.rules.validity.support.edges import label_spans, leading_phis
 from wavelens.rules.validity.support.repeats import at_first
-from wavelens.text.span import Span
+from wavelens.text.span import SegmentSpan
 
-Fault = tuple[Span, str, Block | None]
+Fault = tuple[SegmentSpan, str, Block | None]
 """Where, what, and the predecessor whose branch is worth a note."""
 
 _PLAIN_VALUES = (Local, IntConstant, FloatConstant)
@@ -48,9 +48,7 @@ def phi_mismatch(facts: Facts) -> Iterator[Finding]:
             continue
         expected = sorted([each.name for each in block.predecessors])
         has_twins = len(set(expected)) < len(expected)
-        suspects = [
-            phi for phi in leading_phis(block) if has_twins or sorted(phi.statement.blocks) != expected
-        ]
+        suspects = [phi for phi in leading_phis(block) if has_twins or sorted(phi.target_names) != expected]
         if suspects and not may_go_on(function):
             doubts = doubts or Doubts(function)
             yield from _findings(block, suspects, doubts)
@@ -59,7 +57,7 @@ def phi_mismatch(facts: Facts) -> Iterator[Finding]:
 def _findings(block: Block, phis: list[Instruction], doubts: Doubts) -> Iterator[Finding]:
     if doubts.is_ambiguous(block.name) or doubts.has_ambiguous_blocks:
         return
-    shared: dict[tuple[str, Block | None], list[Span]] = {}
+    shared: dict[tuple[str, Block | None], list[SegmentSpan]] = {}
     for phi in phis:
         if fault := _fault(phi, doubts):
             shared.setdefault(fault[1:], []).append(fault[0])

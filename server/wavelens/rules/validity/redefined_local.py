@@ -27,7 +27,7 @@ def redefined_local(facts: Facts) -> Iterator[Finding]:
     for again in function.redefinitions:
         name = again.name or ""
         first = function.values.get(name) or function.blocks_by_name[name]
-        is_guessed = function.header.problem and first in function.arguments
+        is_guessed = function.prototype.is_broken and first in function.arguments
         if not (name.isdigit() or name == '""' or is_guessed):
             note = Note(name_span(first), f"`%{name}` is first defined here")
             yield Finding(name_span(again), f"`%{name}` is already defined in this function", notes=[note])

@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 
+from wavelens.ir.sites import Site
 from wavelens.rules.rule import Finding, SegmentFacts, Severity, segment_check
 from wavelens.syntax.nodes import Kind
 
@@ -29,9 +30,9 @@ def redefined_symbol(facts: SegmentFacts) -> Iterator[Finding]:
         if not (key[1:].isdigit() if key[0] == "!" else key[0] in "@%$" and key != '@""'):
             continue
         first = scope.definition(key)
-        if first is None or first.statement.problem:
-            continue
-        for line, statement in definitions[first.segment is scope.segment :]:
-            if statement.node.name and not statement.problem:
-                verb = "declared" if first.statement.shape.kind is Kind.DECLARE else "defined"
-                yield Finding(statement.span(statement.node.name, line), f"`{key}` is already {verb} above")
+        repeats = definitions[first.segment is scope.segment :] if first else []
+        if first and repeats and not first.site.is_broken:
+            verb = "declared" if first.site.kind is Kind.DECLARE else "defined"
+            for site in map(Site._make, repeats):
+                if not site.is_broken:
+                    yield Finding(site.name_span, f"`{key}` is already {verb} above")

@@ -3,9 +3,10 @@ from difflib import get_close_matches
 from itertools import islice
 
 from wavelens.analysis.facts import Facts
-from wavelens.ir.function import Function, Reference
+from wavelens.ir.function import Function
+from wavelens.ir.sites import Reference
+from wavelens.ir.unresolved import unresolved_locals
 from wavelens.rules.rule import Finding, Severity, function_check
-from wavelens.rules.validity.support.debug_uses import debug_uses
 from wavelens.rules.validity.support.doubts import Doubts
 from wavelens.rules.validity.support.repeats import at_first
 from wavelens.syntax.nodes import Role
@@ -34,54 +35,19 @@ def undefined_local(facts: Facts) -> Iterator[Finding]:
         }
     """
     function = facts.function
-    if _resolves_everything(function):
-        return
+    unresolved: dict[tuple[str, bool], list[Reference]] = {}
+    for use in unresolved_locals(function):
+        unresolved.setdefault((use.name, use.role is Role.BLOCK), []).append(use)
     doubts = Doubts(function)
-    for count, ((name, _), uses) in enumerate(_unresolved(function).items()):
+    for count, ((name, _), uses) in enumerate(unresolved.items()):
         if doubts.may_be_defined(name) or doubts.is_ambiguous(name) or doubts.account_for(name):
             continue
         message = _describe(function, name, uses[0], suggest=count < _MAX_SUGGESTIONS)
         yield at_first([use.span for use in uses], message, f"`%{name}` is used here too")
 
 
-def _resolves_everything(function: Function) -> bool:
-    if None in [value for each in function.instructions for value in each.inputs]:
-        return False
-    for block in function.blocks:
-        for each in block.instructions:
-            if each.opcode != "phi":
-                break
-            if None in each.targets:
-                return False
-        if block.instructions and len(block.successors) != len(block.instructions[-1].statement.blocks):
-            return False
-    return all(use.statement.name_of(use.mention) in function.values for use in debug_uses(function))
-
-
-def _unresolved(function: Function) -> dict[tuple[str, bool], list[Reference]]:
-    """By name, and by whether it is used as a block."""
-    found: dict[tuple[str, bool], list[Reference]] = {}
-    values, blocks = function.values, function.blocks_by_name
-    suspects = [
-        (each.line, each.statement)
-        for each in function.instructions
-        if each.opcode and (None in each.inputs or each.opcode == "phi" or each.is_terminator)
-    ]
-    uses = [
-        Reference(line, statement, mention)
-        for line, statement in suspects
-        for mention in statement.node.mentions
-        if mention.role in (Role.VALUE, Role.BLOCK)
-    ]
-    for use in (*uses, *debug_uses(function)):
-        name, is_block = use.statement.name_of(use.mention), use.mention.role is Role.BLOCK
-        if name not in (blocks if is_block else values):
-            found.setdefault((name, is_block), []).append(use)
-    return found
-
-
 def _describe(function: Function, name: str, use: Reference, suggest: bool) -> str:
-    is_block = use.mention.role is Role.BLOCK
+    is_block = use.role is Role.BLOCK
     if name in function.values:
         return f"`%{name}` is a value, not a label"
     if name in function.blocks_by_name:
@@ -89,11 +55,11 @@ def _describe(function: Function, name: str, use: Reference, suggest: bool) -> s
     message = f"{'the label ' * is_block}`%{name}` is not defined in this function"
     if not suggest or name.isdigit() or len(name) > _MAX_NAME_LENGTH:
         return message
-    fitting = (each for each, value in function.values.items() if value.type is use.mention.type)
+    fitting = (each for each, value in function.values.items() if value.type is use.type)
     alike = (
         each
         for each in (function.blocks_by_name if is_block else fitting)
-        if abs(len(each) - len(name)) < 3 and not each.isdigit() and each != use.statement.name
+        if abs(len(each) - len(name)) < 3 and not each.isdigit() and f"%{each}" != use.site.key
     )
     nearest = get_close_matches(name, list(islice(alike, _MAX_CANDIDATES)), n=1, cutoff=0.7)
     return f"{message}; did you mean `%{nearest[0]}`?" if nearest else message

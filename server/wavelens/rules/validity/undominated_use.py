@@ -8,8 +8,8 @@ from wavelens.rules.validity.support.dominance_screen import suspect_users
 from wavelens.rules.validity.support.doubts import Doubts
 from wavelens.rules.validity.support.numbering import name_span
 from wavelens.rules.validity.support.repeats import at_first
-from wavelens.syntax.nodes import Form, Role
-from wavelens.text.span import Span
+from wavelens.syntax.nodes import Role
+from wavelens.text.span import SegmentSpan
 
 Use = tuple[Instruction, int, Block]
 """The user, the place in its `inputs`, and the block in which the value must be available."""
@@ -65,15 +65,10 @@ def _blocks_of_use(user: Instruction) -> list[Block | None]:
     if user.opcode != "phi":
         return [] if user.is_broken else [user.block] * len(user.inputs)
     sources = user.targets
-    entries = zip(user.statement.node.operands, sources, strict=True)
     predecessors = set(user.block.predecessors)
     if len(predecessors) == len(user.block.predecessors) and len(set(sources)) < len(sources):
         return []
-    return [
-        source if source in predecessors else None
-        for operand, source in entries
-        if operand.value.form is Form.LOCAL
-    ]
+    return [source if source in predecessors else None for source in user.input_blocks]
 
 
 def _is_available(value: Instruction, use: Use, facts: Facts) -> bool:
@@ -99,13 +94,13 @@ def _is_past_normal_edge(invoke: Instruction, use: Use, facts: Facts) -> bool:
 def _has_another_type(value: Instruction, use: Use) -> bool:
     """Then another name was meant, and `type-mismatch` says so."""
     user, place, _ = use
-    used_as = user.statement.shape.read_types[place]
+    used_as = user.input_types[place]
     return value.type is not used_as and "%" not in f"{value.type}{used_as}"
 
 
-def _span(use: Use) -> Span:
+def _span(use: Use) -> SegmentSpan:
     user, place, _ = use
-    return user.span_of([each for each in user.statement.node.mentions if each.role is Role.VALUE][place])
+    return user.site.references(Role.VALUE)[place].span
 
 
 def _describe(value: Instruction, use: Use, facts: Facts) -> str:

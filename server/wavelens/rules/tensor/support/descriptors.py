@@ -2,9 +2,9 @@
 
 from wavelens.ir.constants import Poison, Undefined, VectorConstant, is_all_zero_bits
 from wavelens.ir.instructions import Operand
+from wavelens.ir.signatures import CallSignature
 from wavelens.ir.values import Value
 from wavelens.syntax import types
-from wavelens.syntax.statement import Statement
 
 TRANSFERS = ("tensor.load.to.lds", "tensor.store.from.lds")
 FIRST_LLVM_WITH_TENSORS = 21
@@ -20,11 +20,9 @@ def is_empty_group(group: Operand | Value) -> bool:
     return isinstance(value, Undefined)
 
 
-def group_count(call: Statement) -> int | None:
+def group_count(call: CallSignature) -> int | None:
     """How many descriptor groups a call passes. None unless it has the types of some form of a transfer."""
-    node = call.node
-    count = node.argument_count - 1
-    if node.opcode != "call" or node.type is not types.VOID or count not in (2, 4, 5):
+    count = len(call.arguments) - 1
+    if call.opcode != "call" or call.result is not types.VOID or count not in (2, 4, 5):
         return None
-    given = [operand.type for operand in node.operands[: node.argument_count]]
-    return count if given == [*GROUP_TYPES[:count], types.I32] else None
+    return count if call.arguments == (*GROUP_TYPES[:count], types.I32) else None

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 from wavelens.amdgpu.intrinsics import PREFIX
 from wavelens.caches import bounded_cache
-from wavelens.ir.constants import read_constant
 from wavelens.ir.scope import Scope
+from wavelens.ir.sightings import Sightings
+from wavelens.ir.signatures import CallSignature
+from wavelens.ir.values import Value
 from wavelens.rules.tensor.support.descriptors import GROUP_TYPES, TRANSFERS, group_count, is_empty_group
 from wavelens.syntax import types
-from wavelens.syntax.nodes import Kind, Role
-from wavelens.syntax.statement import Statement
 
 _TRANSFER_OF = {f"{PREFIX}{transfer}{form}": transfer for transfer in TRANSFERS for form in ("", ".d2")}
 
@@ -32,19 +32,21 @@ def transfer_of(callee: str) -> str:
     return _TRANSFER_OF[callee]
 
 
-def migrated_group_count(call: Statement, callee: str, to_five_groups: bool) -> int | None:
+def migrated_group_count(
+    call: CallSignature, arguments: list[Value], callee: str, to_five_groups: bool
+) -> int | None:
     """How many groups the call should pass. None if it is malformed, or if something would be lost."""
     count = group_count(call)
     if count is None or callee.endswith(".d2") != (count == 2):
         return None
     if to_five_groups or count < 5:
         return 5 if to_five_groups else count
-    third, fourth, fifth = (is_empty_group(read_constant(call, each)) for each in call.node.operands[2:5])
+    third, fourth, fifth = map(is_empty_group, arguments[2:5])
     return None if not fifth else 2 if third and fourth else 4
 
 
 def survey_of(scope: Scope, to_five_groups: bool) -> Survey:
-    return _survey(scope.statements_with(f"{PREFIX}tensor."), to_five_groups)
+    return _survey(scope.sightings(f"{PREFIX}tensor."), to_five_groups)
 
 
 def declaration_changes(scope: Scope, transfer: str, to_five_groups: bool) -> dict[str, str]:
@@ -58,38 +60,27 @@ def declaration_changes(scope: Scope, transfer: str, to_five_groups: bool) -> di
     busy = {_TRANSFER_OF[name] for name in survey.used} - {transfer}
     changes = {}
     for name, owner in _TRANSFER_OF.items():
-        header = scope.function_header(name)
-        if owner in busy or header is None or header.shape.kind is not Kind.DECLARE:
+        header = scope.prototype(name)
+        if owner in busy or header is None or not header.is_declaration:
             continue
-        if not (to_five_groups if name.endswith(".d2") else header.shape.type is not signature):
+        if not (to_five_groups if name.endswith(".d2") else header.type is not signature):
             continue
         if name in survey.needed:
-            changes[name] = _with_parameters(header, ", ".join([*map(str, groups), "i32 immarg"]))
+            changes[name] = header.text_with_parameters(", ".join([*map(str, groups), "i32 immarg"]))
         elif name not in survey.stuck:
             changes[name] = ""
     return changes
 
 
 @bounded_cache(2)
-def _survey(statements: frozenset[Statement], to_five_groups: bool) -> Survey:
-    used, needed, stuck = set(), set(), set()
-    for statement in statements:
-        node = statement.node
-        if statement.problem:
-            stuck |= {name for name in _TRANSFER_OF if name in statement.text}
-        for mention in node.mentions:
-            if mention.role is Role.GLOBAL and (name := statement.name_of(mention)) in _TRANSFER_OF:
-                used.add(name)
-                is_callee = node.callee and node.callee.mention is mention
-                if is_callee and (count := migrated_group_count(statement, name, to_five_groups)):
-                    needed.add(PREFIX + form_name(_TRANSFER_OF[name], count))
-                else:
-                    stuck.add(name)
+def _survey(sightings: Sightings, to_five_groups: bool) -> Survey:
+    used, needed = set(), set()
+    stuck = {name for text in sightings.broken_texts() for name in _TRANSFER_OF if name in text}
+    for name, call, arguments in sightings.global_uses():
+        if name in _TRANSFER_OF:
+            used.add(name)
+            if call and (count := migrated_group_count(call, arguments, name, to_five_groups)):
+                needed.add(PREFIX + form_name(_TRANSFER_OF[name], count))
+            else:
+                stuck.add(name)
     return Survey(frozenset(used | stuck), frozenset(needed), frozenset(stuck))
-
-
-def _with_parameters(header: Statement, parameters: str) -> str:
-    assert header.node.argument_list
-    start, end = header.offsets(header.node)
-    opening, closing = header.offsets(header.node.argument_list)
-    return f"{header.text[start:opening]}({parameters}){header.text[closing:end]}"

@@ -1,11 +1,7 @@
 """A quick pass that clears the uses that their definitions plainly dominate, which nearly all are."""
 
 from wavelens.analysis.facts import Facts
-from wavelens.caches import bounded_cache
 from wavelens.ir.instructions import Instruction
-from wavelens.syntax.names import canonical
-from wavelens.syntax.nodes import Form, Role
-from wavelens.syntax.statement import Shape
 
 
 def suspect_users(facts: Facts) -> list[Instruction]:
@@ -41,22 +37,12 @@ def suspect_users(facts: Facts) -> list[Instruction]:
 
 def _are_dominated(phis: list[Instruction], facts: Facts) -> bool:
     edges = {
-        (value.block, phi.statement.holes[hole])
+        (value.block, source)
         for phi in phis
-        for value, hole in zip(phi.inputs, _label_holes(phi.statement.shape), strict=True)
+        for value, source in zip(phi.inputs, phi.input_blocks, strict=True)
         if isinstance(value, Instruction)
     }
-    for home, label in edges:
-        source = facts.function.blocks_by_name.get(canonical(label))
-        if source and source is not home and home.index and not facts.dominators.dominates(home, source):
-            return False
-    return True
-
-
-@bounded_cache(1024)
-def _label_holes(phi: Shape) -> list[int]:
-    """Where the label of each entry with a local value is."""
-    labels = (mention.hole for mention in phi.node.mentions if mention.role is Role.BLOCK)
-    return [
-        hole for hole, entry in zip(labels, phi.node.operands, strict=True) if entry.value.form is Form.LOCAL
-    ]
+    return all(
+        source is None or source is home or not home.index or facts.dominators.dominates(home, source)
+        for home, source in edges
+    )

@@ -3,17 +3,14 @@
 The checks ask only once they have something to report, so none of this runs on valid IR.
 """
 
-import re
 from difflib import SequenceMatcher
 from functools import cached_property
 
 from wavelens.ir.function import Block, Function
 from wavelens.ir.instructions import Local
 from wavelens.rules.validity.support.numbering import NumberingFault, is_implicit, numbering_faults
-from wavelens.syntax.names import canonical
 from wavelens.syntax.types import NamedType
 
-_WORD = re.compile(r'[-a-zA-Z$._0-9]+|"[^"]*"')
 _NO_NAME = '""'
 _MAX_SPARES = 10
 _SIMILARITY = 0.7
@@ -22,7 +19,7 @@ _SIMILARITY = 0.7
 def may_go_on(function: Function) -> bool:
     """Its closing brace is missing, or may have come too early."""
     outline = function.scope.segment.parsed
-    return function.source.close is None or bool(outline and outline.has_strays)
+    return not function.is_closed or bool(outline and outline.has_strays)
 
 
 def _is_slip(written: str, meant: str) -> bool:
@@ -41,7 +38,7 @@ class Doubts:
         """Whether LLVM might give the unnamed values and blocks other numbers than they have here."""
         function = self._function
         return (
-            bool(function.header.problem)
+            function.prototype.is_broken
             or _NO_NAME in function.values
             or _NO_NAME in function.blocks_by_name
             or any(each.name is None for each in function.broken)
@@ -113,8 +110,8 @@ class Doubts:
     def _spare_names(self) -> list[str | None]:
         """None for a definition that has lost its name."""
         function = self._function
-        nameless = sum(each.statement.text.startswith(("=", ":")) for each in function.broken)
-        return [*(each.name for each in self.misnamed), *[None] * (nameless + bool(function.header.problem))]
+        nameless = sum(each.source_text.startswith(("=", ":")) for each in function.broken)
+        return [*(each.name for each in self.misnamed), *[None] * (nameless + function.prototype.is_broken)]
 
     @cached_property
     def _contested_names(self) -> set[str | None]:
@@ -123,7 +120,7 @@ class Doubts:
     @cached_property
     def _has_implicit_numbers(self) -> bool:
         function = self._function
-        if function.header.problem and function.blocks and function.blocks[0].label is None:
+        if function.prototype.is_broken and function.blocks and function.blocks[0].label is None:
             return True
         entry = function.blocks[0] if function.blocks else None
         return any(each is not entry and is_implicit(each) for each in function.named())
@@ -139,5 +136,5 @@ class Doubts:
     @cached_property
     def _unread_words(self) -> set[str]:
         function = self._function
-        statements = [function.header, *(each.statement for each in function.broken)]
-        return {canonical(word) for each in statements if each.problem for word in _WORD.findall(each.text)}
+        sites = [function.header_site, *(each.site for each in function.broken)]
+        return {word for site in sites if site.is_broken for word in site.words()}

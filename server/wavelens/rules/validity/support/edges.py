@@ -3,7 +3,7 @@
 from wavelens.ir.function import Block
 from wavelens.ir.instructions import Instruction
 from wavelens.syntax.nodes import Role
-from wavelens.text.span import Span
+from wavelens.text.span import SegmentSpan
 
 
 def leading_phis(block: Block) -> list[Instruction]:
@@ -13,7 +13,6 @@ def leading_phis(block: Block) -> list[Instruction]:
     return block.instructions
 
 
-def label_spans(instruction: Instruction) -> list[Span]:
+def label_spans(instruction: Instruction) -> list[SegmentSpan]:
     """Where each of its `targets` is written."""
-    mentions = instruction.statement.node.mentions
-    return [instruction.span_of(mention) for mention in mentions if mention.role is Role.BLOCK]
+    return [label.span for label in instruction.site.references(Role.BLOCK)]

@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 from wavelens.ir.function import Block, Function
 from wavelens.ir.instructions import Local
-from wavelens.text.span import Span
+from wavelens.syntax.names import number_in
+from wavelens.text.span import SegmentSpan
 
 Named = Local | Block
-
-_MAX_DIGITS = 18
 
 
 class NumberingFault(NamedTuple):
@@ -27,7 +26,7 @@ def is_implicit(named: Named) -> bool:
     return named.name_span is None
 
 
-def name_span(named: Named) -> Span:
+def name_span(named: Named) -> SegmentSpan:
     return named.span if isinstance(named, Block) else named.name_span or named.span
 
 
@@ -35,7 +34,7 @@ def numbering_faults(function: Function) -> list[NumberingFault]:
     """One for each place where the numbers fall, and for each clash with an implicit number."""
     if not (function.misnumbered or function.redefinitions):
         return []
-    numbered = [each for each in function.named() if _is_number(each.name or "")]
+    numbered = [each for each in function.named() if number_in(each.name or "") >= 0]
     numbers = [int(each.name or "") for each in numbered]
     faults: list[NumberingFault] = []
     for place in range(1, len(numbered)):
@@ -44,10 +43,6 @@ def numbering_faults(function: Function) -> list[NumberingFault]:
             if not (faults and faults[-1].culprit is fault.culprit):
                 faults.append(fault)
     return faults
-
-
-def _is_number(name: str) -> bool:
-    return name.isdigit() and len(name) <= _MAX_DIGITS
 
 
 def _blame(numbered: list[Named], numbers: list[int], place: int) -> NumberingFault:

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from wavelens.rules.rule import Finding, Note
-from wavelens.text.span import Span
+from wavelens.text.span import SegmentSpan
 
 _MAX_NOTES = 20
 
 
-def at_first(spans: Sequence[Span], message: str, again: str, notes: Sequence[Note] = ()) -> Finding:
+def at_first(spans: Sequence[SegmentSpan], message: str, again: str, notes: Sequence[Note] = ()) -> Finding:
     """A finding at the first span, with a note that says `again` at the others."""
     first, *others = sorted(spans)
     if others:

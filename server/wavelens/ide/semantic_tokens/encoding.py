@@ -1,0 +1,145 @@
+"""Semantic tokens: each statement's colours, with what is known about the values in it."""
+
+import sys
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from wavelens.analysis.facts import Facts
+from wavelens.engine.analyzer import Analyzer
+from wavelens.ide.answers import Answers
+from wavelens.ir.instructions import Argument
+from wavelens.syntax.colouring import DECLARATION, DIVERGENT, Colour
+from wavelens.syntax.segment import Segment
+from wavelens.syntax.segment_colours import PlacedRun, runs_in
+from wavelens.syntax.token_runs import Measure
+
+_RUNS_PER_BATCH = 256
+_SEGMENTS_PER_PIECE = 256
+
+
+class _Batch(NamedTuple):
+    """Consecutive tokens. Their numbers lack the first two, which depend on the batch above."""
+
+    line: int
+    column: int
+    numbers: str
+    last_line: int
+    last_column: int
+
+    def moved(self, lines: int) -> "_Batch":
+        return _Batch(self.line + lines, self.column, self.numbers, self.last_line + lines, self.last_column)
+
+
+_BATCHES: Answers[_Batch] = Answers()
+
+
+def encoded_tokens(
+    analyzer: Analyzer, first_line: int = 0, last_line: int | None = None, measure: Measure = len
+) -> Iterator[str]:
+    """The protocol's numbers for those lines, in pieces to be joined with commas. The last may be empty.
+
+    Pause after any piece, and abandon the rest after an edit. A statement that reaches into the lines is
+    given whole. `measure` gives a text's length in the editor's units.
+    """
+    document = analyzer.document
+    last_line = len(document.buffer.lines) - 1 if last_line is None else last_line
+    units = measure("\N{EURO SIGN}\N{GRINNING FACE}")
+    pieces: list[str] = []
+    above = left = 0
+    for segment in document.segments_between(first_line, last_line):
+        is_whole = first_line <= segment.start and segment.stop <= last_line + 1
+        kept = _BATCHES.find(analyzer, segment, units) if is_whole else None
+        fresh = []
+        for batch in _batches(analyzer, segment, first_line, last_line, measure) if kept is None else kept:
+            line, column, numbers, *_ = batch
+            pieces.append(f"{line - above},{column - left * (line == above)},{numbers}")
+            above, left = batch[3:]
+            if kept is None or len(pieces) >= _SEGMENTS_PER_PIECE:
+                fresh.append(batch)
+                yield ",".join(pieces)
+                pieces = []
+        if is_whole and kept is None:
+            _BATCHES.keep(analyzer, segment, fresh, units)
+    yield ",".join(pieces)
+
+
+def _batches(
+    analyzer: Analyzer, segment: Segment, first_line: int, last_line: int, measure: Measure
+) -> Iterator[_Batch]:
+    start = segment.start
+    first, last = max(0, first_line - start), min(last_line, segment.stop - 1) - start
+    runs = runs_in(segment, analyzer.document.outline(segment), first, last, measure)
+    painter = _Painter(analyzer.facts_in(segment))
+    while some := list(islice(runs, _RUNS_PER_BATCH)):
+        yield painter.paint(some).moved(start)
+
+
+class _Looks(dict[str, str]):
+    """The colour and modifiers of each name in a function, worked out when it is first met."""
+
+    def __init__(self, facts: Facts | None, modifiers: int) -> None:
+        self._function = facts.function if facts else None
+        self._uniformity = facts.uniformity if facts and facts.target.is_amdgpu else None
+        self._modifiers = modifiers
+
+    def __missing__(self, name: str) -> str:
+        function, uniformity = self._function, self._uniformity
+        value = function.values.get(name) if function else None
+        if value is None:
+            # In a statement that does not parse, a block reads as a value.
+            colour = Colour.LABEL if function and name in function.blocks_by_name else Colour.VARIABLE
+        else:
+            colour = Colour.PARAMETER if type(value) is Argument else Colour.VARIABLE
+        is_divergent = value is not None and uniformity is not None and uniformity.is_divergent(value)
+        self[name] = look = _SPELLINGS[colour, self._modifiers | DIVERGENT * is_divergent]
+        return look
+
+
+_SPELLINGS = {(colour, modifiers): f"{colour:d},{modifiers}" for colour in Colour for modifiers in range(4)}
+
+
+class _Painter:
+    """Fills in the values of a segment's runs, which it takes in source order."""
+
+    def __init__(self, functions: list[Facts]) -> None:
+        self._ahead = functions[::-1]
+        self._until = (0, 0)
+        """Where the function in hand ends, or else where the next one starts."""
+        self._late_uses: dict[tuple[int, int], set[str]] = {}
+        """For each statement that has any, the uniform values that it uses after a divergent loop."""
+        self._defined = self._used = self._used_late = _Looks(None, 0)
+
+    def paint(self, runs: list[PlacedRun]) -> _Batch:
+        pieces: list[str] = []
+        above = left = 0
+        for line, column, (row, first_column, numbers, last_row, last_column, defined, used) in runs:
+            if defined or used:
+                if (line, column) >= self._until:
+                    self._move_to((line, column))
+                if self._late_uses and (late := self._late_uses.get((line, column))):
+                    uses = [(self._used_late if name in late else self._used)[name] for name in used]
+                    numbers %= (*map(self._defined.__getitem__, defined), *uses)
+                else:
+                    numbers %= (*map(self._defined.__getitem__, defined), *map(self._used.__getitem__, used))
+            if pieces:
+                down = line + row - above
+                numbers = f"{down},{first_column if down else first_column - left},{numbers}"
+            pieces.append(numbers)
+            above, left = line + last_row, last_column
+        line, _, first = runs[0]
+        return _Batch(line + first.first_row, first.first_column, ",".join(pieces), above, left)
+
+    def _move_to(self, position: tuple[int, int]) -> None:
+        ahead = self._ahead
+        while ahead and ahead[-1].function.span[2:] <= position:
+            ahead.pop()
+        start = ahead[-1].function.header_site.position if ahead else (sys.maxsize, 0)
+        facts = ahead[-1] if start <= position else None
+        self._until = facts.function.span[2:] if facts else start
+        self._defined, self._used, self._used_late = (
+            _Looks(facts, each) for each in (DECLARATION, 0, DIVERGENT)
+        )
+        self._late_uses = {}
+        for use in facts.uniformity.temporal_uses if facts and facts.target.is_amdgpu else ():
+            self._late_uses.setdefault(use.user.site.position, set()).add(use.value.name or "")

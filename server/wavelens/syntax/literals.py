@@ -1,0 +1,27 @@
+"""How numbers and strings of bytes are spelled."""
+
+import re
+
+INTEGER = re.compile(r"[-+]?[0-9]+|[us]0x[0-9a-fA-F]+")
+HEXADECIMAL_FLOAT = re.compile(r"[-+]?f?0x")
+"""Matches the start of one."""
+BYTE_TYPE = re.compile(r"b[0-9]+")
+
+_CHUNK = 1 << 20
+_HEX_DIGITS_AS_ZERO = bytes.maketrans(b"123456789abcdefABCDEF", b"0" * 21)
+
+
+def byte_count(text: str, start: int, end: int) -> int:
+    """How many bytes the `c"..."` at those offsets holds once its escapes are read.
+
+    An embedded binary has millions of escapes, so they are counted in bulk, a chunk at a time.
+    """
+    count, unfinished = 0, b""
+    for first in range(text.index('"', start) + 1, end - 1, _CHUNK):
+        chunk = unfinished + text[first : min(first + _CHUNK, end - 1)].encode("utf-8", "replace")
+        chunk = chunk.translate(_HEX_DIGITS_AS_ZERO).replace(b"\\\\", b".")
+        # An escape may straddle two chunks, so a backslash near the end waits for the next one.
+        cut = chunk.rfind(b"\\", -2)
+        chunk, unfinished = (chunk, b"") if cut < 0 else (chunk[:cut], chunk[cut:])
+        count += len(chunk) - 2 * chunk.count(b"\\00")
+    return count + len(unfinished)
