@@ -104,7 +104,8 @@ def medians():
     [
         ('"target-cpu"="gfx900"', [True]),
         ('"target-cpu"="gfx900" "amdgpu-ieee"="false"', [False]),
-        ('"target-cpu"="gfx1200" "amdgpu-ieee"="false"', [True]),
+        ('"target-cpu"="gfx1200"', [False]),
+        ("", [True, False]),
         ('"amdgpu-ieee"="false"', [True, False]),
         ('"target-cpu"="gfx900" #7', [True, False]),
     ],

@@ -77,6 +77,8 @@ def corrected(name, operands, llvm_result):
         return FloatBits.infinity(FLOAT, x.is_negative)
     if name == "rcp" and x.format == FLOAT and llvm_result.is_denormal:
         return FloatBits.zero(FLOAT, x.is_negative)
+    if name == "sin" and x.format != BFLOAT and x.is_either_zero:
+        return x
     return llvm_result
 
 
@@ -120,6 +122,11 @@ def test_folds_agree(name, llvm):
         ("rcp.f16", "half 3.0", True),
         ("sin.f32", "float 0.75", True),
         ("cos.f32", "float 0.125", False),
+        ("sin.f32", "float -2.0", True),
+        ("sin.f32", "float -0.5", False),
+        ("cos.f32", "float 0.25", True),
+        ("cos.f32", "float 0.75", False),
+        ("frexp.mant.f32", "float 0x7FF0000000000000", False),
     ],
 )
 def test_only_results_that_the_hardware_gives_exactly_are_safe(name, operand, is_safe):

@@ -72,3 +72,24 @@ def test_the_vector_is_widened_again_for_a_user_that_needs_it():
     ]
     before = function_of([load("raw.buffer.load", "<4 x float>"), *uses], 0)
     assert fixed(before, RULE) == function_of([*narrow, *uses], 0)
+
+
+@pytest.mark.parametrize(
+    ("cpu", "policy", "skips"),
+    [
+        ("gfx900", 8, False),
+        ("gfx900", 1, True),
+        ("gfx1200", 8, True),
+        ("gfx1200", 64, False),
+        (None, 8, False),
+    ],
+)
+def test_a_swizzled_load_keeps_its_offset(cpu, policy, skips):
+    text = f"""define float @f(<4 x i32> inreg %b) {{
+  %v = call <4 x float> @llvm.amdgcn.raw.buffer.load.v4f32(<4 x i32> %b, i32 0, i32 0, i32 {policy})
+  %y = extractelement <4 x float> %v, i64 1
+  ret float %y
+}}
+"""
+    narrowed = "f32(<4 x i32> %b, i32 4," if skips else "v2f32(<4 x i32> %b, i32 0,"
+    assert f"load.{narrowed}" in fixed(text, "buffer-unused-elements", mcpu=cpu)

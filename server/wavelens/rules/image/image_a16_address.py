@@ -1,7 +1,7 @@
 from wavelens.analysis.facts import Facts
 from wavelens.ir.instructions import Call
 from wavelens.rules.image.support.operations import QUERIES, TEXEL_READS
-from wavelens.rules.image.support.sixteen_bit import is_sign_extended, narrow_address
+from wavelens.rules.image.support.sixteen_bit import denormal_risk, is_sign_extended, narrow_address
 from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.named_arguments import NamedArguments
@@ -18,7 +18,8 @@ def image_a16_address(call: Call, facts: Facts) -> Finding | None:
     offset and the depth to compare with stay 32 bits wide.
 
     A negative `i16` reads as 32768 or more, which is out of bounds just as its `sext` was. From gfx12 an
-    image can be larger than that, so there the fix is unsafe if it removes a `sext`.
+    image can be larger than that, so there the fix is unsafe if it removes a `sext`. It is also unsafe
+    for a constant that is a denormal half, and for an `fpext` in a function that may flush such halves.
 
     GPUs: gfx9 and later.
 
@@ -43,7 +44,7 @@ def image_a16_address(call: Call, facts: Facts) -> Finding | None:
     """
     processor = facts.target.processor
     arguments = NamedArguments(call)
-    if processor is None or not (address := narrow_address(arguments, processor)):
+    if processor is None or not (address := narrow_address(arguments, facts.target)):
         return None
     rewrite = Rewriter(facts)
     rewrite.change_call(call, arguments.intrinsic, arguments.changed(**address))
@@ -51,4 +52,5 @@ def image_a16_address(call: Call, facts: Facts) -> Finding | None:
         is_sign_extended(arguments[name]) for name in address
     )
     risk = "a negative coordinate may land inside a large image" if may_wrap else None
+    risk = risk or denormal_risk(arguments, address, facts)
     return Finding(call, "the whole address fits in 16 bits", rewrite.fix("Use a 16-bit address", risk))

@@ -1,7 +1,9 @@
 from wavelens.analysis.facts import Facts
+from wavelens.ir.floats import HALF
 from wavelens.ir.instructions import Call, Instruction
 from wavelens.rules.image.support.d16 import returning_halves
 from wavelens.rules.image.support.operations import TEXEL_READS
+from wavelens.rules.math.support.environment import DENORMAL_DIFFERS, keeps_denormals
 from wavelens.rules.rewriting.rewriter import typed
 from wavelens.rules.rule import Finding, combine
 from wavelens.syntax import types
@@ -14,6 +16,9 @@ def image_d16_result(call: Call, facts: Facts) -> Finding | None:
     With D16 the texture unit returns halves itself, rounded to nearest even as `fptrunc` rounds. That saves
     the conversions and, on most GPUs, half the registers. Either one `fptrunc` takes the whole result, or
     every user is an `extractelement` whose only use is an `fptrunc`.
+
+    The call loses `ninf`, because a finite float can be an infinite half. The fix is unsafe if the function
+    may flush denormal halves, since that mode is the vector unit's and not the texture unit's.
 
     GPUs: gfx8 and later.
 
@@ -54,7 +59,8 @@ def image_d16_result(call: Call, facts: Facts) -> Finding | None:
     for extract, truncation in (parts or {}).items():
         rewrite.erase(extract)
         rewrite.redefine(truncation, f"extractelement {halves} {call.text}, {typed(extract.operands[1])}")
-    return Finding(call, "the result is only used as `half`", rewrite.fix(f"Return {halves} with D16"))
+    risk = None if keeps_denormals(facts, HALF) else DENORMAL_DIFFERS
+    return Finding(call, "the result is only used as `half`", rewrite.fix(f"Return {halves} with D16", risk))
 
 
 def _sole_truncation(value: Instruction) -> Instruction | None:

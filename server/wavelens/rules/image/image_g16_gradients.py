@@ -1,6 +1,6 @@
 from wavelens.analysis.facts import Facts
 from wavelens.ir.instructions import Call
-from wavelens.rules.image.support.sixteen_bit import narrow_address, narrow_gradients
+from wavelens.rules.image.support.sixteen_bit import denormal_risk, narrow_address, narrow_gradients
 from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.named_arguments import NamedArguments
@@ -11,7 +11,7 @@ def image_g16_gradients(call: Call, facts: Facts) -> Finding | None:
     """A sample's gradients fit in 16 bits, though its coordinates do not.
 
     With G16, the gradients alone are packed two to a register. Each must be an `fpext` from `half`, or a
-    constant that `half` holds exactly.
+    constant that `half` holds exactly. Denormal halves make the fix unsafe, as in `image-a16-address`.
 
     GPUs: gfx10 and later.
 
@@ -36,12 +36,12 @@ def image_g16_gradients(call: Call, facts: Facts) -> Finding | None:
           ret float %v
         }
     """
-    processor = facts.target.processor
     arguments = NamedArguments(call)
-    if processor is None or not (gradients := narrow_gradients(arguments, processor)):
+    if not (gradients := narrow_gradients(arguments, facts.target)):
         return None
-    if narrow_address(arguments, processor):
+    if narrow_address(arguments, facts.target):
         return None
     rewrite = Rewriter(facts)
     rewrite.change_call(call, arguments.intrinsic, arguments.changed(**gradients))
-    return Finding(call, "the gradients fit in 16 bits", rewrite.fix("Use 16-bit gradients"))
+    fix = rewrite.fix("Use 16-bit gradients", denormal_risk(arguments, gradients, facts))
+    return Finding(call, "the gradients fit in 16 bits", fix)

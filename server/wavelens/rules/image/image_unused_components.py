@@ -4,7 +4,13 @@ from wavelens.ir.instructions import Call
 from wavelens.rules.image.support.operations import QUERIES, reports_faults
 from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
-from wavelens.rules.shared.components import components_of, dmask_of, is_component_type, letters
+from wavelens.rules.shared.components import (
+    components_of,
+    dmask_of,
+    has_component_form,
+    is_component_type,
+    letters,
+)
 from wavelens.rules.shared.named_arguments import NamedArguments
 from wavelens.rules.shared.vector_demand import demanded_elements
 from wavelens.rules.shared.vector_elements import is_short_vector
@@ -56,13 +62,17 @@ def image_unused_components(call: Call, facts: Facts) -> Finding | None:
     kept = [position for position in used if position < len(fetched)]
     if not used or len(kept) == call.type.count == len(fetched):
         return None
+    if not has_component_form(len(kept), call.type.element):
+        return None
     rewrite = Rewriter(facts)
     unfilled = f"dmask {dmask} fills only {len(fetched)} of the {call.type.count} elements"
     if not kept:
         rewrite.replace(call, Poison(call.type))
         return Finding(call, f"{unfilled}, and only others are used", rewrite.fix("Replace with poison"))
     needed = [fetched[position] for position in kept]
-    changed = arguments.changed(dmask=arguments["dmask"] if needed == fetched else dmask_of(needed))
+    # The hardware reads four bits of the mask, but llc counts them all and wants an element for each.
+    new_dmask = dmask_of(needed)
+    changed = arguments.changed(dmask=arguments["dmask"] if new_dmask.value == dmask else new_dmask)
     if len(kept) < call.type.count:
         narrow_result(rewrite, call, kept, arguments.intrinsic, changed)
     else:

@@ -12,6 +12,9 @@ def image_zero_lod(call: Call, facts: Facts) -> Finding | None:
 
     No level is finer than 0, so the `.lz` form reads the same texels with one address register fewer.
 
+    For a negative level the fix is unsafe, though LLVM makes it. A sampler can hold a bias, which is added
+    before the level is clamped: with a bias of 2, level -1 reads level 1, and `.lz` reads level 2.
+
     GPUs: all that have images. The rule does not need the GPU to be known.
 
     Not when: the level is a NaN. LLVM 22 folds one whose sign bit is set.
@@ -33,5 +36,6 @@ def image_zero_lod(call: Call, facts: Facts) -> Finding | None:
     match NamedArguments(call).get("lod"):
         case Operand(FloatConstant(lod)) if lod.is_either_zero or (lod.is_negative and not lod.is_nan):
             message = f"the level of detail is {'zero' if lod.is_either_zero else 'negative'}"
-            return Finding(call, message, without_operand(call, facts, "lod", "l", "lz"))
+            risk = None if lod.is_either_zero else "the sampler's own bias is added to the level"
+            return Finding(call, message, without_operand(call, facts, "lod", "l", "lz", risk))
     return None

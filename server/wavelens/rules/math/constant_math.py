@@ -63,13 +63,15 @@ def constant_math(call: Call, facts: Facts) -> Finding | None:
     | `cvt.off.f32.i4`, `perm`, `s.bitreplicate`, `s.quadmask`, `s.wqm` | any constants |
 
     A fix is unsafe where the hardware only approximates: it writes the rounded true value, as LLVM 22 does,
-    and the last bits can differ from what the instruction gives.
+    and the last bits can differ from what the instruction gives. That includes the zeros of `sin` and `cos`
+    whose sign the manuals leave open, such as the sine of half a turn, and `frexp` of infinity or NaN on
+    what may be gfx6.
 
     GPUs: all.
 
     Not when: a `strictfp` call could raise an exception, or the function may flush a denormal operand or
-    result, which LLVM 22 ignores. LLVM 22 is also wrong that `rcp` keeps denormal floats, and that
-    `trig.preop` of a NaN is NaN: it reads only the exponent.
+    result, which LLVM 22 ignores. LLVM 22 is also wrong that `rcp` keeps denormal floats, that the sine of
+    -0.0 is +0.0, and that `trig.preop` of a NaN is NaN: it reads only the exponent.
 
     Before:
         define float @mantissa() {
@@ -96,9 +98,15 @@ def constant_math(call: Call, facts: Facts) -> Finding | None:
     value = IntConstant(call.type, result) if isinstance(result, int) else FloatConstant(call.type, result)
     message = f"`{name}` of {'this constant' if len(numbers) == 1 else 'these constants'} is "
     risk = None if result is outcome else "the hardware only approximates it"
+    if name.startswith("frexp") and not involved[0].is_finite and _may_be_gfx6(facts):
+        risk = "gfx6 gives another result for infinity and NaN"
     return replaced(
         call, facts, value, message + (value.text if isinstance(result, int) else str(result)), risk
     )
+
+
+def _may_be_gfx6(facts: Facts) -> bool:
+    return facts.target.processor is None or facts.target.processor.major == 6
 
 
 def _number(name: str, value: Value) -> FloatBits | int | None:

@@ -1,7 +1,7 @@
 from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import Constant
 from wavelens.ir.instructions import Call, Operand
-from wavelens.rules.math.support.environment import ieee_mode
+from wavelens.rules.math.support.environment import tells_nans_apart
 from wavelens.rules.math.support.float_classes import may_signal
 from wavelens.rules.math.support.median import is_open_to_rewrites, known_operands, reduction_of
 from wavelens.rules.rewriting.rewriter import Rewriter
@@ -17,9 +17,10 @@ def fmed3_operand_order(call: Call, facts: Facts) -> Finding | None:
 
     GPUs: all.
 
-    Not when: the call is `strictfp`, has a constant NaN, or is one for `reducible-fmed3`. In IEEE mode, a
-    signalling NaN treats the third operand apart. So unless the mode is known to be off, or no operand can
-    be such a NaN, only the first two are swapped. LLVM 22 moves the third too, which can change the result.
+    Not when: the call is `strictfp`, has a constant NaN, or is one for `reducible-fmed3`. In IEEE mode
+    before gfx12, a signalling NaN treats the third operand apart. So unless that is ruled out, or no operand
+    can be such a NaN, only the first two are swapped. LLVM 22 moves the third too, which can change the
+    result.
 
     Before:
         define float @clamp(float %x) {
@@ -39,7 +40,7 @@ def fmed3_operand_order(call: Call, facts: Facts) -> Finding | None:
         return None
     if any(each and each.is_nan for each in known_operands(call)):
         return None
-    if ieee_mode(facts) is not False and may_signal(operands):
+    if tells_nans_apart(facts) is not False and may_signal(operands):
         ordered = [*sorted(operands[:2], key=_is_constant), operands[2]]
     if ordered == operands:
         return None

@@ -3,7 +3,12 @@ from wavelens.ir.constants import Constant, FloatConstant, Poison, Undef
 from wavelens.ir.floats import HALF, Rounding
 from wavelens.ir.instructions import Call
 from wavelens.ir.values import Value
-from wavelens.rules.math.support.environment import is_strict, may_be_flushed
+from wavelens.rules.math.support.environment import (
+    DENORMAL_DIFFERS,
+    extension_may_flush,
+    is_strict,
+    may_be_flushed,
+)
 from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.narrow_values import extended_16_bits
@@ -18,6 +23,8 @@ def packing_of_halves(call: Call, facts: Facts) -> Finding | None:
 
     A float that was extended from half converts back exactly, and a constant can be rounded toward zero
     here. What is left is to put the two halves in a vector. `undef` and `poison` stay what they are.
+
+    The fix is unsafe if the function may flush denormal halves: the extension would turn one into zero.
 
     GPUs: all.
 
@@ -52,7 +59,9 @@ def packing_of_halves(call: Call, facts: Facts) -> Finding | None:
             rewrite.redefine(call, insertion)
         else:
             vector = rewrite.insert(call, "low", call.type, insertion)
-    return Finding(call, "both halves are known without converting", rewrite.fix("Build the vector directly"))
+    flushes = any(extension_may_flush(facts, each.value) for each in call.arguments)
+    fix = rewrite.fix("Build the vector directly", DENORMAL_DIFFERS if flushes else None)
+    return Finding(call, "both halves are known without converting", fix)
 
 
 def _as_half(value: Value, facts: Facts) -> Value | None:

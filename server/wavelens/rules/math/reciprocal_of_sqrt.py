@@ -1,9 +1,11 @@
 from wavelens.amdgpu.calls import is_call_to, is_generic_call_to
 from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import FloatConstant
+from wavelens.ir.floats import FLOAT
 from wavelens.ir.instructions import Call
-from wavelens.rules.math.support.environment import is_strict
+from wavelens.rules.math.support.environment import flushes_denormal_operands, is_strict
 from wavelens.rules.math.support.fast_math import flags_of
+from wavelens.rules.math.support.float_classes import Special, possible_specials
 from wavelens.rules.math.support.operands import is_beyond_folding
 from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
@@ -16,6 +18,10 @@ def reciprocal_of_sqrt(call: Call, facts: Facts) -> Finding | None:
 
     `rsq` does both in one instruction. It skips a rounding step, which is what `contract` on both calls
     allows. The new call has the fast-math flags of both.
+
+    `rsq` takes a denormal float for zero and gives infinity, where `llvm.sqrt` has a true root. So the fix
+    is unsafe for that root unless it has `afn`, the function flushes denormal floats, or the operand cannot
+    be one. LLVM does not ask for this.
 
     GPUs: all.
 
@@ -48,7 +54,16 @@ def reciprocal_of_sqrt(call: Call, facts: Facts) -> Finding | None:
     rewrite = Rewriter(facts)
     rewrite.change_call(call, "rsq", [root.arguments[0]])
     rewrite.add_flags(call, sorted(flags_of(root) - flags - {"ninf"}))
-    return Finding(call, "this is the reciprocal of a square root", rewrite.fix("Contract to rsq"))
+    risk = "rsq takes a denormal for zero" if _has_denormal_roots(root, facts) else None
+    return Finding(call, "this is the reciprocal of a square root", rewrite.fix("Contract to rsq", risk))
+
+
+def _has_denormal_roots(root: Call, facts: Facts) -> bool:
+    """llc scales the operand of `llvm.sqrt` to get these right, unless `afn` lets it off."""
+    if not is_generic_call_to(root, "sqrt") or root.type is not types.FLOAT or "afn" in flags_of(root):
+        return False
+    may_be_denormal = bool(possible_specials(root.arguments[0]) & Special.DENORMAL)
+    return may_be_denormal and not flushes_denormal_operands(facts, FLOAT)
 
 
 def _may_be_approximate(root: Call) -> bool:

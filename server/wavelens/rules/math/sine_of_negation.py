@@ -13,7 +13,7 @@ def sine_of_negation(call: Call, facts: Facts) -> Finding | None:
     The sine is an odd function, so the negation can move to the result, where it may merge with whatever
     uses it. That is the form that LLVM prefers.
 
-    The fix is unsafe without `nsz`. The sine of half a turn in either direction is +0.0, and negating the
+    The fix is unsafe without `nsz`. The sine of a whole turn in either direction is +0.0, and negating the
     result makes it -0.0. LLVM does not ask for the flag.
 
     GPUs: all.

@@ -3,7 +3,7 @@ from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import FloatConstant
 from wavelens.ir.instructions import Call, Instruction, Operand
 from wavelens.ir.values import Value
-from wavelens.rules.math.support.environment import ieee_mode, may_be_flushed
+from wavelens.rules.math.support.environment import may_be_flushed, tells_nans_apart
 from wavelens.rules.math.support.float_classes import Special, may_signal, possible_specials
 from wavelens.rules.math.support.generic_names import generic_name
 from wavelens.rules.math.support.median import SIGNALLING_DIFFERS, is_open_to_rewrites, reduction_of
@@ -22,9 +22,9 @@ def widened_fmed3(call: Call, facts: Facts) -> Finding | None:
     must be a constant that is exact in half, or an `fpext` from half, perhaps under `fabs`, that nothing else
     uses.
 
-    The fix is unsafe if IEEE mode may be on and a half may be a signalling NaN. The `fpext` quiets it, and
-    the median in half would meet it as it is. The result of arithmetic never is one, nor a value under `nnan`
-    or `nofpclass(snan)`.
+    Before gfx12, the fix is unsafe if IEEE mode may be on and a half may be a signalling NaN. The `fpext`
+    quiets it, and the median in half would meet it as it is. The result of arithmetic never is one, nor a
+    value under `nnan` or `nofpclass(snan)`.
 
     GPUs: gfx9 and later.
 
@@ -58,7 +58,7 @@ def widened_fmed3(call: Call, facts: Facts) -> Finding | None:
         return None
     median = rewrite.insert_copy(call, "half", "fmed3", halves, types.HALF)
     rewrite.redefine(call, f"fpext {typed(median)} to {call.type}")
-    is_risky = ieee_mode(facts) is not False and any(map(_may_hide_signalling, call.arguments))
+    is_risky = tells_nans_apart(facts) is not False and any(map(_may_hide_signalling, call.arguments))
     fix = rewrite.fix("Take the median in half", SIGNALLING_DIFFERS if is_risky else None)
     return Finding(call, "all three operands fit in half", fix)
 

@@ -7,6 +7,7 @@ from wavelens.ir.values import Value
 from wavelens.rules.memory.support.load_window import scalar_window, vector_window
 from wavelens.rules.rewriting.rewriter import Rewriter, Source, typed
 from wavelens.rules.rule import Finding, combine
+from wavelens.rules.shared.components import has_component_form
 from wavelens.rules.shared.named_arguments import NamedArguments
 from wavelens.rules.shared.sizes import size_in_bits
 from wavelens.rules.shared.vector_demand import demanded_elements, describe_demand
@@ -29,9 +30,10 @@ def buffer_unused_elements(call: Call, facts: Facts) -> Finding | None:
     """A buffer load fetches elements that nothing uses.
 
     Unused elements at the end are dropped. A plain or scalar load also skips unused ones at the start, by
-    advancing its offset; a format or tbuffer load cannot, because it always starts at a texel's x. Uses are
-    followed through shuffles, bitcasts and operations that work element by element. The removed
-    `buffer.load`, `buffer.load.format` and `tbuffer.load` of old files lose their trailing elements.
+    advancing its offset; a format or tbuffer load cannot, because it always starts at a texel's x, nor can
+    a swizzled one, whose offset is split between the lanes. Uses are followed through shuffles, bitcasts and
+    operations that work element by element. The removed `buffer.load`, `buffer.load.format` and
+    `tbuffer.load` of old files lose their trailing elements.
 
     GPUs: all. Scalar loads of less than a dword need gfx12.
 
@@ -60,8 +62,12 @@ def buffer_unused_elements(call: Call, facts: Facts) -> Finding | None:
     if not 0 < len(used) < type.count:
         return None
     arguments = NamedArguments(call)
-    window = _window(arguments.intrinsic, used, type.count, bits, facts)
-    if len(window) >= type.count or arguments.may_be_volatile:
+    window = _window(arguments, used, type.count, bits, facts)
+    if (
+        len(window) >= type.count
+        or arguments.may_be_volatile
+        or not has_component_form(len(window), type.element)
+    ):
         return None
     rewrite = Rewriter(facts)
     changes: dict[str, Source] = {}
@@ -74,12 +80,16 @@ def buffer_unused_elements(call: Call, facts: Facts) -> Finding | None:
     return Finding(call, f"{type.count} elements are loaded, but {describe_demand(used)}", rewrite.fix(title))
 
 
-def _window(intrinsic: str, used: Sequence[int], count: int, element_bits: int, facts: Facts) -> range:
+def _window(
+    arguments: NamedArguments, used: Sequence[int], count: int, element_bits: int, facts: Facts
+) -> range:
+    intrinsic = arguments.intrinsic
     if intrinsic in _FORMAT_LOADS + _REMOVED_LOADS:
         return range(used[-1] + 1)
     if intrinsic in _SCALAR_LOADS:
         return scalar_window(used, count, element_bits, facts.target.processor)
-    return vector_window(used, count, element_bits)
+    is_anchored = used[0] > 0 and arguments.may_be_swizzled(facts.target.processor)
+    return vector_window([0, *used] if is_anchored else used, count, element_bits)
 
 
 def _advanced(rewrite: Rewriter, offset: Operand, distance: int) -> Value:

@@ -1,11 +1,18 @@
-from wavelens.amdgpu.processors import Processor
+from wavelens.amdgpu.target import Target
 from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import Undefined, is_all_zero_bits
 from wavelens.ir.instructions import Call
 from wavelens.ir.values import Value
 from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
-from wavelens.rules.shared.components import COMPONENTS, components_of, dmask_of, is_component_type, letters
+from wavelens.rules.shared.components import (
+    COMPONENTS,
+    components_of,
+    dmask_of,
+    has_component_form,
+    is_component_type,
+    letters,
+)
 from wavelens.rules.shared.named_arguments import NamedArguments
 from wavelens.rules.shared.vector_building import selected_elements
 from wavelens.rules.shared.vector_elements import element_of, is_same_element, is_short_vector
@@ -31,6 +38,7 @@ def store_default_components(call: Call, facts: Facts) -> Finding | None:
 
     Not when: the component is -0.0, which is not the default's bits. A dmask with gaps, such as 10, is left
     alone: LLVM 22 trims it too, and so loses a write. As in LLVM, the `.ptr.` forms are not trimmed.
+    Nor is a store cut to `<3 x bfloat>`, on which llc crashes.
 
     Before:
         ; wavelens: mcpu=gfx1100
@@ -58,7 +66,9 @@ def store_default_components(call: Call, facts: Facts) -> Finding | None:
         return None
     enabled = len(components_of(dmask))
     stored = min(data.type.count, enabled)
-    needed = _needed_count(data.value, stored, processor)
+    needed = _needed_count(data.value, stored, facts.target)
+    if not has_component_form(needed, data.type.element):
+        return None
     if needed == data.type.count and ("dmask" not in arguments or needed == enabled):
         return None
     rewrite = Rewriter(facts)
@@ -66,23 +76,23 @@ def store_default_components(call: Call, facts: Facts) -> Finding | None:
     rest = arguments.changed(dmask=dmask_of(kept) if needed < enabled else arguments.get("dmask"))[1:]
     rewrite.change_call(call, arguments.intrinsic, [selected_elements(rewrite, data, kept, "data"), *rest])
     if needed < stored:
-        default = "zero" if processor.has_default_component_zero else "a copy of x"
+        default = "zero" if facts.target.has("default-component-zero") else "a copy of x"
         message = f"{letters(COMPONENTS[needed:stored])} can be left out: {processor} writes {default} there"
     else:
         message = f"dmask {dmask} enables {letters(COMPONENTS[:enabled])}, but the data is `{data.type}`"
     return Finding(call, message, rewrite.fix(f"Store only {letters(kept)}"))
 
 
-def _needed_count(data: Value, count: int, processor: Processor) -> int:
-    while count > 1 and _is_default(data, count - 1, processor):
+def _needed_count(data: Value, count: int, target: Target) -> int:
+    while count > 1 and _is_default(data, count - 1, target):
         count -= 1
     return count
 
 
-def _is_default(data: Value, position: int, processor: Processor) -> bool:
+def _is_default(data: Value, position: int, target: Target) -> bool:
     element = element_of(data, position)
     if isinstance(element, Undefined):
         return True
-    if processor.has_default_component_broadcast:
-        return is_same_element(element, element_of(data, 0))
-    return isinstance(element, Value) and is_all_zero_bits(element)
+    if target.has("default-component-zero"):
+        return isinstance(element, Value) and is_all_zero_bits(element)
+    return bool(target.has("default-component-broadcast")) and is_same_element(element, element_of(data, 0))

@@ -14,6 +14,11 @@ def is_component_type(type: Type) -> bool:
     return isinstance(type, IntType | FloatType) and type.bits <= 32
 
 
+def has_component_form(count: int, element: Type) -> bool:
+    """Whether llc compiles an image or format access with this many elements."""
+    return not (count == 3 and element is types.BFLOAT)
+
+
 def components_of(dmask: int) -> list[int]:
     return [component for component in COMPONENTS if dmask >> component & 1]
 

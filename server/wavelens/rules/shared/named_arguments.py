@@ -2,11 +2,13 @@
 
 from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.amdgpu.catalogue import parameters_of
+from wavelens.amdgpu.processors import Processor
 from wavelens.ir.constants import IntConstant
 from wavelens.ir.instructions import Call, Operand
 from wavelens.rules.rewriting.rewriter import Source
 
 _VOLATILE = 1 << 31
+_SWIZZLED, _SWIZZLED_FROM_GFX12 = 1 << 3, 1 << 6
 
 
 class NamedArguments(dict[str, Operand]):
@@ -28,6 +30,13 @@ class NamedArguments(dict[str, Operand]):
         """All the arguments in order, with some replaced, or left out where the change is None."""
         sources = (changes.get(name, argument) for name, argument in self.items())
         return [source for source in sources if source is not None]
+
+    def may_be_swizzled(self, processor: Processor | None) -> bool:
+        """Whether the cache policy of a vector buffer access says that lanes' elements are interleaved."""
+        bits = _SWIZZLED | _SWIZZLED_FROM_GFX12
+        if processor:
+            bits = _SWIZZLED_FROM_GFX12 if processor.major >= 12 else _SWIZZLED
+        return bool((self.constant("cachepolicy") or 0) & bits)
 
     @property
     def may_be_volatile(self) -> bool:

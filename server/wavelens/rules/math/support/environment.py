@@ -1,9 +1,18 @@
 """The floating-point modes that a call runs in."""
 
+from collections.abc import Iterable
+
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.launch import Convention
-from wavelens.ir.floats import FLOAT, FloatBits, FloatFormat
-from wavelens.ir.instructions import Call
+from wavelens.ir.floats import BFLOAT, FLOAT, FORMATS, FloatBits, FloatFormat
+from wavelens.ir.instructions import Call, Instruction, Operand
+from wavelens.ir.values import Value
+from wavelens.rules.math.support.float_classes import Special, possible_specials
+
+DENORMAL_DIFFERS = "a denormal may be flushed on one side only"
+
+_FIRST_WITH_NUMBER_MINIMUM = 12
+_FLUSHING_MODES = ("preserve-sign", "positive-zero")
 
 
 def is_strict(call: Call) -> bool:
@@ -12,7 +21,7 @@ def is_strict(call: Call) -> bool:
 
 
 def ieee_mode(facts: Facts) -> bool | None:
-    """Whether minimum and maximum treat signalling NaNs apart. None if unknown."""
+    """Whether the function runs with IEEE mode on. None if unknown."""
     processor, attributes = facts.target.processor, facts.function.attributes
     if processor and not processor.has_ieee_mode_switch:
         return True
@@ -27,14 +36,52 @@ def ieee_mode(facts: Facts) -> bool | None:
     return False if setting == "false" and processor else None
 
 
+def tells_nans_apart(facts: Facts) -> bool | None:
+    """Whether minimum, maximum and median treat a signalling NaN unlike a quiet one. None if unknown.
+
+    They do in IEEE mode, up to gfx11. From gfx12 they prefer a number to any NaN. The sources do not say
+    which gfx1170 does.
+    """
+    processor = facts.target.processor
+    if processor and processor.major >= _FIRST_WITH_NUMBER_MINIMUM:
+        return False
+    return ieee_mode(facts) if processor and processor.has_ieee_mode_switch else None
+
+
 def keeps_denormals(facts: Facts, format: FloatFormat) -> bool:
     """Whether denormal operands and results are known not to be flushed to zero."""
-    attributes = facts.function.attributes
-    mode = attributes.strings.get("denormal-fp-math", "ieee")
-    if format == FLOAT:
-        mode = attributes.strings.get("denormal-fp-math-f32", mode)
-    return attributes.is_complete and mode in ("ieee", "ieee,ieee") and "denormal_fpenv" not in attributes
+    # The GPU computes a bfloat as a float, so both modes bear on it.
+    formats = (BFLOAT, FLOAT) if format == BFLOAT else (format,)
+    return all(_denormal_mode(facts, each) in ("ieee", "ieee,ieee") for each in formats)
+
+
+def flushes_denormal_operands(facts: Facts, format: FloatFormat) -> bool:
+    """Whether a denormal operand is known to read as zero. In a dynamic mode it is not known either way."""
+    return _denormal_mode(facts, format).rpartition(",")[2] in _FLUSHING_MODES
 
 
 def may_be_flushed(facts: Facts, *constants: FloatBits) -> bool:
     return any(each.is_denormal and not keeps_denormals(facts, each.format) for each in constants)
+
+
+def may_flush(facts: Facts, operands: Iterable[Operand]) -> bool:
+    """Whether one of them can be a denormal that an instruction takes for zero."""
+    return any(
+        not keeps_denormals(facts, FORMATS[each.type.text]) and possible_specials(each) & Special.DENORMAL
+        for each in operands
+        if each.type.text in FORMATS
+    )
+
+
+def extension_may_flush(facts: Facts, value: Value) -> bool:
+    """Whether it is an `fpext` that can turn a denormal into zero, which its operand would not be."""
+    return isinstance(value, Instruction) and value.opcode == "fpext" and may_flush(facts, value.operands)
+
+
+def _denormal_mode(facts: Facts, format: FloatFormat) -> str:
+    """The mode for results, then perhaps a comma and the one for operands. Empty if unknown."""
+    attributes = facts.function.attributes
+    if not attributes.is_complete or "denormal_fpenv" in attributes:
+        return ""
+    mode = attributes.strings.get("denormal-fp-math", "ieee")
+    return attributes.strings.get("denormal-fp-math-f32", mode) if format == FLOAT else mode

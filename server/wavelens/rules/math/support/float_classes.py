@@ -12,7 +12,7 @@ from wavelens.ir.values import Value
 from wavelens.rules.math.support.fast_math import flags_of
 from wavelens.rules.math.support.sign_changes import under_sign_change
 from wavelens.rules.shared.opcodes import FLOAT_OPERATORS
-from wavelens.syntax.types import IntType
+from wavelens.syntax.types import HALF, IntType
 
 _MAX_VALUES_VISITED = 16
 
@@ -107,6 +107,9 @@ def _made_by(value: Value) -> Special:
             isinstance(source, IntType) and format and source.bits - (value.opcode == "sitofp") <= format.bias
         )
         return Special.ZERO if fits else Special.ZERO | Special.INFINITY
+    if value.opcode == "fpext" and value.operands[0].type is HALF:
+        # Even a denormal half is a normal number in the wider types.
+        return ~(Special.SIGNALLING | Special.DENORMAL)
     if value.opcode in _ARITHMETIC or is_generic_call_to(value, "canonicalize", "fma", "fmuladd", "sqrt"):
         return ~Special.SIGNALLING
     return Special.ANY

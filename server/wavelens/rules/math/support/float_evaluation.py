@@ -75,8 +75,13 @@ def sine(turns: FloatBits, is_cosine: bool = False) -> FloatBits | Approximate |
     if turns.format == BFLOAT or not turns.is_finite or abs(turns.value) > 256:
         return None
     quarters = 4 * turns.value
+    if turns.is_either_zero and not is_cosine:
+        return turns
     if quarters.denominator == 1:
-        return FloatBits.from_fraction(turns.format, (0, 1, 0, -1)[(int(quarters) + is_cosine) % 4])
+        exact = FloatBits.from_fraction(turns.format, (0, 1, 0, -1)[(int(quarters) + is_cosine) % 4])
+        # The manuals give a zero's sign only for the sine of whole turns and the cosine of a quarter.
+        is_documented = abs(quarters) == 1 if is_cosine else quarters % 4 == 0
+        return exact if is_documented or not exact.is_either_zero else Approximate(exact)
     result = (math.cos if is_cosine else math.sin)(float(turns.value) * math.tau)
     return Approximate(FloatBits.from_fraction(turns.format, Fraction(result)))
 

@@ -7,13 +7,21 @@ from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import FloatConstant, Undef
 from wavelens.ir.floats import FORMATS, FloatBits
 from wavelens.ir.instructions import Call, Operand
-from wavelens.rules.math.support.environment import ieee_mode, is_strict, may_be_flushed
+from wavelens.rules.math.support.environment import (
+    DENORMAL_DIFFERS,
+    ieee_mode,
+    is_strict,
+    may_be_flushed,
+    may_flush,
+    tells_nans_apart,
+)
 from wavelens.rules.math.support.float_classes import Special, may_signal, possible_specials
 from wavelens.rules.math.support.operands import is_beyond_folding
 
 SIGNALLING_DIFFERS = "a signalling NaN gives another result"
 
 _FIRST_LLVM_WITH_MINIMUMNUM = 20
+_FIRST_WITH_FLUSHING_MINIMUM = 9
 
 
 class Extreme(NamedTuple):
@@ -21,7 +29,6 @@ class Extreme(NamedTuple):
 
     intrinsic: str
     operands: Sequence[Operand]
-    risk: str | None = None
 
 
 Reduction = FloatBits | Operand | Extreme
@@ -57,15 +64,27 @@ def reduction_of(call: Call, facts: Facts) -> Reduction | None:
     return Extreme(f"{stem}imumnum" if is_number_form else f"{stem}num", _without(call, position))
 
 
+def risk_of(reduction: Operand | Extreme, facts: Facts) -> str | None:
+    """Why the reduction may give another result than the median, for some operands."""
+    if isinstance(reduction, Operand):
+        return DENORMAL_DIFFERS if may_flush(facts, [reduction]) else None
+    if reduction.intrinsic in ("minnum", "maxnum") and may_signal(reduction.operands):
+        return SIGNALLING_DIFFERS
+    # Up to gfx8 the median never flushes, but llc may put an instruction that does before a minimum.
+    processor = facts.target.processor
+    follows_mode = processor is not None and processor.major >= _FIRST_WITH_FLUSHING_MINIMUM
+    return DENORMAL_DIFFERS if not follows_mode and may_flush(facts, reduction.operands) else None
+
+
 def _evaluated(constants: list[FloatBits], facts: Facts) -> FloatBits | None:
     if may_be_flushed(facts, *constants):
         return None
     if not any(each.is_nan for each in constants):
         return sorted(constants)[1]
-    mode = ieee_mode(facts)
+    mode = tells_nans_apart(facts)
     first, second, third = constants
     results = {
-        _minimum(_minimum(first, second, is_on), third, is_on)
+        _minimum(_minimum(first, second, is_on), third, is_on).quieted()
         for is_on in ((True, False) if mode is None else (mode,))
     }
     return results.pop() if len(results) == 1 else None
@@ -78,8 +97,8 @@ def _minimum(first: FloatBits, second: FloatBits, ieee: bool) -> FloatBits:
 
 
 def _with_nan(call: Call, known: list[FloatBits | None], facts: Facts) -> Reduction | None:
-    mode = ieee_mode(facts)
-    if mode is None:
+    mode = tells_nans_apart(facts)
+    if mode is None and (ieee_mode(facts) is None or any(each and each.is_signaling for each in known)):
         return None
     if mode and (last := known[2]) and last.is_signaling:
         return last.quieted()
@@ -87,9 +106,8 @@ def _with_nan(call: Call, known: list[FloatBits | None], facts: Facts) -> Reduct
         return call.arguments[2]
     position = next(at for at, each in enumerate(known) if each and each.is_nan)
     others = _without(call, position)
-    if mode:
-        return Extreme("minnum", others, SIGNALLING_DIFFERS if may_signal(others) else None)
-    return Extreme("minimumnum", others) if _has_minimumnum(facts) else None
+    is_number_form = mode is False and _has_minimumnum(facts)
+    return Extreme("minimumnum" if is_number_form else "minnum", others)
 
 
 def _has_minimumnum(facts: Facts) -> bool:
