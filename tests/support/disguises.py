@@ -8,7 +8,7 @@ from wavelens.amdgpu.intrinsics import base_name
 from wavelens.ir.function import Block
 from wavelens.syntax import types
 from wavelens.text.buffer import Buffer
-from wavelens.text.span import Edit, Span
+from wavelens.text.span import SegmentEdit, SegmentSpan
 
 
 def _edited(text, edits_in):
@@ -21,17 +21,17 @@ def _edited(text, edits_in):
 
 
 def _before(span, text):
-    return Edit(Span(*span[:2], *span[:2]), text)
+    return SegmentEdit(SegmentSpan(*span[:2], *span[:2]), text)
 
 
 def _after(span, text):
-    return Edit(Span(*span[2:], *span[2:]), text)
+    return SegmentEdit(SegmentSpan(*span[2:], *span[2:]), text)
 
 
 def _opening_brace(function):
     line, header = function.source.header
     span = header.span(header.node, line)
-    return Span(span.end_line, span.end_column - 1, span.end_line, span.end_column)
+    return SegmentSpan(span.end_line, span.end_column - 1, span.end_line, span.end_column)
 
 
 def numbered(text):
@@ -39,10 +39,10 @@ def numbered(text):
         for number, each in enumerate(function.named()):
             if isinstance(each, Block):
                 if each.label:
-                    yield Edit(each.span, str(number))
+                    yield SegmentEdit(each.span, str(number))
             elif each.name_span:
-                yield Edit(each.name_span, f"%{number}")
-            yield from (Edit(use.span, f"%{number}") for use in function.references.get(each.name, ()))
+                yield SegmentEdit(each.name_span, f"%{number}")
+            yield from (SegmentEdit(use.span, f"%{number}") for use in function.references.get(each.name, ()))
 
     return _edited(text, edits_in)
 

@@ -1,5 +1,6 @@
 """LLVM 22's tools, as oracles."""
 
+import os
 import subprocess
 
 
@@ -13,6 +14,8 @@ class Llvm:
             encoding="utf-8",
             errors="surrogateescape",
             timeout=300,
+            # Naming the frames of a crash takes longer than compiling does.
+            env={**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1"},
             check=False,
         )
 

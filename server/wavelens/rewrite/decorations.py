@@ -1,10 +1,11 @@
 """Which attributes, flags and metadata outlive a change to an instruction."""
 
+from wavelens.ir import fast_math
 from wavelens.ir.instructions import Call
 from wavelens.ir.splices import Splice, drop_flags, replace_flag, set_tail_marker
 from wavelens.syntax.types import FloatType, Type
 
-FAST_MATH_FLAGS = frozenset({"fast", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc"})
+FAST_MATH_FLAGS = fast_math.FAST_MATH_FLAGS
 _FAST_BUT_FOR_NINF = "reassoc nnan nsz arcp contract afn"
 
 VALUE_PROMISES = frozenset(

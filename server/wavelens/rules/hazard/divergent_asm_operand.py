@@ -3,14 +3,14 @@ from collections.abc import Iterator
 
 from wavelens.amdgpu.catalogue import IfDivergent
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.live_code import is_reached
 from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.ir.instructions import Call, Operand
 from wavelens.ir.values import InlineAsm
 from wavelens.rules.hazard.disagreement import disagreement_in
-from wavelens.rules.hazard.scalar_operands import is_held_by_lane, read_first_lane
-from wavelens.rules.hazard.why import chain_notes
+from wavelens.rules.hazard.support.scalar_operands import is_held_by_lane, read_first_lane
+from wavelens.rules.hazard.support.why import chain_notes
 from wavelens.rules.rule import Finding, Severity, call_check
-from wavelens.rules.shared.live_code import is_reached
 from wavelens.syntax import types
 
 _NAMED_SCALAR = re.compile(r"\{s(\d+|\[\d+(:\d+)?\])\}")

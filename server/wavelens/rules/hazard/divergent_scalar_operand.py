@@ -2,13 +2,13 @@ from collections.abc import Iterator
 
 from wavelens.amdgpu.catalogue import IfDivergent
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.live_code import is_live
 from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.ir.instructions import Call
 from wavelens.rules.hazard.disagreement import disagreement_in
-from wavelens.rules.hazard.scalar_operands import divergent_scalars, read_first_lane
-from wavelens.rules.hazard.why import chain_notes
+from wavelens.rules.hazard.support.scalar_operands import divergent_scalars, read_first_lane
+from wavelens.rules.hazard.support.why import chain_notes
 from wavelens.rules.rule import Finding, Severity, call_check
-from wavelens.rules.shared.live_code import is_live
 
 
 @call_check("*", severity=Severity.WARNING)

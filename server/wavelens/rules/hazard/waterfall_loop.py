@@ -3,11 +3,11 @@ from collections.abc import Iterator
 from wavelens.amdgpu.catalogue import IfDivergent
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.launch import Convention, launch_of
+from wavelens.analysis.live_code import is_live
 from wavelens.ir.instructions import Call
-from wavelens.rules.hazard.scalar_operands import divergent_scalars, is_held_by_lane, read_first_lane
-from wavelens.rules.hazard.why import chain_notes
+from wavelens.rules.hazard.support.scalar_operands import divergent_scalars, is_held_by_lane, read_first_lane
+from wavelens.rules.hazard.support.why import chain_notes
 from wavelens.rules.rule import Finding, Severity, call_check
-from wavelens.rules.shared.live_code import is_live
 
 _GRAPHICS = (Convention.SHADER, Convention.CALLABLE_SHADER)
 _FAILURE = "it needs a waterfall loop; in a shader, llc 22 fails on that unless it uses GlobalISel"

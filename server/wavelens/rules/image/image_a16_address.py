@@ -1,8 +1,8 @@
 from wavelens.analysis.facts import Facts
 from wavelens.ir.instructions import Call
+from wavelens.rewrite.rewriter import Rewriter
 from wavelens.rules.image.support.operations import QUERIES, TEXEL_READS
 from wavelens.rules.image.support.sixteen_bit import denormal_risk, is_sign_extended, narrow_address
-from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.named_arguments import NamedArguments
 

@@ -1,9 +1,9 @@
 from wavelens.amdgpu.calls import is_call_to
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.values.vector_elements import constant_position
 from wavelens.ir.instructions import Call
 from wavelens.rules.image.support.d16 import returning_halves
 from wavelens.rules.rule import Finding, combine
-from wavelens.rules.shared.vector_elements import constant_position
 from wavelens.syntax import types
 
 

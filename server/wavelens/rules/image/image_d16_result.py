@@ -1,10 +1,10 @@
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.float_modes import DENORMAL_DIFFERS, keeps_denormals
 from wavelens.ir.floats import HALF
 from wavelens.ir.instructions import Call, Instruction
+from wavelens.rewrite.rewriter import typed
 from wavelens.rules.image.support.d16 import returning_halves
 from wavelens.rules.image.support.operations import TEXEL_READS
-from wavelens.rules.math.support.environment import DENORMAL_DIFFERS, keeps_denormals
-from wavelens.rules.rewriting.rewriter import typed
 from wavelens.rules.rule import Finding, combine
 from wavelens.syntax import types
 

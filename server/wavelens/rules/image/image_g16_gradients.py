@@ -1,7 +1,7 @@
 from wavelens.analysis.facts import Facts
 from wavelens.ir.instructions import Call
+from wavelens.rewrite.rewriter import Rewriter
 from wavelens.rules.image.support.sixteen_bit import denormal_risk, narrow_address, narrow_gradients
-from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.named_arguments import NamedArguments
 

@@ -1,8 +1,10 @@
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.values.vector_demand import demanded_elements
+from wavelens.analysis.values.vector_elements import is_short_vector
 from wavelens.ir.constants import Poison
 from wavelens.ir.instructions import Call
+from wavelens.rewrite.rewriter import Rewriter
 from wavelens.rules.image.support.operations import QUERIES, reports_faults
-from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.components import (
     components_of,
@@ -12,8 +14,6 @@ from wavelens.rules.shared.components import (
     letters,
 )
 from wavelens.rules.shared.named_arguments import NamedArguments
-from wavelens.rules.shared.vector_demand import demanded_elements
-from wavelens.rules.shared.vector_elements import is_short_vector
 from wavelens.rules.shared.vector_narrowing import narrow_result
 
 
@@ -58,7 +58,7 @@ def image_unused_components(call: Call, facts: Facts) -> Finding | None:
     fetched = components_of(dmask)
     if not fetched or reports_faults(arguments) or arguments.may_be_volatile:
         return None
-    used = demanded_elements(call)
+    used = demanded_elements(call, facts)
     kept = [position for position in used if position < len(fetched)]
     if not used or len(kept) == call.type.count == len(fetched):
         return None

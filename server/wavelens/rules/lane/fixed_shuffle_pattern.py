@@ -1,7 +1,9 @@
 from wavelens.amdgpu.calls import is_call_to
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.ir.constants import IntConstant, Poison
 from wavelens.ir.instructions import Call, Operand
+from wavelens.rewrite.rewriter import Rewriter, Source, typed
 from wavelens.rules.lane.support.permutations import Permutation, permutation_for
 from wavelens.rules.lane.support.registers import REGISTER_BITS, is_register_type
 from wavelens.rules.lane.support.shuffles import (
@@ -11,7 +13,6 @@ from wavelens.rules.lane.support.shuffles import (
     only_source,
     source_lanes,
 )
-from wavelens.rules.rewriting.rewriter import Rewriter, Source, typed
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.replacing import replaced
 from wavelens.rules.shared.sizes import size_in_bits
@@ -70,19 +71,18 @@ def fixed_shuffle_pattern(call: Call, facts: Facts) -> Finding | None:
           ret i32 %r
         }
     """
-    processor = facts.target.processor
     is_bpermute = is_call_to(call, "ds.bpermute")
     data, index = reversed(call.arguments) if is_bpermute else call.arguments
-    if size_in_bits(data.type) != REGISTER_BITS or not is_register_type(data.type, processor):
+    if size_in_bits(data.type) != REGISTER_BITS or not is_register_type(data.type, facts.target):
         return None
     sources = source_lanes(index, facts, BYTES_PER_LANE if is_bpermute else 1)
     if sources is None or only_source(sources) is not None:
         return None
-    if not is_bpermute and facts.uniformity.is_uniform(data):
+    if not is_bpermute and facts.get(Uniformity).is_uniform(data):
         return None
     if sources == tuple(range(len(sources))):
         return replaced(call, facts, data, "every lane reads its own value")
-    permutation = permutation_for(sources, processor) if processor else None
+    permutation = permutation_for(sources, facts.target)
     if permutation is None or (permutation.intrinsic == "ds.swizzle" and isinstance(data.type, PointerType)):
         return None
     loses_zero = is_bpermute and permutation.intrinsic == "permlane64"

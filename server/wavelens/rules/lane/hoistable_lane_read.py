@@ -1,10 +1,9 @@
 from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.analysis.facts import Facts
-from wavelens.ir.instructions import Call, Instruction, Operand
+from wavelens.ir.instructions import Call
 from wavelens.ir.values import Value
+from wavelens.rewrite.rewriter import Rewriter, operation_reading
 from wavelens.rules.lane.support.hoisting import steps_up
-from wavelens.rules.rewriting.plan import Splice, spliced
-from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.replacing import shown
 
@@ -55,8 +54,10 @@ def hoistable_lane_read(call: Call, facts: Facts) -> Finding | None:
     value = rewrite.insert_call(call, _stem(source.value), callee, source.type, arguments, convergent=True)
     for step in reversed(steps[1:]):
         operation = step.operand.user
-        value = rewrite.insert(call, _stem(operation), operation.type, _moved(step.operand, value, call))
-    rewrite.redefine(call, _moved(steps[0].operand, value, call))
+        value = rewrite.insert(
+            call, _stem(operation), operation.type, operation_reading(step.operand, value, call)
+        )
+    rewrite.redefine(call, operation_reading(steps[0].operand, value, call))
     passed = source.user.opcode if len(steps) == 1 else f"{len(steps)} operations"
     return Finding(
         call,
@@ -68,13 +69,3 @@ def hoistable_lane_read(call: Call, facts: Facts) -> Finding | None:
 def _stem(value: Value) -> str:
     name = value.text[1:]
     return name if name.replace(".", "_").isidentifier() and name.isascii() else "lane"
-
-
-def _moved(operand: Operand, value: Value, call: Instruction) -> str:
-    """The text of the operand's user, reading `value`, with the metadata that it does not get from `call`."""
-    statement = operand.user.statement
-    assert statement.node.operation
-    splice = Splice(*statement.offsets(operand.node.value), value.text)
-    taken = {"dbg", *(each.kind for each in call.statement.node.attachments)}
-    metadata = "".join(statement.slice(each) for each in statement.node.attachments if each.kind not in taken)
-    return spliced(statement.text, [splice], *statement.offsets(statement.node.operation)) + metadata

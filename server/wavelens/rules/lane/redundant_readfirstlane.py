@@ -1,4 +1,5 @@
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.ir.instructions import Call
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.replacing import replaced, shown
@@ -30,6 +31,6 @@ def redundant_readfirstlane(call: Call, facts: Facts) -> Finding | None:
         }
     """
     [data] = call.arguments
-    if not facts.uniformity.is_trivially_uniform(data):
+    if not facts.get(Uniformity).is_trivially_uniform(data):
         return None
     return replaced(call, facts, data, f"`{shown(data)}` is already a scalar")

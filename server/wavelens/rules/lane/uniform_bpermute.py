@@ -1,7 +1,9 @@
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.ir.constants import IntConstant, is_all_zero_bits
 from wavelens.ir.instructions import Call, Operand
 from wavelens.ir.values import Value
+from wavelens.rewrite.rewriter import Rewriter, typed
 from wavelens.rules.lane.support.shuffles import (
     BYTES_PER_LANE,
     LOSES_ZERO,
@@ -10,7 +12,6 @@ from wavelens.rules.lane.support.shuffles import (
     source_lanes,
 )
 from wavelens.rules.lane.support.uniform_values import needless_move
-from wavelens.rules.rewriting.rewriter import Rewriter, typed
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.wave_size import most_lanes
 from wavelens.syntax.types import I32
@@ -44,7 +45,7 @@ def uniform_bpermute(call: Call, facts: Facts) -> Finding | None:
         }
     """
     address, data = call.arguments
-    if facts.uniformity.is_uniform(data):
+    if facts.get(Uniformity).is_uniform(data):
         risk = None if is_all_zero_bits(data.value) else LOSES_ZERO
         return needless_move(call, facts, data, risk)
     rewrite = Rewriter(facts)
@@ -57,7 +58,7 @@ def uniform_bpermute(call: Call, facts: Facts) -> Finding | None:
 def _lane_at(address: Operand, facts: Facts, rewrite: Rewriter) -> Value | None:
     if isinstance(address.value, IntConstant):
         return IntConstant(I32, address.value.value // BYTES_PER_LANE % most_lanes(facts.target))
-    if facts.uniformity.is_uniform(address):
+    if facts.get(Uniformity).is_uniform(address):
         return rewrite.insert(address.user, "lane", I32, f"lshr {typed(address)}, 2")
     lane = only_source(source_lanes(address, facts, BYTES_PER_LANE))
     return None if lane is None else IntConstant(I32, lane)

@@ -1,4 +1,5 @@
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.ir.instructions import Call
 from wavelens.rules.lane.support.uniform_values import needless_move
 from wavelens.rules.rule import Finding, combine
@@ -33,6 +34,6 @@ def uniform_lane_read(call: Call, facts: Facts) -> Finding | None:
         }
     """
     data = call.arguments[0]
-    if not facts.uniformity.is_uniform(data):
+    if not facts.get(Uniformity).is_uniform(data):
         return None
     return needless_move(call, facts, data)

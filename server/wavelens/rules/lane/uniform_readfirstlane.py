@@ -1,4 +1,5 @@
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.ir.instructions import Call
 from wavelens.rules.lane.support.scalars import MAY_LEAVE_SCALARS
 from wavelens.rules.lane.support.uniform_values import needless_move
@@ -34,6 +35,6 @@ def uniform_readfirstlane(call: Call, facts: Facts) -> Finding | None:
         }
     """
     [data] = call.arguments
-    if not facts.uniformity.is_uniform(data) or facts.uniformity.is_trivially_uniform(data):
+    if not facts.get(Uniformity).is_uniform(data) or facts.get(Uniformity).is_trivially_uniform(data):
         return None
     return needless_move(call, facts, data, MAY_LEAVE_SCALARS)

@@ -1,8 +1,9 @@
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.ir.constants import IntConstant
 from wavelens.ir.instructions import Call
+from wavelens.rewrite.rewriter import Rewriter
 from wavelens.rules.lane.support.shuffles import only_source, source_lanes
-from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
 
 
@@ -31,10 +32,10 @@ def uniform_shuffle_index(call: Call, facts: Facts) -> Finding | None:
         }
     """
     data, index = call.arguments
-    if facts.uniformity.is_uniform(data):
+    if facts.get(Uniformity).is_uniform(data):
         return None
     rewrite = Rewriter(facts)
-    if facts.uniformity.is_uniform(index):
+    if facts.get(Uniformity).is_uniform(index):
         rewrite.change_call(call, "readlane")
     elif (lane := only_source(source_lanes(index, facts))) is not None:
         rewrite.change_call(call, "readlane", [data, IntConstant(index.type, lane)])

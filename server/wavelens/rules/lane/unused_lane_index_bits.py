@@ -1,8 +1,10 @@
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.uniformity.verdicts import Uniformity
+from wavelens.analysis.values.known_bits import KnownBitsAnalysis
 from wavelens.ir.constants import IntConstant
 from wavelens.ir.instructions import Call, Instruction, Operand
 from wavelens.ir.values import Value
-from wavelens.rules.rewriting.rewriter import Rewriter
+from wavelens.rewrite.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.replacing import shown
 from wavelens.rules.shared.wave_size import most_lanes
@@ -53,10 +55,10 @@ def unused_lane_index_bits(call: Call, facts: Facts) -> Finding | None:
 
 def _simplified(index: Operand, used: int, facts: Facts) -> Value:
     value = index.value
-    bits = facts.known_bits.of(value)
+    bits = facts.get(KnownBitsAnalysis).of(value)
     if bits and bits.known & used == used:
         return IntConstant(index.type, bits.ones & used)
-    is_uniform_at = facts.uniformity.is_uniform_at
+    is_uniform_at = facts.get(Uniformity).is_uniform_at
     for _ in range(_MAX_OPERATIONS):
         inner = _with_same_bits(value, used, facts) if isinstance(value, Instruction) else None
         if inner is None or (is_uniform_at(value, index.user) and not is_uniform_at(inner, index.user)):
@@ -75,7 +77,7 @@ def _with_same_bits(operation: Instruction, used: int, facts: Facts) -> Value | 
     if operation.opcode == "urem":
         return left if isinstance(right, IntConstant) and right.value and not right.value & used else None
     for kept, other in [(left, right)] if operation.opcode == "sub" else [(left, right), (right, left)]:
-        kept_bits, other_bits = facts.known_bits.of(kept), facts.known_bits.of(other)
+        kept_bits, other_bits = facts.get(KnownBitsAnalysis).of(kept), facts.get(KnownBitsAnalysis).of(other)
         if kept_bits is None or other_bits is None:
             return None
         unchanged = {

@@ -2,7 +2,7 @@ from wavelens.amdgpu.calls import is_call_to
 from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import IntConstant, Poison
 from wavelens.ir.instructions import Call
-from wavelens.rules.rewriting.rewriter import Rewriter
+from wavelens.rewrite.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
 
 

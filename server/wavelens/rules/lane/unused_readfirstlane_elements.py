@@ -1,13 +1,15 @@
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.uniformity.verdicts import Uniformity
+from wavelens.analysis.values.vector_demand import demanded_elements
+from wavelens.analysis.values.vector_elements import element_of, is_short_vector
 from wavelens.ir.constants import Poison
 from wavelens.ir.instructions import Call
+from wavelens.rewrite.rewriter import Rewriter
 from wavelens.rules.lane.support.registers import can_read
-from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
+from wavelens.rules.shared.components import describe_demand
 from wavelens.rules.shared.replacing import replaced
 from wavelens.rules.shared.vector_building import selected_elements
-from wavelens.rules.shared.vector_demand import demanded_elements, describe_demand
-from wavelens.rules.shared.vector_elements import element_of, is_short_vector
 from wavelens.rules.shared.vector_narrowing import narrow_result
 from wavelens.syntax import types
 
@@ -37,10 +39,10 @@ def unused_readfirstlane_elements(call: Call, facts: Facts) -> Finding | None:
           ret i32 %first
         }
     """
-    if not is_short_vector(call.type) or not (used := demanded_elements(call)):
+    if not is_short_vector(call.type) or not (used := demanded_elements(call, facts)):
         return None
     [data] = call.arguments
-    if facts.uniformity.is_trivially_uniform(data):
+    if facts.get(Uniformity).is_trivially_uniform(data):
         return None
     defined = [each for each in used if not isinstance(element_of(data.value, each), Poison)]
     if not defined:

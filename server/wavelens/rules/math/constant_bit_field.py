@@ -2,9 +2,9 @@ from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import IntConstant, Undefined, zero
 from wavelens.ir.instructions import Call
+from wavelens.rewrite.rewriter import Rewriter, Source, typed
 from wavelens.rules.math.support.bit_evaluation import bit_field
 from wavelens.rules.math.support.operands import is_beyond_folding
-from wavelens.rules.rewriting.rewriter import Rewriter, Source, typed
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.replacing import replaced
 from wavelens.syntax import types

@@ -3,6 +3,7 @@ from functools import partial
 
 from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.float_modes import is_strict, may_be_flushed
 from wavelens.ir.constants import FloatConstant, IntConstant, Undef, Undefined
 from wavelens.ir.floats import FLOAT, FORMATS, FloatBits
 from wavelens.ir.instructions import Call
@@ -15,7 +16,6 @@ from wavelens.rules.math.support.bit_evaluation import (
     sixteenths,
     whole_quads,
 )
-from wavelens.rules.math.support.environment import is_strict, may_be_flushed
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.replacing import replaced
 from wavelens.syntax.types import IntType

@@ -1,10 +1,10 @@
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.float_modes import tells_nans_apart
+from wavelens.analysis.values.float_classes import may_signal
 from wavelens.ir.constants import Constant
 from wavelens.ir.instructions import Call, Operand
-from wavelens.rules.math.support.environment import tells_nans_apart
-from wavelens.rules.math.support.float_classes import may_signal
+from wavelens.rewrite.rewriter import Rewriter
 from wavelens.rules.math.support.median import is_open_to_rewrites, known_operands, reduction_of
-from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
 
 
@@ -40,7 +40,7 @@ def fmed3_operand_order(call: Call, facts: Facts) -> Finding | None:
         return None
     if any(each and each.is_nan for each in known_operands(call)):
         return None
-    if tells_nans_apart(facts) is not False and may_signal(operands):
+    if tells_nans_apart(facts) is not False and may_signal(operands, facts):
         ordered = [*sorted(operands[:2], key=_is_constant), operands[2]]
     if ordered == operands:
         return None

@@ -1,11 +1,11 @@
 from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.float_modes import is_strict
 from wavelens.ir.constants import IntConstant, Undef
 from wavelens.ir.instructions import Call
-from wavelens.rules.math.support.environment import is_strict
+from wavelens.rewrite.rewriter import Rewriter, Source, typed
 from wavelens.rules.math.support.generic_names import generic_name
 from wavelens.rules.math.support.operands import is_beyond_folding
-from wavelens.rules.rewriting.rewriter import Rewriter, Source, typed
 from wavelens.rules.rule import Finding, combine
 from wavelens.syntax import types
 

@@ -1,13 +1,13 @@
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.float_modes import is_strict, keeps_denormals
+from wavelens.analysis.values.float_classes import Special, possible_specials
 from wavelens.ir.constants import FloatConstant, zero
+from wavelens.ir.fast_math import flags_of
 from wavelens.ir.floats import FLOAT
 from wavelens.ir.instructions import Call, Operand
-from wavelens.rules.math.support.environment import is_strict, keeps_denormals
-from wavelens.rules.math.support.fast_math import flags_of
-from wavelens.rules.math.support.float_classes import Special, possible_specials
+from wavelens.rewrite.rewriter import Rewriter, fast_math_flags, typed
 from wavelens.rules.math.support.generic_names import generic_name
 from wavelens.rules.math.support.operands import has_only_numbers, is_beyond_folding
-from wavelens.rules.rewriting.rewriter import Rewriter, fast_math_flags, typed
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.replacing import replaced
 
@@ -66,7 +66,7 @@ def _is_either_zero(factor: Operand) -> bool:
 
 def _is_ordinary(call: Call, facts: Facts) -> bool:
     zeros = Special.ZERO if keeps_denormals(facts, FLOAT) else Special.ZERO | Special.DENORMAL
-    first, second = map(possible_specials, call.arguments[:2])
+    first, second = (possible_specials(each, facts) for each in call.arguments[:2])
     if "nsz" not in flags_of(call):
         return not (first | second) & zeros
     return not ((first & zeros and second & _NOT_FINITE) or (second & zeros and first & _NOT_FINITE))

@@ -1,15 +1,15 @@
 from wavelens.analysis.facts import Facts
-from wavelens.ir.constants import Constant, FloatConstant, Poison, Undef
-from wavelens.ir.floats import HALF, Rounding
-from wavelens.ir.instructions import Call
-from wavelens.ir.values import Value
-from wavelens.rules.math.support.environment import (
+from wavelens.analysis.float_modes import (
     DENORMAL_DIFFERS,
     extension_may_flush,
     is_strict,
     may_be_flushed,
 )
-from wavelens.rules.rewriting.rewriter import Rewriter
+from wavelens.ir.constants import Constant, FloatConstant, Poison, Undef
+from wavelens.ir.floats import HALF, Rounding
+from wavelens.ir.instructions import Call
+from wavelens.ir.values import Value
+from wavelens.rewrite.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.narrow_values import extended_16_bits
 from wavelens.rules.shared.replacing import replaced

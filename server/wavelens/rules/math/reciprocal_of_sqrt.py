@@ -1,13 +1,13 @@
-from wavelens.amdgpu.calls import is_call_to, is_generic_call_to
+from wavelens.amdgpu.calls import is_call_to
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.float_modes import flushes_denormal_operands, is_strict
+from wavelens.analysis.values.float_classes import Special, possible_specials
 from wavelens.ir.constants import FloatConstant
+from wavelens.ir.fast_math import flags_of
 from wavelens.ir.floats import FLOAT
 from wavelens.ir.instructions import Call
-from wavelens.rules.math.support.environment import flushes_denormal_operands, is_strict
-from wavelens.rules.math.support.fast_math import flags_of
-from wavelens.rules.math.support.float_classes import Special, possible_specials
+from wavelens.rewrite.rewriter import Rewriter
 from wavelens.rules.math.support.operands import is_beyond_folding
-from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
 from wavelens.syntax import types
 
@@ -45,7 +45,7 @@ def reciprocal_of_sqrt(call: Call, facts: Facts) -> Finding | None:
     root, flags = call.arguments[0].value, flags_of(call)
     if "contract" not in flags or not isinstance(root, Call) or root.sole_user is not call:
         return None
-    if not (is_call_to(root, "sqrt") or (is_generic_call_to(root, "sqrt") and _may_be_approximate(root))):
+    if not (is_call_to(root, "sqrt") or (is_call_to(root, "llvm.sqrt") and _may_be_approximate(root))):
         return None
     if [each.type for each in root.arguments] != [call.type] or is_beyond_folding(root):
         return None
@@ -60,9 +60,9 @@ def reciprocal_of_sqrt(call: Call, facts: Facts) -> Finding | None:
 
 def _has_denormal_roots(root: Call, facts: Facts) -> bool:
     """llc scales the operand of `llvm.sqrt` to get these right, unless `afn` lets it off."""
-    if not is_generic_call_to(root, "sqrt") or root.type is not types.FLOAT or "afn" in flags_of(root):
+    if not is_call_to(root, "llvm.sqrt") or root.type is not types.FLOAT or "afn" in flags_of(root):
         return False
-    may_be_denormal = bool(possible_specials(root.arguments[0]) & Special.DENORMAL)
+    may_be_denormal = bool(possible_specials(root.arguments[0], facts) & Special.DENORMAL)
     return may_be_denormal and not flushes_denormal_operands(facts, FLOAT)
 
 

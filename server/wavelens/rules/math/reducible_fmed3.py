@@ -2,9 +2,9 @@ from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import FloatConstant
 from wavelens.ir.floats import FloatBits
 from wavelens.ir.instructions import Call, Operand
+from wavelens.rewrite.rewriter import Rewriter
 from wavelens.rules.math.support.generic_names import generic_name
 from wavelens.rules.math.support.median import is_open_to_rewrites, reduction_of, risk_of
-from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.replacing import replaced
 

@@ -1,8 +1,8 @@
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.values.float_classes import under_sign_change
+from wavelens.ir.fast_math import flags_of
 from wavelens.ir.instructions import Call, Instruction
-from wavelens.rules.math.support.fast_math import flags_of
-from wavelens.rules.math.support.sign_changes import under_sign_change
-from wavelens.rules.rewriting.rewriter import Rewriter, fast_math_flags, typed
+from wavelens.rewrite.rewriter import Rewriter, fast_math_flags, typed
 from wavelens.rules.rule import Finding, combine
 
 

@@ -1,14 +1,13 @@
-from wavelens.amdgpu.calls import is_generic_call_to
+from wavelens.amdgpu.calls import is_call_to
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.float_modes import may_be_flushed, tells_nans_apart
+from wavelens.analysis.values.float_classes import Special, may_signal, possible_specials, under_sign_change
 from wavelens.ir.constants import FloatConstant
 from wavelens.ir.instructions import Call, Instruction, Operand
 from wavelens.ir.values import Value
-from wavelens.rules.math.support.environment import may_be_flushed, tells_nans_apart
-from wavelens.rules.math.support.float_classes import Special, may_signal, possible_specials
+from wavelens.rewrite.rewriter import Rewriter, typed
 from wavelens.rules.math.support.generic_names import generic_name
 from wavelens.rules.math.support.median import SIGNALLING_DIFFERS, is_open_to_rewrites, reduction_of
-from wavelens.rules.math.support.sign_changes import under_sign_change
-from wavelens.rules.rewriting.rewriter import Rewriter, typed
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.narrow_values import exact_half, extended_16_bits
 from wavelens.syntax import types
@@ -58,22 +57,24 @@ def widened_fmed3(call: Call, facts: Facts) -> Finding | None:
         return None
     median = rewrite.insert_copy(call, "half", "fmed3", halves, types.HALF)
     rewrite.redefine(call, f"fpext {typed(median)} to {call.type}")
-    is_risky = tells_nans_apart(facts) is not False and any(map(_may_hide_signalling, call.arguments))
+    is_risky = tells_nans_apart(facts) is not False and any(
+        _may_hide_signalling(each, facts) for each in call.arguments
+    )
     fix = rewrite.fix("Take the median in half", SIGNALLING_DIFFERS if is_risky else None)
     return Finding(call, "all three operands fit in half", fix)
 
 
-def _may_hide_signalling(operand: Operand) -> bool:
+def _may_hide_signalling(operand: Operand, facts: Facts) -> bool:
     extension = under_sign_change(operand.value) or operand.value
-    may_be_nan = bool(possible_specials(operand) & Special.NAN)
-    return may_be_nan and isinstance(extension, Instruction) and may_signal(extension.operands)
+    may_be_nan = bool(possible_specials(operand, facts) & Special.NAN)
+    return may_be_nan and isinstance(extension, Instruction) and may_signal(extension.operands, facts)
 
 
 def _narrowed(value: Value, call: Call, facts: Facts, rewrite: Rewriter) -> Value | None:
     if isinstance(value, FloatConstant):
         exact = exact_half(value)
         return exact if exact and not exact.value.is_nan and not may_be_flushed(facts, exact.value) else None
-    if not (is_generic_call_to(value, "fabs") and value.sole_user):
+    if not (is_call_to(value, "llvm.fabs") and value.sole_user):
         return _half_extended_for_one_use(value)
     half = _half_extended_for_one_use(under_sign_change(value))
     return half and rewrite.insert_call(call, "abs", generic_name("fabs", half.type), half.type, [half])

@@ -1,10 +1,10 @@
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.values.vector_elements import is_short_vector
 from wavelens.ir.instructions import Call
-from wavelens.rules.rewriting.rewriter import Rewriter, Source
+from wavelens.rewrite.rewriter import Rewriter, Source
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.named_arguments import NamedArguments
 from wavelens.rules.shared.vector_building import selected_elements
-from wavelens.rules.shared.vector_elements import is_short_vector
 from wavelens.syntax import types
 
 _FORMAT_BITS = {0: 8, 1: 8, 2: 6, 3: 6, 4: 4}

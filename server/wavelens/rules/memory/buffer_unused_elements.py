@@ -1,17 +1,17 @@
 from collections.abc import Sequence
 
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.values.vector_demand import demanded_elements
+from wavelens.analysis.values.vector_elements import is_short_vector
 from wavelens.ir.constants import IntConstant
 from wavelens.ir.instructions import Call, Operand
 from wavelens.ir.values import Value
+from wavelens.rewrite.rewriter import Rewriter, Source, typed
 from wavelens.rules.memory.support.load_window import scalar_window, vector_window
-from wavelens.rules.rewriting.rewriter import Rewriter, Source, typed
 from wavelens.rules.rule import Finding, combine
-from wavelens.rules.shared.components import has_component_form
+from wavelens.rules.shared.components import describe_demand, has_component_form
 from wavelens.rules.shared.named_arguments import NamedArguments
 from wavelens.rules.shared.sizes import size_in_bits
-from wavelens.rules.shared.vector_demand import demanded_elements, describe_demand
-from wavelens.rules.shared.vector_elements import is_short_vector
 from wavelens.rules.shared.vector_narrowing import narrow_result
 from wavelens.syntax import types
 
@@ -58,7 +58,7 @@ def buffer_unused_elements(call: Call, facts: Facts) -> Finding | None:
     type = call.type
     if not is_short_vector(type) or (bits := size_in_bits(type.element)) not in _ELEMENT_BITS:
         return None
-    used = demanded_elements(call)
+    used = demanded_elements(call, facts)
     if not 0 < len(used) < type.count:
         return None
     arguments = NamedArguments(call)

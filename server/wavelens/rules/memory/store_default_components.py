@@ -1,9 +1,10 @@
 from wavelens.amdgpu.target import Target
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.values.vector_elements import element_of, is_same_element, is_short_vector
 from wavelens.ir.constants import Undefined, is_all_zero_bits
 from wavelens.ir.instructions import Call
 from wavelens.ir.values import Value
-from wavelens.rules.rewriting.rewriter import Rewriter
+from wavelens.rewrite.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.components import (
     COMPONENTS,
@@ -15,7 +16,6 @@ from wavelens.rules.shared.components import (
 )
 from wavelens.rules.shared.named_arguments import NamedArguments
 from wavelens.rules.shared.vector_building import selected_elements
-from wavelens.rules.shared.vector_elements import element_of, is_same_element, is_short_vector
 
 _STORES = (
     *("raw.buffer.store.format", "struct.buffer.store.format", "buffer.store.format"),

@@ -4,7 +4,7 @@ from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import IntConstant, Poison
 from wavelens.ir.instructions import Call
 from wavelens.ir.values import Unresolved
-from wavelens.rules.rewriting.rewriter import Rewriter
+from wavelens.rewrite.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
 
 _ENABLING_BITS = {"exp": (1, 2, 4, 8), "exp.row": (1, 2, 4, 8), "exp.compr": (3, 12)}

@@ -3,7 +3,7 @@ from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import IntConstant, Poison
 from wavelens.ir.instructions import Call
 from wavelens.ir.values import Unresolved
-from wavelens.rules.rewriting.rewriter import Rewriter
+from wavelens.rewrite.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
 
 

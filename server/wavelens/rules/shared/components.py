@@ -1,7 +1,8 @@
-"""The four components of a texel, and the dmask that chooses among them."""
+"""The components of a texel or a short vector, the dmask that chooses among them, and words for both."""
 
 from collections.abc import Sequence
 
+from wavelens.amdgpu.immediates.decoded import listing
 from wavelens.ir.constants import IntConstant
 from wavelens.syntax import types
 from wavelens.syntax.types import FloatType, IntType, Type
@@ -25,6 +26,14 @@ def components_of(dmask: int) -> list[int]:
 
 def dmask_of(components: Sequence[int]) -> IntConstant:
     return IntConstant(types.I32, sum(1 << component for component in components))
+
+
+def describe_demand(used: Sequence[int]) -> str:
+    """Such as `only elements 0 and 2 are used`."""
+    if len(used) == 1:
+        return f"only element {used[0]} is used"
+    is_run = len(used) > 2 and used[-1] - used[0] + 1 == len(used)
+    return f"only elements {f'{used[0]} to {used[-1]}' if is_run else listing(used)} are used"
 
 
 def letters(components: Sequence[int]) -> str:

@@ -5,7 +5,7 @@ from wavelens.amdgpu.catalogue import parameters_of
 from wavelens.amdgpu.processors import Processor
 from wavelens.ir.constants import IntConstant
 from wavelens.ir.instructions import Call, Operand
-from wavelens.rules.rewriting.rewriter import Source
+from wavelens.rewrite.rewriter import Source
 
 _VOLATILE = 1 << 31
 _SWIZZLED, _SWIZZLED_FROM_GFX12 = 1 << 3, 1 << 6

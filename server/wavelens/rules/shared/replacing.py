@@ -2,7 +2,7 @@
 
 from wavelens.analysis.facts import Facts
 from wavelens.ir.instructions import Call
-from wavelens.rules.rewriting.rewriter import Rewriter, Source
+from wavelens.rewrite.rewriter import Rewriter, Source
 from wavelens.rules.rule import Finding
 
 _LONGEST_SHOWN = 32

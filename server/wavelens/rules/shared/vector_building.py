@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from wavelens.analysis.values.vector_elements import Element, ElementOf, element_of
 from wavelens.ir.constants import Constant, Poison, Undef, VectorConstant, is_all_zero_bits, zero
 from wavelens.ir.instructions import Instruction, Operand
 from wavelens.ir.values import Value
-from wavelens.rules.rewriting.rewriter import Rewriter, typed
-from wavelens.rules.shared.vector_elements import Element, ElementOf, element_of
+from wavelens.rewrite.rewriter import Rewriter, typed
 from wavelens.syntax import types
 
 

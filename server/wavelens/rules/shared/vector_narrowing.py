@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
+from wavelens.analysis.values.vector_demand import is_elementwise
+from wavelens.analysis.values.vector_elements import constant_position, shuffle_picks
 from wavelens.ir.constants import Poison
 from wavelens.ir.instructions import Call, Instruction
+from wavelens.ir.opcodes import NUMBER_CASTS
 from wavelens.ir.values import Spelled, Value
-from wavelens.rules.rewriting.rewriter import Rewriter, Source, typed
-from wavelens.rules.shared.opcodes import NUMBER_CASTS
+from wavelens.rewrite.rewriter import Rewriter, Source, typed
 from wavelens.rules.shared.vector_building import insertion_text, is_identity, shuffle_text
-from wavelens.rules.shared.vector_demand import is_elementwise
-from wavelens.rules.shared.vector_elements import constant_position, shuffle_picks
 from wavelens.syntax import types
 from wavelens.syntax.types import Type, VectorType
 

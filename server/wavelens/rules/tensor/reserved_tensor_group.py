@@ -2,7 +2,7 @@ from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import Undefined, VectorConstant, is_all_zero_bits, zero
 from wavelens.ir.instructions import Call
 from wavelens.ir.values import Unresolved
-from wavelens.rules.rewriting.rewriter import Rewriter
+from wavelens.rewrite.rewriter import Rewriter
 from wavelens.rules.rule import Finding, Severity, call_check
 from wavelens.rules.tensor.support.descriptors import GROUP_TYPES, TRANSFERS, group_count
 

@@ -1,7 +1,7 @@
 from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import IntConstant
 from wavelens.ir.instructions import Call, Operand
-from wavelens.rules.rewriting.rewriter import Rewriter, Source, typed
+from wavelens.rewrite.rewriter import Rewriter, Source, typed
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.wave.support.comparisons import code_of
 from wavelens.rules.wave.support.extended_conditions import condition_test, inner_comparison

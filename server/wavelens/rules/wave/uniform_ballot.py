@@ -2,9 +2,10 @@ from collections.abc import Iterator
 
 from wavelens.amdgpu.target import Target
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.ir.constants import IntConstant, Undefined, is_all_zero_bits
 from wavelens.ir.instructions import Call, Instruction
-from wavelens.rules.rewriting.rewriter import Rewriter, typed
+from wavelens.rewrite.rewriter import Rewriter, typed
 from wavelens.rules.rule import Finding, Note, combine
 from wavelens.rules.shared.replacing import shown
 from wavelens.rules.wave.support.masks import holds_every_lane
@@ -40,7 +41,7 @@ def uniform_ballot(call: Call, facts: Facts) -> Finding | None:
     tests = list(_tests_for_zero(call, facts.target))
     if (call.users and not tests) or isinstance(vote.value, Undefined) or is_all_zero_bits(vote.value):
         return None
-    if not facts.uniformity.is_uniform(vote):
+    if not facts.get(Uniformity).is_uniform(vote):
         return None
     rewrite = Rewriter(facts)
     if not tests:

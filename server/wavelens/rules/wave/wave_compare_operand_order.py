@@ -2,7 +2,7 @@ from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import Constant
 from wavelens.ir.instructions import Call, Local
-from wavelens.rules.rewriting.rewriter import Rewriter
+from wavelens.rewrite.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.wave.support.comparisons import code_of, mirrored, predicate_of
 

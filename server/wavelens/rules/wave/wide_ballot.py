@@ -1,7 +1,7 @@
 from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import Poison, is_all_zero_bits
 from wavelens.ir.instructions import Call
-from wavelens.rules.rewriting.rewriter import Rewriter, typed
+from wavelens.rewrite.rewriter import Rewriter, typed
 from wavelens.rules.rule import Finding, combine
 from wavelens.syntax.types import I32, I64
 

@@ -2,8 +2,8 @@
 
 from wavelens.analysis.facts import Facts
 from wavelens.ir.instructions import Call
+from wavelens.rewrite.rewriter import Rewriter
 from wavelens.rules.image.support.operations import reports_faults
-from wavelens.rules.rewriting.rewriter import Rewriter
 from wavelens.rules.shared.named_arguments import NamedArguments
 from wavelens.syntax import types
 

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 
 from wavelens.amdgpu.target import Target
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.float_modes import DENORMAL_DIFFERS, extension_may_flush
 from wavelens.ir.constants import FloatConstant, IntConstant
 from wavelens.ir.instructions import Instruction, Operand
 from wavelens.ir.values import Value
-from wavelens.rules.math.support.environment import DENORMAL_DIFFERS, extension_may_flush
 from wavelens.rules.shared.named_arguments import NamedArguments
 from wavelens.rules.shared.narrow_values import exact_half, extended_16_bits
 from wavelens.syntax import types

@@ -2,8 +2,8 @@
 
 from wavelens.analysis.facts import Facts
 from wavelens.ir.instructions import Call
-from wavelens.rules.rewriting.plan import Fix
-from wavelens.rules.rewriting.rewriter import Rewriter
+from wavelens.rewrite.plan import Fix
+from wavelens.rewrite.rewriter import Rewriter
 from wavelens.rules.shared.named_arguments import NamedArguments
 
 

@@ -2,24 +2,24 @@
 
 from typing import NamedTuple
 
+from wavelens.amdgpu.address_spaces import AddressSpace, address_space_of
 from wavelens.amdgpu.calls import intrinsic_of, is_call_to
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.ir.constants import IntConstant
 from wavelens.ir.instructions import Call, Instruction, Local, Operand
-from wavelens.rules.lane.support.registers import can_read, register_count
-from wavelens.rules.lane.support.scalars import MAY_LEAVE_SCALARS, is_in_scalar_register, is_scalar_operation
-from wavelens.rules.shared.opcodes import (
+from wavelens.ir.opcodes import (
     DIVISIONS,
     FLOAT_OPERATORS,
     INTEGER_OPERATORS,
     NUMBER_CASTS,
     POINTER_CASTS,
 )
-from wavelens.syntax import types
+from wavelens.rules.lane.support.registers import can_read, register_count
+from wavelens.rules.lane.support.scalars import MAY_LEAVE_SCALARS, is_in_scalar_register, is_scalar_operation
 
 _CASTS = NUMBER_CASTS | POINTER_CASTS
 _BINARY = INTEGER_OPERATORS | DIVISIONS | FLOAT_OPERATORS
-_PRIVATE_POINTER = types.pointer(5)
 _MAX_USES = 8
 
 
@@ -52,8 +52,8 @@ def _step_above(read: Operand, call: Call, facts: Facts) -> Step | None:
         return None
     if not is_call_to(call, "readfirstlane"):
         # The other reads of a uniform value are simply removed.
-        return None if facts.uniformity.is_uniform(read) else step
-    if facts.uniformity.is_trivially_uniform(step.operand):
+        return None if facts.get(Uniformity).is_uniform(read) else step
+    if facts.get(Uniformity).is_trivially_uniform(step.operand):
         return Step(step.operand, "the readfirstlane then goes altogether")
     return step
 
@@ -93,18 +93,17 @@ def _past_unary(operation: Instruction, call: Call, facts: Facts) -> Step | None
 
 
 def _may_add_lane_number(cast: Instruction, facts: Facts) -> bool:
-    processor = facts.target.processor
     return (
         cast.opcode == "addrspacecast"
-        and cast.operands[0].type.scalar is _PRIVATE_POINTER
-        and (processor is None or processor.has_globally_addressable_scratch)
+        and address_space_of(cast.operands[0].type) == AddressSpace.PRIVATE
+        and facts.target.has("globally-addressable-scratch") is not False
     )
 
 
 def _past_binary(operation: Instruction, call: Call, facts: Facts) -> Step | None:
     if operation.opcode not in _BINARY:
         return None
-    uniformity = facts.uniformity
+    uniformity = facts.get(Uniformity)
     left, right = operation.operands
     for moved, other in ((right, left), (left, right)):
         if not (isinstance(moved.value, Local) and uniformity.is_uniform(other)):

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from wavelens.amdgpu.immediates.dpp import decode_dpp_control, has_dpp_control
 from wavelens.amdgpu.processors import Processor
+from wavelens.amdgpu.target import Target
+from wavelens.analysis.values.lane_arithmetic import Lanes
 from wavelens.caches import bounded_cache
-from wavelens.rules.lane.support.lane_arithmetic import Lanes
 
 _ROW_ROR, _ROW_MIRROR, _ROW_HALF_MIRROR, _ROW_SHARE, _ROW_XMASK = 0x120, 0x140, 0x141, 0x150, 0x160
 _SWIZZLE_QUAD, _SWIZZLE_ROTATE = 0x8000, 0xC000
@@ -21,16 +22,16 @@ class Permutation(NamedTuple):
 
 
 @bounded_cache(512)
-def permutation_for(sources: Lanes, processor: Processor) -> Permutation | None:
-    return next(_candidates(sources, processor), None)
+def permutation_for(sources: Lanes, target: Target) -> Permutation | None:
+    return next(_candidates(sources, target.processor, target), None) if target.processor else None
 
 
-def _candidates(sources: Lanes, processor: Processor) -> Iterator[Permutation]:
+def _candidates(sources: Lanes, processor: Processor, target: Target) -> Iterator[Permutation]:
     """Cheapest first."""
-    for control in _dpp_controls(sources):
+    for control in _dpp_controls(sources) if target.has("dpp") else ():
         if has_dpp_control(control, processor) and (decoded := decode_dpp_control(control, processor)):
             yield Permutation("update.dpp", (control,), decoded.label)
-    if processor.has_dpp8 and (eight := _within(8, sources)):
+    if target.has("dpp8") and (eight := _within(8, sources)):
         yield Permutation("mov.dpp8", (_packed(eight, 3),))
     if processor.has_permlane16:
         for intrinsic, row_flip in (("permlane16", 0), ("permlanex16", 16)):

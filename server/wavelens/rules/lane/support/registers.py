@@ -1,7 +1,7 @@
 """Which types the lane instructions can move."""
 
 from wavelens.amdgpu.catalogue import check_call
-from wavelens.amdgpu.processors import Processor
+from wavelens.amdgpu.target import Target
 from wavelens.analysis.facts import Facts
 from wavelens.rules.shared.sizes import size_in_bits
 from wavelens.syntax import types
@@ -16,10 +16,10 @@ def register_count(type: Type) -> int:
     return -(-size_in_bits(type) // REGISTER_BITS)
 
 
-def is_register_type(type: Type, processor: Processor | None) -> bool:
+def is_register_type(type: Type, target: Target) -> bool:
     """Whether a register or a register tuple holds it as it is."""
     bits = size_in_bits(type.scalar)
-    if bits == 16 and not (processor and processor.has_16_bit_instructions):
+    if bits == 16 and not target.has("16-bit-insts"):
         return False
     if isinstance(type, VectorType):
         return not type.scalable and type.count in _TUPLE_LENGTHS.get(bits, ())
@@ -29,6 +29,6 @@ def is_register_type(type: Type, processor: Processor | None) -> bool:
 def can_read(intrinsic: str, type: Type, facts: Facts) -> bool:
     """Whether `readlane`, `readfirstlane` or `permlane64` takes this type. Old versions take `i32` alone."""
     arguments = [type.text, "i32"] if intrinsic == "readlane" else [type.text]
-    return is_register_type(type, facts.target.processor) and not check_call(
+    return is_register_type(type, facts.target) and not check_call(
         intrinsic, type.text, arguments, facts.llvm_version
     )

@@ -3,8 +3,9 @@
 from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.amdgpu.intrinsics import Divergence, divergence_of
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.ir.instructions import Instruction, Operand
-from wavelens.rules.shared.opcodes import INTEGER_OPERATORS
+from wavelens.ir.opcodes import INTEGER_OPERATORS
 from wavelens.syntax.types import IntType, PointerType
 
 MAY_LEAVE_SCALARS = "can bring back a waterfall loop"
@@ -25,7 +26,7 @@ def is_in_scalar_register(root: Operand, facts: Facts) -> bool:
     pending = [root]
     while pending:
         use = pending.pop()
-        if not facts.uniformity.is_uniform(use):
+        if not facts.get(Uniformity).is_uniform(use):
             return False
         value = use.value
         if not isinstance(value, Instruction) or value in seen or _is_scalar_source(value):

@@ -2,9 +2,9 @@
 
 from wavelens.amdgpu.target import Target
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.values.lane_arithmetic import Lanes
+from wavelens.analysis.values.lane_values import lane_values
 from wavelens.ir.instructions import Operand
-from wavelens.rules.lane.support.lane_arithmetic import Lanes
-from wavelens.rules.lane.support.lane_values import lane_values
 
 BYTES_PER_LANE = 4
 """ds.bpermute names a lane by an address."""

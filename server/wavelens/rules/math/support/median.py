@@ -4,10 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from wavelens.analysis.facts import Facts
-from wavelens.ir.constants import FloatConstant, Undef
-from wavelens.ir.floats import FORMATS, FloatBits
-from wavelens.ir.instructions import Call, Operand
-from wavelens.rules.math.support.environment import (
+from wavelens.analysis.float_modes import (
     DENORMAL_DIFFERS,
     ieee_mode,
     is_strict,
@@ -15,7 +12,10 @@ from wavelens.rules.math.support.environment import (
     may_flush,
     tells_nans_apart,
 )
-from wavelens.rules.math.support.float_classes import Special, may_signal, possible_specials
+from wavelens.analysis.values.float_classes import Special, may_signal, possible_specials
+from wavelens.ir.constants import FloatConstant, Undef
+from wavelens.ir.floats import FORMATS, FloatBits
+from wavelens.ir.instructions import Call, Operand
 from wavelens.rules.math.support.operands import is_beyond_folding
 
 SIGNALLING_DIFFERS = "a signalling NaN gives another result"
@@ -56,7 +56,7 @@ def reduction_of(call: Call, facts: Facts) -> Reduction | None:
     if any(each.is_nan for each in constants):
         return _with_nan(call, known, facts)
     position = next((at for at, each in enumerate(known) if each and each.is_infinite), None)
-    if position is None or any(possible_specials(each) & Special.NAN for each in call.arguments):
+    if position is None or any(possible_specials(each, facts) & Special.NAN for each in call.arguments):
         return None
     # Without NaNs the two families agree, so the mode only chooses the cheaper one.
     stem = "min" if (infinity := known[position]) and infinity.is_negative else "max"
@@ -68,7 +68,7 @@ def risk_of(reduction: Operand | Extreme, facts: Facts) -> str | None:
     """Why the reduction may give another result than the median, for some operands."""
     if isinstance(reduction, Operand):
         return DENORMAL_DIFFERS if may_flush(facts, [reduction]) else None
-    if reduction.intrinsic in ("minnum", "maxnum") and may_signal(reduction.operands):
+    if reduction.intrinsic in ("minnum", "maxnum") and may_signal(reduction.operands, facts):
         return SIGNALLING_DIFFERS
     # Up to gfx8 the median never flushes, but llc may put an instruction that does before a minimum.
     processor = facts.target.processor

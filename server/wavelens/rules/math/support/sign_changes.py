@@ -1,29 +1,14 @@
-"""Operations that change only the sign of a float."""
+"""The finding for an intrinsic that ignores the sign of its operand."""
 
-from wavelens.amdgpu.calls import intrinsic_of, is_generic_call_to
+from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.analysis.facts import Facts
-from wavelens.ir.constants import FloatConstant
-from wavelens.ir.instructions import Call, Instruction
-from wavelens.ir.values import Unresolved, Value
-from wavelens.rules.rewriting.rewriter import Rewriter
+from wavelens.analysis.values.float_classes import under_sign_change
+from wavelens.ir.instructions import Call
+from wavelens.rewrite.rewriter import Rewriter
 from wavelens.rules.rule import Finding
 from wavelens.rules.shared.replacing import shown
 
 _MAX_SIGN_CHANGES = 16
-
-
-def under_sign_change(value: Value) -> Value | None:
-    """The operand of an `fneg`, `fabs` or `copysign`, which has the same magnitude."""
-    if not isinstance(value, Instruction):
-        return None
-    source = None
-    if value.opcode == "fneg" or (is_generic_call_to(value, "fabs", "copysign") and value.operands):
-        source = value.operands[0].value
-    elif value.opcode == "fsub":
-        match value.operands[0].value:
-            case FloatConstant(bits) if bits.is_either_zero and bits.is_negative:
-                source = value.operands[1].value
-    return source if source and source.type is value.type and not isinstance(source, Unresolved) else None
 
 
 def ignored_sign(call: Call, facts: Facts) -> Finding | None:

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.launch import Convention
+from wavelens.analysis.launch import Convention, launch_of
+from wavelens.analysis.values.float_classes import Special, possible_specials
 from wavelens.ir.floats import BFLOAT, FLOAT, FORMATS, FloatBits, FloatFormat
 from wavelens.ir.instructions import Call, Instruction, Operand
 from wavelens.ir.values import Value
-from wavelens.rules.math.support.float_classes import Special, possible_specials
 
 DENORMAL_DIFFERS = "a denormal may be flushed on one side only"
 
@@ -27,7 +27,7 @@ def ieee_mode(facts: Facts) -> bool | None:
         return True
     if not attributes.is_complete:
         return None
-    is_shader = facts.launch.convention in (Convention.SHADER, Convention.CALLABLE_SHADER)
+    is_shader = facts.get(launch_of).convention in (Convention.SHADER, Convention.CALLABLE_SHADER)
     is_on_by_default = not is_shader or facts.function.calling_convention in ("amdgpu_gfx", "cc 100")
     setting = attributes.strings.get("amdgpu-ieee", "true" if is_on_by_default else "false")
     if setting == "true":
@@ -67,7 +67,8 @@ def may_be_flushed(facts: Facts, *constants: FloatBits) -> bool:
 def may_flush(facts: Facts, operands: Iterable[Operand]) -> bool:
     """Whether one of them can be a denormal that an instruction takes for zero."""
     return any(
-        not keeps_denormals(facts, FORMATS[each.type.text]) and possible_specials(each) & Special.DENORMAL
+        not keeps_denormals(facts, FORMATS[each.type.text])
+        and possible_specials(each, facts) & Special.DENORMAL
         for each in operands
         if each.type.text in FORMATS
     )

@@ -2,23 +2,23 @@
 
 from collections.abc import Iterable, Sequence
 from enum import Flag, auto
+from functools import reduce
 
-from wavelens.amdgpu.calls import is_generic_call_to
+from wavelens.amdgpu.calls import is_call_to
+from wavelens.analysis.facts import Facts
+from wavelens.analysis.values.solver import Formula, Solver
 from wavelens.ir.attributes import Attributes
 from wavelens.ir.constants import FloatConstant
+from wavelens.ir.fast_math import flags_of
 from wavelens.ir.floats import FORMATS, FloatBits
-from wavelens.ir.instructions import Argument, Call, Instruction, Operand
-from wavelens.ir.values import Value
-from wavelens.rules.math.support.fast_math import flags_of
-from wavelens.rules.math.support.sign_changes import under_sign_change
-from wavelens.rules.shared.opcodes import FLOAT_OPERATORS
+from wavelens.ir.instructions import Argument, Call, Instruction, Local, Operand
+from wavelens.ir.opcodes import FLOAT_OPERATORS
+from wavelens.ir.values import Unresolved, Value
 from wavelens.syntax.types import HALF, IntType
-
-_MAX_VALUES_VISITED = 16
 
 
 class Special(Flag):
-    """Signs are not told apart."""
+    """A set of the classes that are not ordinary numbers. Signs are not told apart."""
 
     NONE = 0
     SIGNALLING = auto()
@@ -41,26 +41,49 @@ _SPELLINGS = {
 _ARITHMETIC = FLOAT_OPERATORS | {"fpext", "fptrunc"}
 
 
-def possible_specials(operand: Operand) -> Special:
+def possible_specials(operand: Operand, facts: Facts) -> Special:
     """A value that a flag or an attribute would turn into poison counts as impossible."""
-    found = Special.NONE
-    pending = [(operand.value, ~(_excluded_by(operand.attributes) | _excluded_by_flags(operand.user)))]
-    for _ in range(_MAX_VALUES_VISITED):
-        if not pending:
-            return found
-        value, allowed = pending.pop()
-        allowed &= ~_excluded_at_definition(value)
-        sources = _same_class_sources(value)
-        pending += ((source, allowed) for source in sources)
+    excluded = _excluded_by(operand.attributes) | _excluded_by_flags(operand.user)
+    return facts.get(_solver).of(operand.value) & ~excluded
+
+
+def may_signal(operands: Iterable[Operand], facts: Facts) -> bool:
+    return any(possible_specials(each, facts) & Special.SIGNALLING for each in operands)
+
+
+def under_sign_change(value: Value) -> Value | None:
+    """The operand of an `fneg`, `fabs` or `copysign`, which has the same magnitude."""
+    if not isinstance(value, Instruction):
+        return None
+    source = None
+    if value.opcode == "fneg" or (is_call_to(value, "llvm.fabs", "llvm.copysign") and value.operands):
+        source = value.operands[0].value
+    elif value.opcode == "fsub":
+        match value.operands[0].value:
+            case FloatConstant(bits) if bits.is_either_zero and bits.is_negative:
+                source = value.operands[1].value
+    return source if source and source.type is value.type and not isinstance(source, Unresolved) else None
+
+
+def _solver(facts: Facts) -> Solver[Special]:
+    return Solver(_Classes())
+
+
+class _Classes:
+    def formula(self, value: Local) -> Formula[Special]:
+        allowed, sources = ~_excluded_at_definition(value), _same_class_sources(value)
         if not sources:
-            found |= allowed & _made_by(value)
-    for _, allowed in pending:
-        found |= allowed
-    return found
+            return Formula((), lambda: allowed & _made_by(value))
+        return Formula(sources, lambda *classes: allowed & reduce(self.merge, classes))
 
+    def of_constant(self, value: Value) -> Special:
+        return _made_by(value)
 
-def may_signal(operands: Iterable[Operand]) -> bool:
-    return any(possible_specials(each) & Special.SIGNALLING for each in operands)
+    def unknown(self, value: Local) -> Special:
+        return Special.ANY
+
+    def merge(self, first: Special, second: Special) -> Special:
+        return first | second
 
 
 def _excluded_by(attributes: Attributes) -> Special:
@@ -88,6 +111,7 @@ def _excluded_at_definition(value: Value) -> Special:
 
 
 def _same_class_sources(value: Value) -> Sequence[Value]:
+    """The operands of a select or a change of sign, one of which has the class of the result."""
     if not isinstance(value, Instruction) or value.opcode in _ARITHMETIC:
         return ()
     if value.opcode == "select":
@@ -110,7 +134,9 @@ def _made_by(value: Value) -> Special:
     if value.opcode == "fpext" and value.operands[0].type is HALF:
         # Even a denormal half is a normal number in the wider types.
         return ~(Special.SIGNALLING | Special.DENORMAL)
-    if value.opcode in _ARITHMETIC or is_generic_call_to(value, "canonicalize", "fma", "fmuladd", "sqrt"):
+    if value.opcode in _ARITHMETIC or is_call_to(
+        value, "llvm.canonicalize", "llvm.fma", "llvm.fmuladd", "llvm.sqrt"
+    ):
         return ~Special.SIGNALLING
     return Special.ANY
 

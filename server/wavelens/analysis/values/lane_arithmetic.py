@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable
 
 from wavelens.caches import bounded_cache
-from wavelens.rules.shared.opcodes import DIVISIONS, SHIFTS
+from wavelens.ir.opcodes import DIVISIONS, SHIFTS
 
 Lanes = tuple[int, ...]
 """An unsigned value for each lane of the wave."""

@@ -1,0 +1,1 @@
+"""What the hazard rules share. Every file in the folder above is a rule."""
