@@ -154,3 +154,24 @@ def test_gfx13_has_globally_addressable_scratch():
 def test_a_comment_gives_the_workgroup_size():
     assert target("; wavelens: workgroup-size=16,8 mcpu=gfx942\n").workgroup_size == (16, 8, 1)
     assert target("; wavelens: workgroup-size=0\n").workgroup_size is None
+
+
+@pytest.mark.parametrize(
+    ("prelude", "expected"),
+    [
+        ("", None),
+        (TRIPLE, "amdgpu9.42-amd-amdhsa"),
+        (TRIPLE + "; RUN: llc -march=amdgcn\n", "amdgpu9.42-amd-amdhsa"),
+        (TRIPLE + "; RUN: llc -mtriple=amdgcn\n", "amdgcn--"),
+        ("; RUN: opt -mtriple=amdgcn\n; RUN: llc -mtriple=amdgcn--amdpal -mcpu=gfx900\n", "amdgcn--amdpal"),
+    ],
+)
+def test_the_triple_is_the_one_that_llc_would_use(prelude, expected):
+    assert target(prelude).triple == expected
+
+
+def test_the_flag_outranks_the_comment_and_the_setting_for_the_workgroup_size():
+    comment, setting = "; wavelens: workgroup-size=128\n", {"workgroup_size": (64, 1, 1)}
+    assert target("", **setting).workgroup_size == (64, 1, 1)
+    assert target(comment, **setting).workgroup_size == (128, 1, 1)
+    assert target(comment, chosen_workgroup_size=(8, 8, 4), **setting).workgroup_size == (8, 8, 4)

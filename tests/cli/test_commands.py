@@ -110,3 +110,20 @@ def test_rule_lists_and_shows_pages(wavelens):
     assert [line.split()[0] for line in wavelens("rule").out.splitlines()] == list(all_rules())
     assert "tensor.load.to.lds.d2" in wavelens("rule", "tensor-short-form").out
     assert "did you mean `tensor-short-form`" in wavelens("rule", "tensor-short").err
+
+
+@pytest.mark.parametrize(
+    ("size", "cause"),
+    [
+        *((each, "expected X[,Y[,Z]]") for each in ("", "16x16", "1,2,3,4", "8,", "²")),
+        ("0", "not 0"),
+        ("64,32", "not 2048"),
+    ],
+)
+def test_a_bad_workgroup_size_names_its_fault(wavelens, size, cause):
+    ran = wavelens("check", f"--workgroup-size={size}")
+    assert (ran.status, ran.err.startswith("wavelens: --workgroup-size: "), cause in ran.err) == (
+        2,
+        True,
+        True,
+    )

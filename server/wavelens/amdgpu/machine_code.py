@@ -11,6 +11,8 @@ from wavelens.ir.debug_info import Frames
 from wavelens.text.span import Span
 
 _SIMDS = 4
+_WIDEST_TUPLE = 32
+_REGISTER = re.compile(r"\b([sva])(?:([0-9]{1,4})\b|\[([0-9]{1,4}):([0-9]{1,4})\])|\b(exec|vcc)")
 _LONGEST_WATERFALL = 200
 _WATERFALL_PARTS = tuple(
     re.compile(pattern, re.MULTILINE)
@@ -86,6 +88,15 @@ class MachineFunction:
                 is_innermost = "s_cbranch_execnz" not in body
                 count += is_innermost and all(part.search(body) for part in _WATERFALL_PARTS)
         return count
+
+
+def registers_in(text: str) -> list[str]:
+    """`v[2:3], exec_lo` gives v2, v3 and exec."""
+    found = []
+    for bank, single, first, last, special in _REGISTER.findall(text):
+        numbers = () if special else range(int(single or first), int(single or last) + 1)[:_WIDEST_TUPLE]
+        found += [f"{bank}{number}" for number in numbers] or [special]
+    return found
 
 
 def waves_that_lds_allows(processor: Processor, lds_bytes: int, waves_per_group: int) -> int | None:

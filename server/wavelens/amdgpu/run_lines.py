@@ -56,6 +56,8 @@ def _targets_of(command: str) -> Iterator[RunTarget]:
                 own["mcpu" if is_cpu else name] = value
         options = own | options
     triple = next((options[name] for name in _TRIPLE_FLAGS if name in options), None)
+    if triple and "-" not in triple and triple != options.get("march"):
+        triple += "--"  # It replaces the module's whole triple, where -march replaces only the first part.
     if offloaded:
         # When clang offloads, its triple is the host's.
         yield from (RunTarget("amdgcn-amd-amdhsa", cpu, ",".join(features)) for cpu in offloaded)

@@ -52,6 +52,8 @@ class Target:
     """The other targets that the file's RUN lines compile this function for."""
     features: str = field(default="", compare=False)
     """Comma-separated, from the function's attributes and from its RUN line."""
+    triple: str | None = field(default=None, compare=False)
+    """The one that llc would use: its RUN line's, or else the module's."""
     overrides: frozenset[tuple[Feature, bool]] = frozenset()
     """Where `features` depart from the processor's defaults."""
     workgroup_size: WorkgroupSize | None = None
@@ -114,11 +116,18 @@ def resolve_target(claims: Sequence[Claim], triple: str | None) -> Target:
     fitting = [run for run in gpu_runs if run.cpu and _same_cpu(run.cpu, named)] or [
         run for run in gpu_runs if not run.cpu
     ]
-    target = _combine([*others, *fitting[:1]])
+    target = replace(_combine([*others, *fitting[:1]]), triple=_triple_for([*fitting, *gpu_runs], triple))
     if target.cpu_origin is Origin.CHOICE:
         return target
-    alternatives = dict.fromkeys(_combine([*others, run]) for run in gpu_runs)
+    alternatives = dict.fromkeys(
+        replace(_combine([*others, run]), triple=_triple_for([run], triple)) for run in gpu_runs
+    )
     return replace(target, alternatives=tuple(each for each in alternatives if each != target))
+
+
+def _triple_for(runs: Sequence[Claim], own: str | None) -> str | None:
+    given = runs[0].triple if runs else None
+    return given if given and ("-" in given or not own) else own
 
 
 def _combine(claims: Iterable[Claim]) -> Target:

@@ -4,7 +4,7 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Generator, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 
 from wavelens.cli.check_file import Job, Outcome, check_file
@@ -51,12 +51,20 @@ def _jobs(options: Namespace, problems: list[str]) -> Iterator[Job]:
     for given in options.paths or ["."]:
         for path in ir_files_in(given, problems):
             # Two names for one file must not race to fix it.
-            if (real := os.path.realpath(path)) not in seen:
-                seen.add(real)
+            if (identity := _identity(path, options.fix)) not in seen:
+                seen.add(identity)
                 settings, faults = configuration.settings_for(path)
                 problems += faults
                 # Settings that could not be read may have ruled some fixes out.
                 yield Job(path, settings, options.fix and (not faults or path == STDIN), options.diff, llc)
+
+
+def _identity(path: str, is_fixing: bool) -> object:
+    """Hard links are one file to fix, but each may have its own settings to be checked with."""
+    with suppress(OSError):
+        if is_fixing and (status := os.stat(path)).st_nlink > 1:
+            return status.st_dev, status.st_ino
+    return os.path.realpath(path)
 
 
 def _outcomes(jobs: list[Job], bar: ProgressBar) -> Generator[tuple[int, Outcome], None, None]:

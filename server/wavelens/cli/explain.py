@@ -6,9 +6,10 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import closing
 
-from wavelens.analysis.advice import advice
-from wavelens.analysis.explain import Explanation, explain, explain_at
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.uniformity.advice import advice
+from wavelens.analysis.uniformity.explain import Explanation, explain, explain_at
+from wavelens.analysis.values.known_bits import KnownBitsAnalysis
 from wavelens.cli.compiled import build_for_check, requested_llc, sources_of
 from wavelens.cli.diff import diff_for_terminal
 from wavelens.cli.errors import UsageError, complain
@@ -99,7 +100,7 @@ def _describe(facts: Facts, value: Local, style: Style) -> Iterator[str]:
     if value.name or is_branch:
         yield from _explained(value.text if value.name else "This branch", explain(facts, value), style)
         yield from (visible(f"  {each.text}.") for each in advice(facts, value))
-        if (bits := facts.known_bits.of(value)) and not bits.is_unknown:
+        if (bits := facts.get(KnownBitsAnalysis).of(value)) and not bits.is_unknown:
             yield f"  Known bits: {bits.describe()}."
     if not isinstance(value, Instruction):
         return

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from wavelens.engine.analyzer import Result
 from wavelens.ir.debug_info import DebugLines
 from wavelens.ir.document import Document
-from wavelens.rules.rule import Note, Severity
+from wavelens.rules.rule import FileNote, Severity
 from wavelens.text.buffer import Buffer
 from wavelens.text.span import Span
 from wavelens.toolchain.sources import SourceLine, Sources
@@ -33,7 +33,7 @@ class Report(NamedTuple):
     message: str
     fix_title: str | None
     is_fix_safe: bool
-    notes: list[Note]
+    notes: list[FileNote]
     excerpt: Excerpt
     source: SourceLine | None
 

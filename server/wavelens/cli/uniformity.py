@@ -5,6 +5,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.cli.dot import as_dot
 from wavelens.cli.errors import complain
 from wavelens.cli.functions import chosen_functions
@@ -44,7 +45,7 @@ def _report_syntax_errors(analyzer: Analyzer, path: str) -> int:
 
 def _as_json(facts: Facts) -> dict[str, object]:
     target = facts.target
-    uniformity = facts.uniformity if target.is_amdgpu else None
+    uniformity = facts.get(Uniformity) if target.is_amdgpu else None
     return {
         "function": facts.function.name,
         "divergent": [value.text for value in uniformity.divergent_values] if uniformity else [],
@@ -66,7 +67,7 @@ def _annotated(facts: Facts, style: Style) -> Iterator[str]:
     marks: dict[int, str] = {}
     remarks: dict[int, list[str]] = {}
     if facts.target.is_amdgpu:
-        uniformity = facts.uniformity
+        uniformity = facts.get(Uniformity)
         marks = {value.span.line: "divergent" for value in uniformity.divergent_values}
         marks |= {block.instructions[-1].line: "div. branch" for block in uniformity.divergent_branches}
         for source in uniformity.sources:

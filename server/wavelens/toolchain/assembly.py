@@ -20,6 +20,7 @@ _CALLER = re.compile(rf"@\[ ([^\[\]]{{1,1000}}?):{_NUMBER}(?::{_NUMBER})?(?= )")
 _OCTAL = re.compile(rb"\\([0-3][0-7]{2}|.)")
 _FIGURE = re.compile(rf";\s*+(\w++)\s*+:\s*+{_NUMBER}(?: bytes.*)?")
 _SPILL = re.compile(rf"\b{_NUMBER}-byte (?:Folded )?(Spill|Reload)")
+_CLAUSE = re.compile(r"s_clause 0x([0-9a-f]{1,2})\b")
 _KERNEL_KEY = re.compile(r"  (?P<opens>[- ]) \.(?P<key>\w++):\s++(?P<value>.*)")
 _METADATA_FIGURES = {
     "vgpr_count": "TotalNumVgprs",
@@ -77,6 +78,7 @@ class _Reader:
         self._is_in_code = False
         self._frames: Frames = ()
         self._labels: list[str] = []
+        self._clause_moves: list[dict[str, int]] = []
 
     def read(self, line: str) -> None:
         if label := _LABEL.match(line):
@@ -121,6 +123,12 @@ class _Reader:
     def _read_instruction(self, line: str) -> None:
         text, _, comment = line.partition(";")
         moved = {kind: int(size) for size, kind in _SPILL.findall(comment)} if "-byte" in comment else {}
+        if clause := moved and _CLAUSE.match(text):
+            # The comment is on the clause, and gives the total of its members.
+            count = int(clause[1], 16) + 1
+            self._clause_moves, moved = [{kind: size // count for kind, size in moved.items()}] * count, {}
+        elif self._clause_moves and text.startswith(("scratch_", "buffer_")):
+            moved = self._clause_moves.pop()
         self.functions[-1].instructions.append(
             MachineInstruction(
                 " ".join(text.split()),

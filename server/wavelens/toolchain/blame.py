@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
+from wavelens.amdgpu.address_spaces import AddressSpace
 from wavelens.analysis.facts import Facts
 from wavelens.engine.steps import Steps
 from wavelens.ir.copies import can_be_stubbed, globals_named_by, module_text, stubs
@@ -18,7 +19,6 @@ from wavelens.toolchain.functions import header_span, line_of, span_of
 from wavelens.toolchain.llc import Llc
 
 _MAX_RUNS = 40
-_LDS = 3
 _INTRINSIC = re.compile(r"[%@](llvm\.[\w.]*\w)")
 _PRINTED_GLOBAL = re.compile(rf"ptr (?:addrspace\(\d+\) )?@({NAME})$")
 _LEADING_SYMBOL = re.compile(r"(\S+): ")
@@ -87,7 +87,7 @@ class Blame:
             (layout.alloc_size(variable.value_type) or 0, instruction)
             for instruction in function.instructions
             for variable in map(scope.variable, globals_named_by(instruction))
-            if variable and variable.address_space == _LDS
+            if variable and variable.address_space == AddressSpace.LDS
         ]
         return span_of(max(uses, key=lambda use: use[0])[1]) if uses else None
 

@@ -36,7 +36,7 @@ def compare_fix(analyzer: Analyzer, result: Result, options: LlcOptions) -> Step
         raise ToolchainError("this finding has no fix to compile")
     llc = Llc(options)
     yield from llc.identify()
-    flags = flags_for(analyzer, list(functions.values()), llc.major_version)
+    flags = flags_for(list(functions.values()), llc.major_version)
     sides: list[MachineFunction | str] = []
     with (
         llc.start(flags, module_text(module)) as before,

@@ -22,14 +22,16 @@ from wavelens.toolchain.blame import Blame
 from wavelens.toolchain.build import Build
 from wavelens.toolchain.complaints import Complaint, complaints_in
 from wavelens.toolchain.errors import ToolchainError
-from wavelens.toolchain.flags import flags_for
+from wavelens.toolchain.flags import FIRST_WITH_AMDGPU_TRIPLES, flags_for
 from wavelens.toolchain.functions import completed, functions_of, header_span, span_of, spills_in
+from wavelens.toolchain.line_inference import fill_in_lines
 from wavelens.toolchain.llc import HOW_TO_NAME_LLC, Llc
 from wavelens.toolchain.llc_options import LlcOptions
 from wavelens.toolchain.process import Finished
 
 _LINES_PER_STEP = 200
 _UNKNOWN_GPU = re.compile(r"'([\w-]+)' is not a recognized processor")
+_INLINE_ASSEMBLY = re.compile(r";;#ASMSTART|file scope inline assembly")
 _CALLED_INTRINSIC = re.compile(r"\b(llvm\.[\w.]+)@(?:gotpc)?rel")
 _NEWER_SYNTAX = ("expected", "unterminated", "invalid", "unknown", "floating point constant")
 
@@ -68,11 +70,17 @@ def require_known_gpu(finished: Finished, llc: Llc) -> None:
 def _compile_module(
     analyzer: Analyzer, module: Module, functions: dict[str, Facts], llc: Llc, on_stage: Callable[[str], None]
 ) -> Steps[Build]:
-    flags = flags_for(analyzer, list(functions.values()), llc.major_version)
-    with llc.start(flags, module_text(module)) as running:
+    flags = flags_for(list(functions.values()), llc.major_version)
+    text = module_text(module)
+    with llc.start(flags, text) as running:
         tagged = yield from llc.run(flags, (yield from tagged_text(module)))
         plain = yield from llc.wait(running)
     require_known_gpu(plain, llc)
+    if not plain.status and _INLINE_ASSEMBLY.search(plain.output):
+        # llc copies inline assembly to its output unread. Only making an object file checks it.
+        flags = ["-filetype=obj", *flags]
+        assembled = yield from llc.run(flags, text)
+        plain = assembled if assembled.status else plain
     if plain.status:
         on_stage("Looking for the line at fault")
         blame, rejections = Blame(module, functions, llc, flags), []
@@ -109,7 +117,7 @@ def _advice(complaint: Complaint, analyzer: Analyzer, functions: dict[str, Facts
         return "A crash is a bug in LLVM: try a newer llc, or write this another way"
     triple = next(iter(functions.values())).function.scope.triple or ""
     is_for_newer = (analyzer.llvm_version or 0) > llc.major_version or (
-        triple.startswith("amdgpu") and llc.major_version <= 22
+        triple.startswith("amdgpu") and llc.major_version < FIRST_WITH_AMDGPU_TRIPLES
     )
     if complaint.column is not None and complaint.line is not None:
         document = analyzer.document
@@ -138,12 +146,12 @@ def _lines_of(code: MachineFunction, twin: MachineFunction | None, header: int) 
     for instruction in tagged:
         frame = instruction.frames[0] if instruction.frames else None
         line = frame.line - 1 if frame and frame.line and frame.filename == TAGGED_FILE else None
-        is_prologue &= line is None
+        is_prologue &= line in (None, header)
         stated.append(header if is_prologue else line)
     lines: list[int | None] = [None] * len(code.instructions)
     for start, twin_start, size in matching_runs(_opcodes(code.instructions), _opcodes(tagged)):
         lines[start : start + size] = stated[twin_start : twin_start + size]
-        yield
+    yield from fill_in_lines(code.instructions, lines)
     return lines
 
 

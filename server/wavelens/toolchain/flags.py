@@ -4,16 +4,14 @@ from collections.abc import Sequence
 
 from wavelens.amdgpu.target import Origin, is_amdgpu_triple
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.launch import Convention
-from wavelens.engine.analyzer import Analyzer
-from wavelens.engine.file_options import read_file_options
+from wavelens.analysis.launch import Convention, launch_of
 from wavelens.toolchain.errors import ToolchainError
 
 _SYSTEMS = {"amdhsa": "amdgcn-amd-amdhsa", "amdpal": "amdgcn-amd-amdpal", "mesa3d": "amdgcn-mesa-mesa3d"}
-_FIRST_WITH_AMDGPU_TRIPLES = 23
+FIRST_WITH_AMDGPU_TRIPLES = 23
 
 
-def flags_for(analyzer: Analyzer, functions: Sequence[Facts], llc_version: int) -> list[str]:
+def flags_for(functions: Sequence[Facts], llc_version: int) -> list[str]:
     """For a module with at least one function. Raises ToolchainError if a GPU is unknown."""
     targets = [facts.target for facts in functions]
     for facts in functions:
@@ -27,7 +25,7 @@ def flags_for(analyzer: Analyzer, functions: Sequence[Facts], llc_version: int) 
     # The flags are for the functions whose attributes leave the target open.
     target = next((each for each in targets if each.cpu_origin is not Origin.ATTRIBUTE), targets[0])
     flags = [f"-mcpu={target.processor}", "-o", "-"]
-    if triple := _triple(analyzer, functions, llc_version):
+    if triple := _triple(functions, llc_version):
         flags.insert(0, f"-mtriple={triple}")
     # llc adds -mattr to every function, so it is only given if all of them agree.
     wants_64 = (
@@ -39,17 +37,12 @@ def flags_for(analyzer: Analyzer, functions: Sequence[Facts], llc_version: int) 
     return flags
 
 
-def _triple(analyzer: Analyzer, functions: Sequence[Facts], llc_version: int) -> str | None:
+def _triple(functions: Sequence[Facts], llc_version: int) -> str | None:
     """None if llc can use the module's own."""
-    own = functions[0].function.scope.triple
-    if (
-        own
-        and is_amdgpu_triple(own)
-        and (own.startswith("amdgcn") or llc_version >= _FIRST_WITH_AMDGPU_TRIPLES)
-    ):
+    own = functions[0].function.scope.triple or ""
+    if own.startswith("amdgcn") or (own.startswith("amdgpu") and llc_version >= FIRST_WITH_AMDGPU_TRIPLES):
         return None
-    stated = (own, *(claim.triple for claim in read_file_options(analyzer.document.directives).claims))
-    if triple := next((each for each in stated if each and is_amdgpu_triple(each)), None):
+    if triple := own if is_amdgpu_triple(own) else functions[0].target.triple:
         return next((known for system, known in _SYSTEMS.items() if system in triple), "amdgcn--")
-    has_shader = any(facts.launch.convention is Convention.SHADER for facts in functions)
+    has_shader = any(facts.get(launch_of).convention is Convention.SHADER for facts in functions)
     return _SYSTEMS["amdpal" if has_shader else "amdhsa"]

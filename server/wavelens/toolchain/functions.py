@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
-from wavelens.amdgpu.machine_code import MachineFunction, waves_that_lds_allows
+from wavelens.amdgpu.machine_code import MachineFunction, registers_in, waves_that_lds_allows
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.launch import Convention, launch_of
 from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.steps import Steps
 from wavelens.ir.function import Function
@@ -15,6 +16,8 @@ from wavelens.ir.module import Module
 from wavelens.rules.compiled.support.kind import Spills
 from wavelens.text.span import Span
 from wavelens.toolchain.sources import own_frame
+
+_ARGUMENT_REGISTERS = frozenset(f"v{number}" for number in range(32))
 
 
 def functions_of(analyzer: Analyzer, module: Module) -> Steps[dict[str, Facts]]:
@@ -42,9 +45,7 @@ def completed(code: MachineFunction, facts: Facts) -> MachineFunction:
     """With its place in the document, and the figures that the assembly alone does not give."""
     header, resources, target = header_span(facts.function), code.resources, facts.target
     if resources.spilled_vgprs is None:
-        # Only HSA kernels state a count. A callee also saves its caller's registers, in its prologue.
-        body = (each for each in code.instructions if each.lines != (header.line,))
-        resources = resources._replace(spilled_vgprs=sum(each.spilled_bytes for each in body) // 4)
+        resources = resources._replace(spilled_vgprs=_count_spills(code, facts))
     if resources.lds_bytes is not None and target.launch_lds_bytes is not None:
         lds_bytes, occupancy = resources.lds_bytes + target.launch_lds_bytes, None
         if resources.occupancy and target.processor and target.wave_size and target.workgroup_size:
@@ -53,6 +54,20 @@ def completed(code: MachineFunction, facts: Facts) -> MachineFunction:
             occupancy = resources.occupancy if allowed is None else min(resources.occupancy, allowed)
         resources = resources._replace(lds_bytes=lds_bytes, occupancy_at_launch=occupancy)
     return replace(code, resources=resources, header=header)
+
+
+def _count_spills(code: MachineFunction, facts: Facts) -> int:
+    """Only HSA kernels state a count. A callee also saves its caller's registers, before it uses them."""
+    if not any(each.spilled_bytes for each in code.instructions):
+        return 0
+    is_entry = facts.get(launch_of).convention in (Convention.KERNEL, Convention.SHADER)
+    used, spilled_bytes = set(_ARGUMENT_REGISTERS), 0
+    for instruction in code.instructions:
+        vectors = {each for each in registers_in(instruction.text) if each[0] in "va"}
+        if is_entry or vectors <= used:
+            spilled_bytes += instruction.spilled_bytes
+        used |= vectors
+    return spilled_bytes // 4
 
 
 def spills_in(codes: Iterable[MachineFunction], functions: dict[str, Facts]) -> tuple[Spills, ...]:

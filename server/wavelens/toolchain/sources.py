@@ -62,6 +62,8 @@ def own_frame(frames: Frames) -> Frame | None:
         for frame in placed
         # The kernel's own file is the user's, even if it is installed among libraries.
         if frame[:2] == placed[-1][:2] or not _LIBRARY.search(recorded_path(frame))
+        # Names such as `__syncthreads` belong to the implementation, wherever they are defined.
+        if not frame.function.startswith("__")
     )
     return next(own, outermost)
 
