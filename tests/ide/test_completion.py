@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.support.cursor import at_cursor
@@ -144,3 +146,32 @@ def test_the_grammar_knows_every_word_offered():
     words = f"{vocabulary.VALUE_OPCODES} {vocabulary.VOID_OPCODES} {vocabulary.TOP_LEVEL}".split()
     assert {kind_of_word(word) for word in words} == {Word.KEYWORD}
     assert {kind_of_word(word) for word in vocabulary.TYPES.split()} == {Word.TYPE}
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["%x = add i32 %n", "%x = add i32 %‸n, 1", "ret void", "%x = load i4", "%x = add", "call void @sink(%n"],
+)
+def test_what_is_written_in_full_comes_first_and_stays(typed):
+    first = items(typed)[0]
+    assert (first.is_exact, first.text) == (True, None)
+    assert first.label == re.search(r"%?\w+(?=(, 1)?$)", typed.replace("‸", ""))[0]
+
+
+def test_a_value_that_lacks_its_type_is_offered_with_it_too():
+    assert labels("call void @sink(%n")[:2] == ["%n", "i32 %n"]
+
+
+def test_a_part_of_a_name_is_not_exact():
+    assert not any(item.is_exact for item in items("%x = add i32 %nea"))
+
+
+def test_an_exact_match_is_first_however_many_are_nearer():
+    body = "".join(f"  %{number} = add i32 {number}, 1\n" for number in range(1, 1500))
+    found = completions(f"define i32 @f() {{\n{body}  ret i32 %5‸\n}}")
+    assert (found.items[0].label, len(found.items), found.is_incomplete) == ("%5", MOST_ITEMS, True)
+
+
+def test_a_label_written_in_full_beats_a_longer_one_below():
+    text = "define void @f() {\n  br label %loop\nloop:\n  br label %loop‸\nloop.body:\n  ret void\n}"
+    assert [item.label for item in completions(text).items] == ["%loop", "%loop.body"]

@@ -45,6 +45,8 @@ class Item(NamedTuple):
     text: str | None = None
     """What to insert, if that is not the label."""
     is_deprecated: bool = False
+    is_exact: bool = False
+    """It is what is written already."""
 
 
 class Candidate(NamedTuple):

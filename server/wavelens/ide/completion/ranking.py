@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.steps import Steps
-from wavelens.ide.completion.candidates import Candidate, Candidates, Item
+from wavelens.ide.completion.candidates import Candidate, Candidates, Item, ItemKind
 from wavelens.ide.completion.typing_context import Context, Slot, context_at
+from wavelens.syntax.lexing import Word, kind_of_word
 from wavelens.text.span import Span
 
 MOST_ITEMS = 200
 
 _CANDIDATES_PER_STEP = 256
+_WORD_KINDS = {Word.TYPE: ItemKind.TYPE, Word.CONSTANT: ItemKind.CONSTANT, Word.KEYWORD: ItemKind.KEYWORD}
 
 
 class Completions(NamedTuple):
@@ -30,20 +32,42 @@ def complete(analyzer: Analyzer, line: int, column: int) -> Steps[Completions | 
     if context is None or analyzer.document.segment_at(line).opens:
         return None
     closeness = _closeness_to(context.typed)
+    written, exact = analyzer.document.buffer.slice(context.span), None
     ranked: list[tuple[int, int, tuple[int, ...], int, Candidate]] = []
     for group, candidates in enumerate(_groups(context, Candidates(analyzer, context))):
         for index, candidate in enumerate(candidates):
             if index % _CANDIDATES_PER_STEP == 0:
                 yield
                 ranked = nsmallest(MOST_ITEMS + 1, ranked)
-            if (distance := closeness(candidate.name)) is not None:
+            if candidate.name == written and (item := candidate.describe()):
+                exact = exact or item
+            elif (distance := closeness(candidate.name)) is not None:
                 ranked.append((distance, group, candidate.rank, index, candidate))
-    items = []
-    for *_, candidate in nsmallest(MOST_ITEMS, ranked):
+    items = _as_written(exact or (_reserved_word(written, [each[-1].name for each in ranked])))
+    room = MOST_ITEMS - len(items)
+    for *_, candidate in nsmallest(room, ranked):
         if item := candidate.describe():
             items.append(item)
         yield
-    return Completions(context.span, items, len(ranked) > MOST_ITEMS)
+    return Completions(context.span, items, len(ranked) > room)
+
+
+def _as_written(exact: Item | None) -> list[Item]:
+    """What is written in full comes first, so that accepting the list's first item changes nothing."""
+    if exact is None:
+        return []
+    with_type = [exact._replace(label=exact.text)] if exact.text else []
+    return [exact._replace(text=None, is_exact=True), *with_type]
+
+
+def _reserved_word(written: str, offered: list[str]) -> Item | None:
+    """`i4` and `undef` are complete too, though they are never offered. `i6` is on its way to `i64`."""
+    if not (offered and written.isascii() and written.isidentifier()):
+        return None
+    kind = _WORD_KINDS.get(kind_of_word(written))
+    if kind is ItemKind.TYPE and any(each.startswith(written) for each in offered):
+        return None
+    return Item(written, kind) if kind else None
 
 
 def _groups(context: Context, offer: Candidates) -> Iterator[Iterable[Candidate]]:

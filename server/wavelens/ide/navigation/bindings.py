@@ -54,6 +54,10 @@ class Bindings:
         """Whether `source` branches to the block in which the use stands."""
         return self._block_at(use) in self._graph[source.index]
 
+    def predecessors_of(self, block: Block) -> list[Block]:
+        """Each once, in source order."""
+        return self._predecessors[block.index]
+
     def _block_misfit(self, use: Reference, block: Owner) -> tuple[float, ...]:
         assert isinstance(block, Block)
         ahead = block.index - self._block_at(use)
@@ -99,6 +103,14 @@ class Bindings:
                 targets = map(self.owner_of, last.site.references(Role.BLOCK))
                 graph[block.index] = {target.index for target in targets if isinstance(target, Block)}
         return graph
+
+    @cached_property
+    def _predecessors(self) -> list[list[Block]]:
+        found: list[list[Block]] = [[] for _ in self._graph]
+        for block, successors in zip(self._function.blocks, self._graph, strict=True):
+            for index in successors:
+                found[index].append(block)
+        return found
 
     @cached_property
     def _tree(self) -> SearchTree:

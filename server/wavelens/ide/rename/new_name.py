@@ -7,7 +7,9 @@ from wavelens.engine.steps import Steps
 from wavelens.ide.navigation.bindings import Bindings, Owner
 from wavelens.ide.navigation.occurrences import addresses_of, implicit_comdat_of, local_uses
 from wavelens.ide.navigation.symbols import Symbol, symbol_at
+from wavelens.ide.rename.comments import comment_edits
 from wavelens.ide.rename.respelling import LARGEST_NUMBER, definition_edits, joined, number_of
+from wavelens.ir.function import Block
 from wavelens.ir.module import Definition
 from wavelens.ir.search import uses_of_key
 from wavelens.syntax.names import STRING, canonical, spell_name
@@ -39,7 +41,7 @@ def prepare_rename(analyzer: Analyzer, line: int, column: int) -> Renamable:
 
 
 def rename(analyzer: Analyzer, line: int, column: int, typed: str) -> Steps[list[Edit]]:
-    """`typed` may have the sigil and quotes, or lack them. Comments are left alone."""
+    """`typed` may have the sigil and quotes, or lack them. Of comments, only `; preds =` changes."""
     symbol = _symbol_to_rename(analyzer, line, column)
     sigil, target = symbol.key[0], symbol.target
     name = _read_name(typed, sigil)
@@ -49,6 +51,8 @@ def rename(analyzer: Analyzer, line: int, column: int, typed: str) -> Steps[list
         _check_local(target, name)
         uses = local_uses(target) + (yield from addresses_of(target))
         edits = [Edit(span, f"%{name}") for span in uses]
+        if isinstance(target, Block):
+            edits += comment_edits(target.function, {target: name})
         return joined([*definition_edits(target.function, {target: name}), *edits])
     return (yield from _rename_in_module(symbol, sigil + name))
 

@@ -5,6 +5,7 @@ from itertools import count
 from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.steps import Steps, finish
 from wavelens.ide.navigation.bindings import Bindings, Owner
+from wavelens.ide.rename.comments import comment_edits
 from wavelens.ide.rename.respelling import definition_edits, joined
 from wavelens.ir.function import Block, Function
 from wavelens.ir.search import block_addresses
@@ -42,7 +43,7 @@ def renumber_in_steps(analyzer: Analyzer, line: int) -> Steps[list[Edit]]:
             block = function.blocks_by_name.get(old)
             if block is not None and block in names:
                 edits.append(Edit(span, f"%{names[block]}"))
-    return joined(edits)
+    return joined([*edits, *comment_edits(function, names, mend=True)])
 
 
 def _numbered_uses(function: Function) -> Steps[list[tuple[Reference, Owner | None]]]:
