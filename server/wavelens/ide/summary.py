@@ -1,6 +1,7 @@
 """One line about a function: its target, what chose it, and how much of it is divergent."""
 
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.uniformity.verdicts import Uniformity
 
 
 def counted(count: int, singular: str, plural: str | None = None) -> str:
@@ -11,7 +12,7 @@ def summary_of(facts: Facts) -> str:
     target = facts.target
     if not target.is_amdgpu:
         return str(target)
-    uniformity = facts.uniformity
+    uniformity = facts.get(Uniformity)
     parts = [
         f"{target} ({target.provenance})" if target.provenance else str(target),
         f"{len(uniformity.divergent_values):,} of {counted(len(facts.function.values), 'value')} divergent",

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from wavelens.analysis.explain import Explanation, Step
+from wavelens.analysis.uniformity.explain import Explanation, Step
 from wavelens.ide import markdown
 from wavelens.ide.lines import document_span
 

@@ -10,6 +10,7 @@ from wavelens.amdgpu.catalogue import lookup
 from wavelens.amdgpu.catalogue.entries import PROBED_LLVM
 from wavelens.amdgpu.catalogue.removals import removal_of
 from wavelens.amdgpu.intrinsics import PREFIX, base_name, base_names
+from wavelens.analysis.cfg.dominators import Dominators
 from wavelens.analysis.facts import Facts
 from wavelens.engine.analyzer import Analyzer
 from wavelens.ide.completion import vocabulary
@@ -79,7 +80,7 @@ class Candidates:
         """Those that dominate the cursor first, then those of the type, then the nearest."""
         if self._facts is None:
             return
-        function, dominates = self._facts.function, self._facts.dominators.dominates
+        function, dominates = self._facts.function, self._facts.get(Dominators).dominates
         # Instructions from this index on end after the cursor.
         place = bisect_left(function.instructions, self._cursor, key=lambda each: each.span[2:])
         current = self._instruction(place)
@@ -91,7 +92,7 @@ class Candidates:
             is_visible = is_phi or isinstance(value, Argument)
             if block and isinstance(value, Instruction) and not is_visible:
                 is_above = value.index < place
-                is_straight = value.block is block or not self._facts.dominators.is_reachable(block)
+                is_straight = value.block is block or not self._facts.get(Dominators).is_reachable(block)
                 is_visible = is_above if is_straight else dominates(value.block, block)
             rank = not is_visible, value.type.text.replace(" ", "") != type, abs(value.index - place)
             yield Candidate(value.text, rank, partial(self._value, value, is_visible, with_type))

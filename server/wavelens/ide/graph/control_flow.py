@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from wavelens.analysis.cfg.cycles import Cycles
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.ide.markdown import clipped
 from wavelens.ir.function import Block
 from wavelens.text.span import Span
@@ -50,9 +52,9 @@ class Graph(NamedTuple):
 
 
 def graph_of(facts: Facts) -> Graph:
-    function, cycles = facts.function, facts.cycles
+    function, cycles = facts.function, facts.get(Cycles)
     start = function.scope.segment.start
-    uniformity = facts.uniformity if facts.target.is_amdgpu else None
+    uniformity = facts.get(Uniformity) if facts.target.is_amdgpu else None
     branches = set(uniformity.divergent_branches if uniformity else ())
     divergent = set(uniformity.divergent_values if uniformity else ())
     headed = {cycle.header: cycle for cycle in cycles}

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from wavelens.analysis.explain import Explanation, explain, explain_at, explain_branch
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.seeds import SourceKind
+from wavelens.analysis.uniformity.explain import Explanation, explain, explain_at, explain_branch
+from wavelens.analysis.uniformity.seeds import SourceKind
+from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.settings import Hints
 from wavelens.ide import markdown
@@ -52,7 +53,7 @@ def _hints_for(facts: Facts, value: Local, wanted: Hints, uri: str) -> Iterator[
     def read(reading: Reading) -> tuple[SegmentSpan, str, str]:
         return reading.span, reading.label, markdown.plain(reading.detail)
 
-    uniformity = facts.uniformity
+    uniformity = facts.get(Uniformity)
     if value.name and (wanted.all_values or (wanted.sources and _starts_divergence(facts, value))):
         explanation = explain(facts, value)
         yield explained(value.name_span or value.span, verdict(explanation), explanation)
@@ -81,7 +82,7 @@ def _hints_for(facts: Facts, value: Local, wanted: Hints, uri: str) -> Iterator[
 
 def _starts_divergence(facts: Facts, value: Local) -> bool:
     """A source that would be divergent anyway, such as each step of a matrix loop, tells nothing new."""
-    uniformity = facts.uniformity
+    uniformity = facts.get(Uniformity)
     source = uniformity.seeds.sources.get(value)
     if source is None or not uniformity.is_divergent(value):
         return False

@@ -5,9 +5,12 @@ from collections.abc import Iterator
 from wavelens.amdgpu.catalogue import Intrinsic, describe_versions, lookup
 from wavelens.amdgpu.intrinsics import Divergence, base_name
 from wavelens.amdgpu.target import Target
-from wavelens.analysis.advice import advice
-from wavelens.analysis.explain import explain, explain_at, explain_branch
+from wavelens.analysis.cfg.cycles import Cycles
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.uniformity.advice import advice
+from wavelens.analysis.uniformity.explain import explain, explain_at, explain_branch
+from wavelens.analysis.uniformity.verdicts import Uniformity
+from wavelens.analysis.values.known_bits import KnownBitsAnalysis
 from wavelens.engine.analyzer import Analyzer
 from wavelens.ide import markdown
 from wavelens.ide.lines import document_span
@@ -67,7 +70,7 @@ def _value(facts: Facts, value: Local, user: Instruction | None, uri: str) -> It
     separator = "\n\n" if len(explanation.steps) > 1 else " "
     yield f"**{heading}.**{separator}{why_markdown(explanation, uri)}"
     yield from (f"{markdown.with_names(each.text)}." for each in advice(facts, value))
-    bits = facts.known_bits.of(value)
+    bits = facts.get(KnownBitsAnalysis).of(value)
     if bits and not bits.is_unknown:
         yield f"**Known bits:** {bits.describe()}."
 
@@ -80,7 +83,7 @@ def _block(facts: Facts, block: Block, uri: str) -> Iterator[str]:
         yield f"Reached from {', '.join(names[:_MAX_NAMES])}{more}."
     if not facts.target.is_amdgpu:
         return
-    uniformity, cycle = facts.uniformity, facts.cycles.innermost(block)
+    uniformity, cycle = facts.get(Uniformity), facts.get(Cycles).innermost(block)
     for branch, words in (
         (uniformity.joins.get(block), "Lanes meet again here that parted at"),
         (uniformity.controlling_branch(block), "Some lanes may be inactive here, because of"),

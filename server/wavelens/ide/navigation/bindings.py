@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from functools import cached_property
 
-from wavelens.analysis.dominators import SearchTree, dominator_tree
+from wavelens.analysis.cfg.dominators import SearchTree, dominator_tree
 from wavelens.ir.function import Block, Function
 from wavelens.ir.instructions import Argument, Local
 from wavelens.ir.sites import Reference

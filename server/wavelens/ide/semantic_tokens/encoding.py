@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.engine.analyzer import Analyzer
 from wavelens.ide.answers import Answers
 from wavelens.ir.instructions import Argument
@@ -80,7 +81,7 @@ class _Looks(dict[str, str]):
 
     def __init__(self, facts: Facts | None, modifiers: int) -> None:
         self._function = facts.function if facts else None
-        self._uniformity = facts.uniformity if facts and facts.target.is_amdgpu else None
+        self._uniformity = facts.get(Uniformity) if facts and facts.target.is_amdgpu else None
         self._modifiers = modifiers
 
     def __missing__(self, name: str) -> str:
@@ -141,5 +142,5 @@ class _Painter:
             _Looks(facts, each) for each in (DECLARATION, 0, DIVERGENT)
         )
         self._late_uses = {}
-        for use in facts.uniformity.temporal_uses if facts and facts.target.is_amdgpu else ():
+        for use in facts.get(Uniformity).temporal_uses if facts and facts.target.is_amdgpu else ():
             self._late_uses.setdefault(use.user.site.position, set()).add(use.value.name or "")

@@ -1,5 +1,6 @@
 from collections.abc import Iterable, Iterator
 
+from wavelens.analysis.cfg.dominators import Dominators
 from wavelens.analysis.facts import Facts
 from wavelens.ir.function import Block
 from wavelens.ir.instructions import Instruction
@@ -76,14 +77,14 @@ def _is_available(value: Instruction, use: Use, facts: Facts) -> bool:
     if value.opcode == "invoke":
         return _is_past_normal_edge(value, use, facts)
     if where is not value.block:
-        return value.block.index == 0 or facts.dominators.dominates(value.block, where)
-    return user.opcode == "phi" or value.index < user.index or not facts.dominators.is_reachable(where)
+        return value.block.index == 0 or facts.get(Dominators).dominates(value.block, where)
+    return user.opcode == "phi" or value.index < user.index or not facts.get(Dominators).is_reachable(where)
 
 
 def _is_past_normal_edge(invoke: Instruction, use: Use, facts: Facts) -> bool:
     user, _, where = use
-    normal, dominates = invoke.targets[0], facts.dominators.dominates
-    if normal is None or not facts.dominators.is_reachable(where):
+    normal, dominates = invoke.targets[0], facts.get(Dominators).dominates
+    if normal is None or not facts.get(Dominators).is_reachable(where):
         return True
     if user.opcode == "phi" and user.block is normal and where is invoke.block:
         return True
@@ -106,7 +107,7 @@ def _span(use: Use) -> SegmentSpan:
 def _describe(value: Instruction, use: Use, facts: Facts) -> str:
     user, _, where = use
     name, home = f"`{value.text}`", value.block
-    if value.opcode == "invoke" and facts.dominators.dominates(home, where):
+    if value.opcode == "invoke" and facts.get(Dominators).dominates(home, where):
         return f"{name} exists only if the `invoke` returns normally, but this can be reached otherwise"
     if user is value and user.opcode != "phi":
         return f"{name} is used in its own definition, which only a phi may do"

@@ -1,5 +1,6 @@
 """A quick pass that clears the uses that their definitions plainly dominate, which nearly all are."""
 
+from wavelens.analysis.cfg.dominators import Dominators
 from wavelens.analysis.facts import Facts
 from wavelens.ir.instructions import Instruction
 
@@ -26,7 +27,7 @@ def suspect_users(facts: Facts) -> list[Instruction]:
                 if user.index <= value.index:
                     suspects[user] = None
             elif home.index and block is not cleared:
-                if facts.dominators.dominates(home, block):
+                if facts.get(Dominators).dominates(home, block):
                     cleared = block
                 else:
                     suspects[user] = None
@@ -43,6 +44,6 @@ def _are_dominated(phis: list[Instruction], facts: Facts) -> bool:
         if isinstance(value, Instruction)
     }
     return all(
-        source is None or source is home or not home.index or facts.dominators.dominates(home, source)
+        source is None or source is home or not home.index or facts.get(Dominators).dominates(home, source)
         for home, source in edges
     )
