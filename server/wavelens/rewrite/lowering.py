@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
+from wavelens.analysis.purity import is_removable
 from wavelens.ir.drafts import Draft, overwrite
 from wavelens.ir.function import Block, Function
 from wavelens.ir.instructions import Instruction
@@ -12,7 +13,6 @@ from wavelens.ir.sites import Reference, Site
 from wavelens.ir.splices import spliced
 from wavelens.rewrite.layout import layout_of
 from wavelens.rewrite.plan import FRESH_NAME, Declaration, Plan
-from wavelens.rewrite.purity import is_removable
 from wavelens.syntax.names import canonical
 from wavelens.syntax.nodes import Role
 from wavelens.text.span import Edit, SegmentEdit

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from wavelens.amdgpu.catalogue import mangled_name
 from wavelens.analysis.facts import Facts
 from wavelens.ir import splices
+from wavelens.ir.fast_math import FAST_MATH_FLAGS
 from wavelens.ir.instructions import Call, Instruction, Operand
 from wavelens.ir.splices import Splice
 from wavelens.ir.values import Spelled, Value
 from wavelens.rewrite.decorations import (
     CALL_ONLY_METADATA,
-    FAST_MATH_FLAGS,
     TYPE_BOUND,
     VALUE_PROMISES,
     weaken_markers,

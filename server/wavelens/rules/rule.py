@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
+from wavelens.amdgpu.target import Target
 from wavelens.analysis.facts import Facts
 from wavelens.ir.instructions import Call, Local, Operand
 from wavelens.ir.scope import Scope
@@ -64,6 +65,8 @@ class SegmentFacts(NamedTuple):
     scope: Scope
     """`scope.segment.lines` has the text."""
     llvm_version: int | None
+    target: Target = Target()
+    """The module's own, without any function's attributes."""
 
 
 CallBody = Callable[[Call, Facts], Finding | Iterable[Finding] | None]
