@@ -22,7 +22,7 @@ def _calls(pattern):
 
 
 def _is_single_lane_callee(facts, step):
-    return facts.get(launch_of).has_one_work_item and "amdgpu-no-wwm" not in facts.function.attributes.strings
+    return facts.get(launch_of).has_one_work_item
 
 
 def _is_landingpad_or_va_arg(facts, step):
@@ -58,11 +58,16 @@ KINDS = {
     "lane operation that LLVM does not list": _calls(
         r"llvm\.amdgcn\.(set\.inactive|permlane64|ds\.permute|ds\.bvh\.stack)"
     ),
+    "operation that works by half-wave": _calls(r"llvm\.amdgcn\.(ds\.bpermute|cvt\.scale\.pk)"),
     "atomic that LLVM does not list": _calls(r"llvm\.amdgcn\.(.*\batomic\b|ds\.(add|sub)\.gs\.reg)"),
     "nodivergencesource with a divergent argument": _is_trusted_callee,
     "one work-item, but whole-wave code may run": _is_single_lane_callee,
     "landingpad or va_arg": _is_landingpad_or_va_arg,
     "use of an invoke's result": _uses_terminator,
     "irreducible cycle": _is_in_irreducible_cycle,
+    "scalar field of inline assembly after a loop": lambda facts, step: (
+        step.value in facts.get(Uniformity).seeds.scalar_fields
+    ),
+    "descriptor that adds the lane": lambda facts, step: "adds the lane's number" in step.text,
     "phi at a shared loop exit": _is_phi_at_exit,
 }

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 
+from wavelens.amdgpu.calls import is_call_to
 from wavelens.analysis.cfg.cycles import Cycles
 from wavelens.analysis.cfg.dominators import dominator_tree
 from wavelens.analysis.facts import Facts, structural
 from wavelens.ir.function import Block
-from wavelens.ir.instructions import Instruction
+from wavelens.ir.instructions import Call, Instruction
 
 
 @structural
@@ -18,7 +19,10 @@ class ControlDependence:
         self._blocks = facts.function.blocks
         reachable = [block for block in self._blocks if cycles.is_reachable(block)]
         ends = [block for block in reachable if not block.successors]
-        traps = {block for block in ends if block.terminator and block.terminator.opcode == "unreachable"}
+        traps = set(filter(_is_trap, ends))
+        if len(traps) == len(ends):
+            # With no other way out, a call that never returns is how the function ends.
+            traps = {block for block in traps if not _ends_in_plain_call(block)}
         latches = [each for cycle in cycles.top_level for each in cycle.header.predecessors if each in cycle]
         self._tiers: dict[Block, int] = {}
         reverse: list[list[int]] = [[] for _ in range(len(self._blocks) + 1)]
@@ -51,3 +55,22 @@ class ControlDependence:
                     controlled[block] = branch
                     pending += block.successors
         return controlled
+
+
+def _is_trap(end: Block) -> bool:
+    """Whether it stops the program, as a failed assertion does. `endpgm` ends the wave as a return would."""
+    if end.terminator is None or end.terminator.opcode != "unreachable":
+        return False
+    last = _last_call(end)
+    assembly = last.inline_asm if last else None
+    return not (is_call_to(last, "endpgm", "cs.chain") or (assembly and "s_endpgm" in assembly.template))
+
+
+def _ends_in_plain_call(end: Block) -> bool:
+    last = _last_call(end)
+    name = (last.callee_name or "") if last else "trap"
+    return not any(word in name for word in ("trap", "abort", "assert", "panic"))
+
+
+def _last_call(block: Block) -> Call | None:
+    return next((each for each in reversed(block.instructions) if isinstance(each, Call)), None)

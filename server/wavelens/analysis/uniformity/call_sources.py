@@ -3,11 +3,14 @@
 import re
 
 from wavelens.amdgpu.address_spaces import AddressSpace, address_space_of
+from wavelens.amdgpu.calls import is_call_to
 from wavelens.amdgpu.intrinsics import Divergence, divergence_of
+from wavelens.amdgpu.lane_moves import bpermute_spans_wave
 from wavelens.amdgpu.target import Target
 from wavelens.analysis.uniformity.register_sources import seed_assembly, seed_register
 from wavelens.analysis.uniformity.seeds import Seeds, SourceKind
 from wavelens.caches import bounded_cache
+from wavelens.ir.constants import IntConstant
 from wavelens.ir.instructions import Call, Instruction
 from wavelens.ir.values import InlineAsm
 from wavelens.syntax import types
@@ -23,6 +26,9 @@ _SOURCE_REASONS = {
     r"writelane": "changes one lane only",
     r"set\.inactive": "gives inactive lanes another value",
 }
+# Interpolation, and sampling that works out its own derivatives rather than taking a level or gradients.
+_READS_QUAD = re.compile(r"interp\.|image\.(getlod|sample|gather4)(?!.*\.(l|lz|d|cd)\.)")
+_ADD_TID_ENABLE = 1 << 23
 _ONE_RESULT_PER_WAVE = ("wave.reduce.", "s.wqm", "s.quadmask", "s.bitreplicate")
 
 # Target-independent intrinsics whose result depends on their operands alone, or on the state of the wave.
@@ -116,10 +122,29 @@ def _seed_intrinsic(seeds: Seeds, call: Call, intrinsic: str, target: Target) ->
         seeds.shuffles.add(call)
     elif intrinsic == "addrspacecast.nonnull":
         seed_cast(seeds, call, target)
+    elif intrinsic.startswith("ds.bpermute") and not bpermute_spans_wave(target):
+        reason = "comes from ds.bpermute, which stays within each half of a wave64 on gfx10 and gfx11"
+        seeds.add(call, SourceKind.ASSUMPTION, reason)
+    elif intrinsic.startswith("cvt.scale.pk"):
+        seeds.add(call, SourceKind.ASSUMPTION, f"comes from {intrinsic}, which takes scales from other lanes")
+    elif _READS_QUAD.match(intrinsic):
+        reason = f"comes from {intrinsic}, which reads the other lanes of its quad, active or not"
+        seeds.add(call, SourceKind.INACTIVE_LANES, reason)
+    elif "buffer.load" in intrinsic and not intrinsic.startswith(("s.", "ptr.s.")) and _adds_lane(call):
+        seeds.add(call, SourceKind.REAL, "is loaded through a descriptor that adds the lane's number")
     elif intrinsic.startswith(_ONE_RESULT_PER_WAVE):
         seeds.opaque[call] = f"LLVM counts that as divergent, although {intrinsic} has one result per wave"
     elif ".load" in intrinsic:
         seed_load(seeds, call)
+
+
+def _adds_lane(load: Call) -> bool:
+    """Whether the descriptor is made right here, with the bit that adds the lane's number to the index."""
+    maker = load.local_operand(0) if load.argument_count else None
+    if not is_call_to(maker, "make.buffer.rsrc") or maker.argument_count != 4:
+        return False
+    flags = maker.operands[3].value
+    return isinstance(flags, IntConstant) and bool(flags.value & _ADD_TID_ENABLE)
 
 
 @bounded_cache(2048)

@@ -44,6 +44,7 @@ _SOURCE_STEPS = {
     SourceKind.REAL: StepKind.SOURCE,
     SourceKind.ARGUMENT: StepKind.ARGUMENT,
     SourceKind.ASSUMPTION: StepKind.ASSUMPTION,
+    SourceKind.INACTIVE_LANES: StepKind.ASSUMPTION,
 }
 
 

@@ -52,6 +52,7 @@ _NEEDED_CAUTION = {
     SourceKind.REAL: Caution.REAL_SOURCES,
     SourceKind.ARGUMENT: Caution.ARGUMENTS,
     SourceKind.ASSUMPTION: Caution.ASSUMPTIONS,
+    SourceKind.INACTIVE_LANES: Caution.UNDEFINED_LANES,
 }
 
 
@@ -136,13 +137,15 @@ class Propagation:
         for gated in (*seeds.masked_ids, *seeds.shuffles):
             states[gated.index] = _GATED
         for value in seeds.always_uniform:
-            states[value.index] = _PINNED
+            states[value.index] = _GATED if value in seeds.scalar_fields else _PINNED
         if self.caution < Caution.ASSUMPTIONS:
             for value in seeds.opaque:
                 states[value.index] = _PINNED
         for value, kind, _ in seeds.sources.values():
             if self.caution >= _NEEDED_CAUTION[kind]:
                 self._mark(value, value)
+            elif kind is SourceKind.INACTIVE_LANES:
+                self.ignored_undefined = True
 
     def _run(self) -> None:
         states, causes = self._states, self.causes
@@ -177,6 +180,8 @@ class Propagation:
         return True
 
     def _opens_gate(self, user: Instruction, value: Local) -> bool:
+        if user in self._seeds.scalar_fields:
+            return False
         first, second = (operand.value for operand in user.operands[:2])
         if value is not first and value is not second:
             return True
@@ -233,7 +238,8 @@ class Propagation:
                     self._depart(Departure(value, cycle, branch), user)
 
     def _depart(self, departure: Departure, user: Instruction) -> None:
-        if self._states[user.index] == _GATED and not self._opens_gate(user, departure.value):
+        is_gated = self._states[user.index] == _GATED and user not in self._seeds.scalar_fields
+        if is_gated and not self._opens_gate(user, departure.value):
             return
         if self._mark(user, departure.branch):
             self.departed[user] = departure

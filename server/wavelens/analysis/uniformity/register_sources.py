@@ -32,7 +32,7 @@ def seed_assembly(seeds: Seeds, call: Call, assembly: InlineAsm) -> None:
         if not call.is_terminator:
             seeds.always_uniform[call] = reason
         return
-    seeds.pin_fields(call, scalar, reason)
+    seeds.scalar_fields.update(seeds.pin_fields(call, scalar, reason))
     if any(map(_VECTOR_OUTPUT.fullmatch, outputs)):
         seeds.add(call, SourceKind.REAL, "is an output of inline assembly in a vector register")
     elif types.I1 in fields:

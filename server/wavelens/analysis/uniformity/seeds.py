@@ -12,6 +12,8 @@ class SourceKind(Enum):
     ARGUMENT = "argument"
     """Of a callable function, whose callers may well pass uniform values."""
     ASSUMPTION = "assumption"
+    INACTIVE_LANES = "inactive lanes"
+    """Shown as uniform, but no fix may rely on that: it reads lanes that may never have run."""
 
 
 class Source(NamedTuple):
@@ -32,17 +34,19 @@ class Seeds:
     """Shifts and masks of the x id that drop the lane's bits: divergent only if the other operand is."""
     shuffles: set[Instruction] = field(default_factory=set)
     """Divergent only if both the value and the lane index are."""
+    scalar_fields: set[Instruction] = field(default_factory=set)
+    """Those of `always_uniform` that only copy a register, and so are divergent after a divergent loop."""
     is_single_lane: bool = False
 
     def add(self, value: Local, kind: SourceKind, reason: str) -> None:
         self.sources[value] = Source(value, kind, reason)
 
-    def pin_fields(self, aggregate: Local, fields: set[int], reason: str) -> None:
-        """Makes each `extractvalue` of these fields always uniform."""
-        for user in aggregate.users:
-            indices = user.indices
-            if user.opcode == "extractvalue" and len(indices) == 1 and indices[0] in fields:
-                self.always_uniform[user] = reason
+    def pin_fields(self, aggregate: Local, fields: set[int], reason: str) -> list[Instruction]:
+        """Makes each `extractvalue` of these fields always uniform, and returns them."""
+        extracts = (user for user in aggregate.users if user.opcode == "extractvalue")
+        pinned = [each for each in extracts if len(each.indices) == 1 and each.indices[0] in fields]
+        self.always_uniform |= dict.fromkeys(pinned, reason)
+        return pinned
 
     def assume(self, value: Local, reason: str) -> None:
         """For a value of which nothing is known, not even that it depends on its operands."""

@@ -1,19 +1,24 @@
 """Finds where divergence starts in a function, and what it cannot reach."""
 
-from wavelens.amdgpu.calls import intrinsic_of
+import re
+
+from wavelens.amdgpu.calls import intrinsic_of, is_call_to
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.launch import ID_DIMENSIONS, Convention, launch_of
 from wavelens.analysis.uniformity.call_sources import seed_call, seed_cast, seed_load
 from wavelens.analysis.uniformity.id_sources import seed_id
 from wavelens.analysis.uniformity.seeds import Seeds, SourceKind
 from wavelens.ir.function import Block, Function
-from wavelens.ir.instructions import Argument, Instruction, Local
+from wavelens.ir.instructions import Argument, Call, Instruction, Local
 
 _NOTABLE = frozenset({"load", "atomicrmw", "cmpxchg", "addrspacecast", "va_arg", "landingpad"})
 _WAKES_LANES = frozenset(
     {"wwm", "strict.wwm", "wqm", "strict.wqm", "softwqm", "set.inactive", "set.inactive.chain.arg"}
     | {"init.whole.wave", "call.whole.wave", "init.exec", "init.exec.from.input"}
 )
+# These write lanes whether or not they are active, so a readlane can fetch something else from there.
+_IGNORES_EXEC = re.compile(r"writelane|s?(mfma|wmma|wmmac)|permlane\d+\.swap|.*\.(load|read)\.tr")
+_FETCHES_ANY_LANE = ("readlane", "permlane", "ds.bpermute.fi", "mov.dpp", "update.dpp")
 
 
 def added_inreg(facts: Facts) -> frozenset[Argument]:
@@ -105,9 +110,19 @@ def _has_unknown_edges(block: Block) -> bool:
 def _keeps_other_lanes_off(facts: Facts) -> bool:
     """Whole-wave code, here or in a caller, runs lanes that hold no work-item."""
     function = facts.function
-    if any(intrinsic_of(call) in _WAKES_LANES for call in function.calls):
+    called = set(map(intrinsic_of, function.calls))
+    if not _WAKES_LANES.isdisjoint(called):
+        return False
+    if any(name and name.startswith(_FETCHES_ANY_LANE) for name in called) and any(
+        map(_may_write_inactive_lanes, function.calls)
+    ):
         return False
     if "amdgpu-no-wwm" in function.attributes.strings:
         return True
     is_entry = facts.get(launch_of).convention in (Convention.KERNEL, Convention.SHADER)
     return is_entry and (facts.llvm_version or 0) < 23
+
+
+def _may_write_inactive_lanes(call: Call) -> bool:
+    is_opaque = call.signature.is_inline_asm or is_call_to(call, "llvm.read_register")
+    return is_opaque or bool(_IGNORES_EXEC.match(intrinsic_of(call) or ""))

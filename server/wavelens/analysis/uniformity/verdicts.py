@@ -9,7 +9,7 @@ from wavelens.analysis.cfg.control import ControlDependence
 from wavelens.analysis.cfg.cycles import Cycle
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.uniformity.propagation import Caution, Propagation, Structure
-from wavelens.analysis.uniformity.seeds import Source
+from wavelens.analysis.uniformity.seeds import Source, SourceKind
 from wavelens.analysis.uniformity.sources import find_seeds
 from wavelens.ir.function import Block
 from wavelens.ir.instructions import Argument, Instruction, Local, Operand
@@ -112,7 +112,8 @@ class Uniformity:
     @cached_property
     def sources(self) -> list[Source]:
         """In source order, assumed ones included."""
-        return sorted(self.seeds.sources.values(), key=lambda source: source.value.index)
+        shown = (each for each in self.seeds.sources.values() if each.kind is not SourceKind.INACTIVE_LANES)
+        return sorted(shown, key=lambda source: source.value.index)
 
     @cached_property
     def temporal_uses(self) -> list[TemporalUse]:
