@@ -224,7 +224,9 @@ class Analyzer:
     def _analyse(self, segment: Segment) -> Steps[None]:
         outline = self.document.outline(segment)
         found: list[Found] = []
-        segment_facts = SegmentFacts(outline, self.scope_of(segment), self.llvm_version)
+        segment_facts = SegmentFacts(
+            outline, self.scope_of(segment), self.llvm_version, self.target_of(segment)
+        )
         self._runner.check_segment(segment_facts, self.target_of(segment).is_amdgpu, found)
         results = [Result(*each, segment, _function_at(outline.functions, each[1].span)) for each in found]
         for facts in self.facts_in(segment):
