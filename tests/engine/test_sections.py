@@ -51,4 +51,5 @@ done:
     for tool, *more in (("opt", "-O1", "-disable-output"), ("llc", "-filetype=null")):
         dump = llvm.run(tool, *flags, *more, text=source).stderr
         assert dump.count("define void @count") > 10
-        assert [(dump.split("\n")[line - 1], rule) for line, rule in summary(dump)] == []
+        # Both pipelines have loop passes, whose dumps get one note.
+        assert [rule for _, rule in summary(dump)] == ["unanalysed-text"]

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from operator import attrgetter
 from typing import NamedTuple
 
-from wavelens.ir.module import Module
+from wavelens.ir.module import EXCERPT, Module
 from wavelens.syntax.outline import Outline
 from wavelens.syntax.parser import Parser
+from wavelens.syntax.sections import Section
 from wavelens.syntax.segment import Segment, read_segments
 from wavelens.syntax.statement import Statement
 from wavelens.text.buffer import Buffer, LineChange
@@ -24,7 +25,7 @@ class Change(NamedTuple):
     keys: set[str]
     """Top-level entities that appeared, went or now read differently, and outdated searches."""
     has_new_modules: bool
-    """A section marker changed, so every module was replaced."""
+    """A line that parts modules changed, so every module was replaced."""
 
 
 class Document:
@@ -39,6 +40,20 @@ class Document:
         self.directives = _directives(self.segments)
         """The comment lines that start with `RUN:` or `wavelens:`."""
         self._gather_modules()
+
+    @property
+    def is_log(self) -> bool:
+        """Whether it is a tool's output, in which other text may stand between the definitions."""
+        return not self._first_markers.keys() <= {Section.FILE, Section.FOREIGN}
+
+    @property
+    def skipped_lines(self) -> int:
+        """How many lines of text are not analysed because they are not IR, or are a diff of it."""
+        skipped = (each.lines[1:] for each in self.segments if each.opens) if self._first_markers else ()
+        return sum(bool(line.strip()) for lines in skipped for line in lines)
+
+    def is_first_of_its_kind(self, marker: Segment) -> bool:
+        return marker.opens is not None and self._first_markers[marker.opens] is marker
 
     def outline(self, segment: Segment) -> Outline:
         return segment.outline(self.parser, self._known)
@@ -69,7 +84,7 @@ class Document:
             }
         if any(segment.directives for segment in (*removed, *added)):
             self.directives = _directives(self.segments)
-        if any(segment.opens for segment in (*removed, *added)):
+        if any(segment.opens for segment in (*removed, *added)) or self._moves_a_module_id(removed, added):
             self._gather_modules()
             return Change(removed, added, set(), has_new_modules=True)
         for segment in removed:
@@ -78,6 +93,8 @@ class Document:
             self._adopt(segment, self.module_of(segment))
         searches = (module.outdate_searches([*removed, *added]) for module in self.modules)
         keys = self._changed_keys(removed, added).union(*searches)
+        if sum(module.outdate_excerpt() for module in self.modules):
+            keys.add(EXCERPT)
         return Change(removed, added, keys, has_new_modules=False)
 
     def _resegment(self, change: LineChange) -> tuple[list[Segment], list[Segment]]:
@@ -94,10 +111,10 @@ class Document:
                 last = following
                 break
         removed = segments[first:last]
-        while removed and added and removed[0].lines == added[0].lines:
+        while removed and added and _are_alike(removed[0], added[0]):
             del removed[0], added[0]
             first += 1
-        while removed and added and removed[-1].lines == added[-1].lines:
+        while removed and added and _are_alike(removed[-1], added[-1]):
             del removed[-1], added[-1]
         segments[first : first + len(removed)] = added
         if growth:
@@ -119,12 +136,24 @@ class Document:
                 texts.setdefault(key, []).extend(statement.text for _, statement in definitions.get(key, ()))
         return texts
 
+    def _moves_a_module_id(self, removed: list[Segment], added: list[Segment]) -> bool:
+        """The one `; ModuleID` of an ordinary file parts nothing, so an edit beside it moves none."""
+        if not any(segment.names_module for segment in (*removed, *added)):
+            return False
+        return len(self.modules) > 1 or sum(segment.names_module for segment in self.segments) > 1
+
     def _gather_modules(self) -> None:
         self.modules = [Module(self, None)]
         self._owners: dict[Segment, Module] = {}
+        self._first_markers: dict[Section, Segment] = {}
+        is_named = False
         for segment in self.segments:
-            if segment.opens:
+            # A second `; ModuleID` shows that two modules were printed one after the other.
+            if segment.opens or (is_named and segment.names_module):
                 self.modules.append(Module(self, segment))
+            if segment.opens:
+                self._first_markers.setdefault(segment.opens, segment)
+            is_named = segment.names_module or (is_named and not segment.opens)
             self._adopt(segment, self.modules[-1])
 
     def _adopt(self, segment: Segment, module: Module) -> None:
@@ -133,6 +162,10 @@ class Document:
 
     def _index_at(self, line: int) -> int:
         return max(0, bisect_right(self.segments, line, key=_START) - 1)
+
+
+def _are_alike(first: Segment, second: Segment) -> bool:
+    return first.lines == second.lines and first.opens is second.opens
 
 
 def _directives(segments: Iterable[Segment]) -> list[str]:

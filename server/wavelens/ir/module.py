@@ -2,16 +2,22 @@
 
 from bisect import insort
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from wavelens.ir.sites import Site
-from wavelens.syntax.segment import Section, Segment
+from wavelens.syntax.nodes import Kind, Role
+from wavelens.syntax.sections import Section
+from wavelens.syntax.segment import Segment
 from wavelens.syntax.statement import Statement
 from wavelens.text.span import Span
 
 if TYPE_CHECKING:
     from wavelens.ir.document import Document
+
+EXCERPT = "excerpt"
+"""The key under which a scope records that it asked for `Module.excerpt_start`."""
 
 
 class Definition(NamedTuple):
@@ -47,6 +53,8 @@ class Module:
         self._candidates: dict[str, list[Segment]] = {}
         self._first: dict[str, Definition] = {}
         self._searches: dict[str, frozenset[Statement]] = {}
+        self._numbered = {"!": 0, "#": 0}
+        """How many numbered metadata nodes and attribute groups it may define."""
 
     @property
     def start(self) -> int:
@@ -55,7 +63,39 @@ class Module:
     @property
     def is_partial(self) -> bool:
         """A pass's dump may leave out the globals, types, attribute groups and metadata that it uses."""
-        return self._marker is not None and self._marker.opens is Section.DUMP
+        return self._marker is not None and self._marker.opens in (Section.DUMP, Section.LOOP_DUMP)
+
+    @cached_property
+    def excerpt_start(self) -> Segment | None:
+        """If the module was cut out of a larger one, the first segment that lacks a definition.
+
+        LLVM prints attribute groups and metadata at the very end, so an excerpt uses them and has none. One
+        such number alone may be a slip, and hand-written files often name a group that they never define.
+        """
+        roles = {"!": Role.METADATA, "#": Role.ATTRIBUTE_GROUP}
+        absent = {sigil: role for sigil, role in roles.items() if not self._numbered[sigil]}
+        dangling: set[str] = set()
+        segments = self.document.segments_of(self) if absent else []
+        for segment in segments:
+            if any(sigil in line for line in segment.lines for sigil in absent):
+                for _, statement in self.document.outline(segment).statements:
+                    for mention in () if statement.problem else statement.shape.module_mentions:
+                        if mention.role in absent.values():
+                            dangling.add(statement.key_of(mention))
+            if len(dangling) > 1 and any(key[0] == "!" for key in dangling):
+                break
+        else:
+            if not (
+                any(key[0] == "#" for key in dangling) and all(map(self._holds_only_functions, segments))
+            ):
+                return None
+        return next(filter(self._uses_undefined_names, segments), None)
+
+    def outdate_excerpt(self) -> bool:
+        """After an edit. Whether `excerpt_start` had been asked for, and now has another answer."""
+        if "excerpt_start" not in self.__dict__:
+            return False
+        return self.__dict__.pop("excerpt_start") is not self.excerpt_start
 
     def definition(self, key: str) -> Definition | None:
         """The first definition of a key such as `@f`, `%T`, `#0`, `!7`, `$c` or `triple`."""
@@ -97,6 +137,7 @@ class Module:
                 insort(self._candidates[key], segment, key=attrgetter("start"))
             else:
                 self._candidates[key] = [segment]
+                self._count(key, 1)
 
     def remove(self, segment: Segment) -> None:
         for key in segment.keys:
@@ -104,3 +145,20 @@ class Module:
             self._candidates[key].remove(segment)
             if not self._candidates[key]:
                 del self._candidates[key]
+                self._count(key, -1)
+
+    def _count(self, key: str, change: int) -> None:
+        if key[0] in "!#" and key[1:].isdigit():
+            self._numbered[key[0]] += change
+
+    def _holds_only_functions(self, segment: Segment) -> bool:
+        return all(each.shape.kind is Kind.DEFINE for _, each in self.document.outline(segment).top_level)
+
+    def _uses_undefined_names(self, segment: Segment) -> bool:
+        keys = (
+            statement.key_of(mention)
+            for _, statement in self.document.outline(segment).statements
+            for mention in statement.shape.module_mentions
+            if not statement.problem
+        )
+        return any(not (key.startswith(("#", "@llvm.")) or self.definition(key)) for key in keys)

@@ -7,7 +7,7 @@ from wavelens.caches import bounded_cache
 from wavelens.ir.attributes import Attributes
 from wavelens.ir.constants import read_constant
 from wavelens.ir.data_layout import AMDGPU_LAYOUT, DataLayout
-from wavelens.ir.module import Definition, Module
+from wavelens.ir.module import EXCERPT, Definition, Module
 from wavelens.ir.sightings import Sightings
 from wavelens.ir.symbols import GlobalVariable, Prototype
 from wavelens.ir.values import Value
@@ -50,6 +50,16 @@ class Scope:
 
     def sightings(self, text: str) -> Sightings:
         return Sightings(self.statements_with(text))
+
+    @property
+    def excerpt_start(self) -> Segment | None:
+        self.consulted.add(EXCERPT)
+        return self.module.excerpt_start
+
+    @property
+    def may_lack_definitions(self) -> bool:
+        """Whether the module is a pass's dump or an excerpt. Ask only once something is found missing."""
+        return self.module.is_partial or self.excerpt_start is not None
 
     @property
     def triple(self) -> str | None:

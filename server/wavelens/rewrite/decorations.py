@@ -5,7 +5,6 @@ from wavelens.ir.instructions import Call
 from wavelens.ir.splices import Splice, drop_flags, replace_flag, set_tail_marker
 from wavelens.syntax.types import FloatType, Type
 
-FAST_MATH_FLAGS = fast_math.FAST_MATH_FLAGS
 _FAST_BUT_FOR_NINF = "reassoc nnan nsz arcp contract afn"
 
 VALUE_PROMISES = frozenset(

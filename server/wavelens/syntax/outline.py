@@ -47,6 +47,8 @@ class ParseError(NamedTuple):
     function: FunctionSource | None = None
     is_stray: bool = False
     """The statement is sound, but belongs in a function."""
+    is_like_ir: bool = True
+    """False for text outside any function that may as well be a tool's message."""
 
 
 class Outline:
@@ -68,7 +70,8 @@ class Outline:
             is_stray = kind in _IN_BODY or kind is Kind.CLOSE
             if is_stray and not after_stray:
                 what = "this `}` closes nothing" if kind is Kind.CLOSE else "this belongs inside a function"
-                self.errors.append(ParseError(_span(placed), f"expected a definition: {what}", is_stray=True))
+                message, is_like_ir = f"expected a definition: {what}", kind is Kind.INSTRUCTION
+                self.errors.append(ParseError(_span(placed), message, is_stray=True, is_like_ir=is_like_ir))
             elif not is_stray:
                 self.top_level.append(placed)
             # A broken statement may have been the header of the body that follows.
@@ -136,7 +139,9 @@ class Outline:
         line, statement = placed
         if problem := statement.problem:
             span = statement.span_between(problem.start, problem.end, line)
-            self.errors.append(ParseError(span, problem.message, function))
+            is_header = "@" in statement.text and statement.text.rstrip().endswith("{")
+            is_like_ir = bool(function or statement.shape.opcode or statement.name or is_header)
+            self.errors.append(ParseError(span, problem.message, function, is_like_ir=is_like_ir))
 
 
 def _stays_in_body(statement: Statement) -> bool:

@@ -7,11 +7,12 @@ statements are parsed when first asked for.
 
 import re
 from collections.abc import Iterator, Sequence
-from enum import Enum, auto
 
+from wavelens.syntax.demangled import demangled_keys
 from wavelens.syntax.names import LACKS_EQUALS, NAME, canonical
 from wavelens.syntax.outline import Outline
 from wavelens.syntax.parser import Parser
+from wavelens.syntax.sections import MARKER, MARKER_LEADS, MODULE_ID, Section, is_marker, read_marker
 from wavelens.syntax.splitter import end_of_block_comment, split
 from wavelens.syntax.statement import Statement
 
@@ -19,28 +20,15 @@ USE_LIST_ORDER = "uselistorder"
 """The key of a segment that may fix the order of a global's uses."""
 
 _ENTITY = re.compile(rf"(?:define|declare|attributes)\s|[@!$^]{NAME}\s*=|%{NAME}\s*=\s*type\b")
-_SECTION = re.compile(
-    r"(?:;|//|#)--- (?P<file>\S+\.\w+)\s*$|(?P<lead>[;#] )?\*\*\* IR (?:Dump|Pass|Deleted) .*\*\*\*"
-)
-_BOUNDARY = re.compile(f"{_ENTITY.pattern}|{_SECTION.pattern}")
-_LEADS = frozenset("da@!$^%;/#*")
+_BOUNDARY = re.compile(f"{_ENTITY.pattern}|{MODULE_ID}")
+_END_OF_LOG = re.compile(f"{_BOUNDARY.pattern}|target (?:triple|datalayout)|source_filename")
+_LEADS = frozenset("da@!$^%;") | MARKER_LEADS
 _MAYBE_DEFINED = re.compile(
     rf"([@$#]{NAME}|![-a-zA-Z$._0-9\\]++)(?=\s*=)|(%{NAME})(?=\s*=\s*type)"
     rf"|de(?:fine|clare)(?=[^@]{{0,4000}}+(@{NAME}))|target\s+(triple|datalayout)|({USE_LIST_ORDER})"
     rf"|(?m:^)((?:[@!]{NAME}|%{NAME}(?=[ \t]++type)){LACKS_EQUALS})"
 )
 _DIRECTIVE = re.compile(r"\s*(?:;+|//|#)\s*(?:RUN|wavelens):")
-
-
-class Section(Enum):
-    """What follows a marker line, in a file that holds several modules."""
-
-    FILE = auto()
-    """A `split-file` part that is IR."""
-    DUMP = auto()
-    """One dump of `-print-after-all`. It may be a function or a loop alone."""
-    FOREIGN = auto()
-    """Not IR."""
 
 
 class Segment:
@@ -64,6 +52,10 @@ class Segment:
         return self.start + len(self.lines)
 
     @property
+    def names_module(self) -> bool:
+        return self.lines[0].startswith(MODULE_ID)
+
+    @property
     def parsed(self) -> Outline | None:
         return self._outline
 
@@ -82,17 +74,22 @@ class Segment:
             text = first + (text[closing:] if closing > 0 else "")
         keys = ("".join(groups) for groups in _MAYBE_DEFINED.findall(text))
         self.keys = tuple(dict.fromkeys(key[0] + canonical(key[1:]) for key in keys))
+        if "(" in text and ("@" in text or "$" in text):
+            self.keys = tuple(dict.fromkeys((*self.keys, *demangled_keys(text))))
 
 
 def read_segments(lines: list[str], start: int) -> Iterator[tuple[int, int, Section | None]]:
     """The start, stop and section of each segment, from a line where one starts to the end."""
     count = len(lines)
     while start < count:
-        opens = _section_opened_by(lines[start])
-        if opens is Section.FOREIGN:
-            stop = next((at for at in range(start + 1, count) if _section_opened_by(lines[at])), count)
-        else:
-            stop = start + 1 if opens else _next_boundary(lines, start)
+        opens, stop = read_marker(lines, start) or (None, start)
+        if opens is None:
+            stop = _next_boundary(lines, start)
+        elif opens in (Section.FOREIGN, Section.DIFF, Section.LOG):
+            while stop < count and not is_marker(lines[stop]):
+                if opens is Section.LOG and _END_OF_LOG.match(lines[stop]):
+                    break
+                stop += 1
         yield start, stop, opens
         start = stop
 
@@ -101,17 +98,9 @@ def _next_boundary(lines: list[str], start: int) -> int:
     resume = start
     for number in range(start, len(lines)):
         line = lines[number]
-        if line[:1] in _LEADS and number >= resume and number > start and _BOUNDARY.match(line):
+        may_start = line[:1] in _LEADS and number >= resume and number > start
+        if may_start and (_BOUNDARY.match(line) or MARKER.match(line)):
             return number
         if "/*" in line and number >= resume:
             resume = end_of_block_comment(lines, number)
     return len(lines)
-
-
-def _section_opened_by(line: str) -> Section | None:
-    marker = _SECTION.match(line)
-    if marker is None:
-        return None
-    if marker["file"]:
-        return Section.FILE if marker["file"].endswith((".ll", ".llir")) else Section.FOREIGN
-    return Section.FOREIGN if marker["lead"] == "# " else Section.DUMP

@@ -11,6 +11,7 @@ from itertools import accumulate
 
 from wavelens.syntax import grammar
 from wavelens.syntax.broken import broken_statement
+from wavelens.syntax.demangled import parse_demangled
 from wavelens.syntax.grammar import Stop
 from wavelens.syntax.names import LACKS_EQUALS, NAME
 from wavelens.syntax.parser import Parser
@@ -46,7 +47,7 @@ def split(lines: Sequence[str], parser: Parser, known: dict[str, Statement]) -> 
             if line.rstrip().endswith("["):
                 resume = _end_of_switch(lines, number)
                 text = "".join(lines[number:resume])
-            statement = known.get(text) or parser.parse(text)
+            statement = known.get(text) or parser.parse(text) or parse_demangled(text, parser)
             if statement is None:
                 resume = _split_irregular(lines, number, parser, placed)
                 continue

@@ -13,7 +13,7 @@ def syntax_error(facts: SegmentFacts) -> Iterator[Finding]:
     GPUs: all, and files for other targets.
 
     Not when: an attribute, flag, calling convention or metadata kind is merely unknown, since another LLVM
-    version may have it. Between the functions of a pass's dump, any text may stand.
+    version may have it. Between the functions of a pass's dump or a tool's log, other text may stand.
 
     Example:
         define i32 @sum(i32 %a, i32 %b) {
@@ -21,6 +21,8 @@ def syntax_error(facts: SegmentFacts) -> Iterator[Finding]:
           ret i32 %sum
         }
     """
+    module = facts.scope.module
     for error in facts.outline.errors:
-        if error.function or not facts.scope.module.is_partial:
+        is_noise = module.is_partial or (module.document.is_log and not error.is_like_ir)
+        if error.function or not is_noise:
             yield Finding(error.span, error.message)

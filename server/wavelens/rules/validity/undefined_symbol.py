@@ -1,9 +1,8 @@
 from collections.abc import Iterator
 
-from wavelens.ir.unresolved import unresolved_symbols
 from wavelens.rules.rule import Finding, SegmentFacts, Severity, segment_check
+from wavelens.rules.validity.support.missing import is_cut_out, missing_symbols
 from wavelens.rules.validity.support.repeats import at_first
-from wavelens.text.span import SegmentSpan
 
 _KINDS = {"@": "", "%": "the type ", "!": "the metadata ", "$": "the comdat "}
 
@@ -17,7 +16,7 @@ def undefined_symbol(facts: SegmentFacts) -> Iterator[Finding]:
     GPUs: all, and files for other targets.
 
     Not when: it is an intrinsic that is called, which LLVM declares by itself, or an attribute group, which
-    LLVM reads as empty. A pass's dump may leave out anything.
+    LLVM reads as empty. A pass's dump may leave out anything, and an excerpt gets one `module-excerpt` note.
 
     Example:
         define void @caller() {
@@ -25,12 +24,9 @@ def undefined_symbol(facts: SegmentFacts) -> Iterator[Finding]:
           ret void
         }
     """
-    scope, outline = facts.scope, facts.outline
-    if scope.module.is_partial:
+    uses = missing_symbols(facts)
+    if not uses or is_cut_out(uses, facts.scope):
         return
-    uses: dict[str, list[SegmentSpan]] = {}
-    for key, span in unresolved_symbols(outline, scope):
-        uses.setdefault(key, []).append(span)
     for key, spans in uses.items():
         verb = "is neither defined nor declared" if key[0] == "@" else "is not defined"
         yield at_first(spans, f"{_KINDS[key[0]]}`{key}` {verb}", f"`{key}` is used here too")

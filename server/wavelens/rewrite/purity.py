@@ -1,1 +1,0 @@
-from wavelens.analysis.purity import *  # noqa: F403

@@ -1,1 +1,0 @@
-from wavelens.rewrite.decorations import *  # noqa: F403

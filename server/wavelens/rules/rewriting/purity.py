@@ -1,1 +1,0 @@
-from wavelens.rewrite.purity import *  # noqa: F403
