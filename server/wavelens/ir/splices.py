@@ -41,9 +41,10 @@ def attachment_text(instruction: Instruction, kind: str) -> str:
     return "".join(statement.slice(each) for each in statement.node.attachments if each.kind == kind)
 
 
-def bundle_text(call: Call) -> str:
-    """What stands between the brackets; empty if it has no bundles."""
-    return ", ".join(map(call.statement.slice, call.statement.node.bundles))
+def bundle_text(call: Call, tag: str | None = None) -> str:
+    """Its bundles, or those with that tag, as they stand between the brackets."""
+    slice, bundles = call.statement.slice, call.statement.node.bundles
+    return ", ".join(slice(each) for each in bundles if tag in (None, slice(each.tag)[1:-1]))
 
 
 def set_operation(instruction: Instruction, text: str) -> Splice:
@@ -60,8 +61,8 @@ def set_operand_type(operand: Operand, type: Type) -> list[Splice]:
     return [_replace(operand.user, node, type.text)] if node and type is not operand.type else []
 
 
-def set_callee(call: Call, name: str) -> Splice:
-    return _replace(call, call.statement.node.callee, f"@{name}")
+def set_callee(call: Call, text: str) -> Splice:
+    return _replace(call, call.statement.node.callee, text)
 
 
 def set_result_type(call: Call, type: Type) -> list[Splice]:

@@ -1,6 +1,5 @@
 """Which attributes, flags and metadata outlive a change to an instruction."""
 
-from wavelens.ir import fast_math
 from wavelens.ir.instructions import Call
 from wavelens.ir.splices import Splice, drop_flags, replace_flag, set_tail_marker
 from wavelens.syntax.types import FloatType, Type

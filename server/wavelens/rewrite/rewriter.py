@@ -1,6 +1,7 @@
 """The dry-run rewriter: rules say what should change, and nothing does."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from wavelens.amdgpu.catalogue import mangled_name
 from wavelens.analysis.facts import Facts
@@ -50,10 +51,11 @@ def operation_reading(operand: Operand, value: Value, without_metadata_of: Instr
     return splices.operation_with(operand.user, [splices.set_value(operand, value.text), *dropped])
 
 
-def _named_callee(call: Call) -> str | None:
-    """Inline assembly has no declaration to follow, so the function's first intrinsic stands in for it."""
-    names = (each.callee_name or "" for each in call.function.calls)
-    return call.callee_name or next((name for name in names if name.startswith("llvm.")), None)
+def _named_callee(instruction: Instruction) -> str | None:
+    """The function beside which to declare a new one: the intrinsic that it calls, or else the first one."""
+    calls = [instruction] if isinstance(instruction, Call) else []
+    names = (each.callee_name or "" for each in chain(calls, instruction.function.calls))
+    return next((name for name in names if name.startswith("llvm.")), None)
 
 
 class Rewriter:
@@ -92,6 +94,10 @@ class Rewriter:
         stale = TYPE_BOUND if retyping else frozenset() if same_value else VALUE_PROMISES
         dropped = splices.drop_attributes(operand, stale)
         self._splice(operand.user, splices.set_value(operand, source.text), *retyping, *dropped)
+
+    def set_callee(self, call: Call, source: Source) -> None:
+        """Makes an indirect call go through another pointer."""
+        self._splice(call, splices.set_callee(call, source.text))
 
     def redefine(self, instruction: Instruction, operation: str, same_value: bool = True) -> None:
         """Puts an operation other than a call, such as `xor i1 %u, true`, behind the same name."""
@@ -135,7 +141,7 @@ class Rewriter:
 
     def insert_call(
         self,
-        before: Call,
+        before: Instruction,
         stem: str,
         intrinsic: str,
         type: Type,
@@ -144,9 +150,12 @@ class Rewriter:
         convergent: bool = False,
         flags: str = "",
     ) -> Value:
-        """Adds a plain call. A `convergent` one takes the bundles of `before`."""
+        """Adds a plain call. A `convergent` one takes the bundles of an intrinsic, or another call's token."""
         callee = self._declare(before, intrinsic, type, arguments, redeclare=False)
-        bundles = splices.bundle_text(before) if convergent else ""
+        bundles = ""
+        if convergent and isinstance(before, Call):
+            is_intrinsic = (before.callee_name or "").startswith("llvm.")
+            bundles = splices.bundle_text(before, None if is_intrinsic else "convergencectrl")
         operation = f"call {flags}{type} @{callee}({', '.join(map(typed, arguments))})"
         return self.insert(before, stem, type, f"{operation} [ {bundles} ]" if bundles else operation)
 
@@ -202,7 +211,7 @@ class Rewriter:
         callee = self._declare(
             call, intrinsic, type, call.arguments if arguments is None else arguments, redeclare
         )
-        changes = [splices.set_callee(call, callee), *splices.set_result_type(call, type)]
+        changes = [splices.set_callee(call, f"@{callee}"), *splices.set_result_type(call, type)]
         if arguments is not None:
             own_or_new = [
                 each if isinstance(each, Operand) and each.user is call else typed(each) for each in arguments
@@ -217,7 +226,7 @@ class Rewriter:
         return changes if convergent else changes + splices.drop_bundles(call)
 
     def _declare(
-        self, old: Call, intrinsic: str, result: Type, arguments: Sequence[Source], redeclare: bool
+        self, old: Instruction, intrinsic: str, result: Type, arguments: Sequence[Source], redeclare: bool
     ) -> str:
         signature = types.function(result, [argument.type for argument in arguments])
         parameters = [parameter.text for parameter in signature.parameters]
