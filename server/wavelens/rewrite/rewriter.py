@@ -150,7 +150,7 @@ class Rewriter:
         convergent: bool = False,
         flags: str = "",
     ) -> Value:
-        """Adds a plain call. A `convergent` one takes the bundles of an intrinsic, or another call's token."""
+        """Adds a plain call. A `convergent` one takes an intrinsic's bundles, or another call's token."""
         callee = self._declare(before, intrinsic, type, arguments, redeclare=False)
         bundles = ""
         if convergent and isinstance(before, Call):

@@ -5,6 +5,8 @@ import re
 INTEGER = re.compile(r"[-+]?[0-9]+|[us]0x[0-9a-fA-F]+")
 HEXADECIMAL_FLOAT = re.compile(r"[-+]?f?0x")
 """Matches the start of one."""
+CLASSIC_FLOAT = re.compile(r"[-+]?[0-9]+\.[0-9]*(?:[eE][-+]?[0-9]+)?|0x[HR]?[0-9a-fA-F]+")
+"""The forms that LLVM read before version 23."""
 BYTE_TYPE = re.compile(r"b[0-9]+")
 
 _CHUNK = 1 << 20

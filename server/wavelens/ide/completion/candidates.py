@@ -15,6 +15,7 @@ from wavelens.analysis.facts import Facts
 from wavelens.engine.analyzer import Analyzer
 from wavelens.ide.completion import vocabulary
 from wavelens.ide.completion.typing_context import Context, Slot
+from wavelens.ide.hover.glossary import ADDRESS_SPACES
 from wavelens.ide.markdown import clipped
 from wavelens.ide.navigation.symbols import function_named
 from wavelens.ir.function import Block
@@ -127,9 +128,10 @@ class Candidates:
 
     def types(self) -> Iterator[Candidate]:
         yield from _words(vocabulary.TYPES, ItemKind.TYPE)
-        for number, meaning in vocabulary.ADDRESS_SPACES.items() if self._target.is_amdgpu else ():
-            text = f"ptr addrspace({number})"
-            yield Candidate(text, (), partial(Item, text, ItemKind.TYPE, meaning))
+        for number, (title, _) in ADDRESS_SPACES.items() if self._target.is_amdgpu else ():
+            if number:
+                text = f"ptr addrspace({number:d})"
+                yield Candidate(text, (), partial(Item, text, ItemKind.TYPE, title))
 
     def constants(self, type: str | None) -> Iterator[Candidate]:
         return _words(vocabulary.constants_of(type), ItemKind.CONSTANT)

@@ -22,18 +22,6 @@ PREDICATES = {
 
 TYPES = "i32 i64 i1 i8 i16 i128 float half bfloat double ptr void label token metadata"
 
-ADDRESS_SPACES = {
-    1: "global",
-    2: "region (GDS)",
-    3: "local (LDS)",
-    4: "constant",
-    5: "private (scratch)",
-    6: "constant, 32-bit",
-    7: "buffer fat pointer",
-    8: "buffer resource",
-    9: "buffer strided pointer",
-}
-
 
 def constants_of(type: str | None) -> str:
     special = "true false" if type == "i1" else "null" if (type or "").startswith("ptr") else ""

@@ -9,11 +9,13 @@ from wavelens.ide import markdown
 from wavelens.ide.actions import results_at
 from wavelens.ide.hover.names import describe_branch, describe_symbol
 from wavelens.ide.hover.preview import preview
+from wavelens.ide.hover.terms import describe_term
 from wavelens.ide.immediates import decoded_immediates, hexadecimal_floats
 from wavelens.ide.lines import document_span, instructions_on
 from wavelens.ide.navigation.symbols import symbol_at
 from wavelens.rules.page import page_of
 from wavelens.rules.rule import Severity
+from wavelens.syntax.terms import term_at
 from wavelens.text.span import Span
 
 _MAX_FINDINGS = 3
@@ -28,12 +30,23 @@ def hover_at(analyzer: Analyzer, uri: str, line: int, column: int) -> Hover | No
     parts = []
     if symbol := symbol_at(analyzer, line, column):
         parts.append(Hover(symbol.span, describe_symbol(analyzer, symbol, uri)))
+    elif term := _on_term(analyzer, line, column):
+        parts.append(term)
     elif (facts := analyzer.facts_at(line, column)) and (found := _in_instruction(facts, uri, line, column)):
         parts.append(found)
     for result in results_at(analyzer, Span(line, column, line, column))[:_MAX_FINDINGS]:
         parts.append(Hover(result.span, _describe_finding(analyzer, result)))
     parts = [part for part in parts if part.markdown]
     return Hover(parts[0].span, "\n\n---\n\n".join(part.markdown for part in parts)) if parts else None
+
+
+def _on_term(analyzer: Analyzer, line: int, column: int) -> Hover | None:
+    text, segment = analyzer.document.buffer.line(line), analyzer.document.segment_at(line)
+    term = None if segment.opens else term_at(text, column)
+    if term is None:
+        return None
+    described = describe_term(term, text, analyzer.target_of(segment), analyzer.scope_of(segment).data_layout)
+    return Hover(Span(line, term.start, line, term.end), described) if described else None
 
 
 def _in_instruction(facts: Facts, uri: str, line: int, column: int) -> Hover | None:

@@ -1,6 +1,7 @@
 """What hover says about a name."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from wavelens.amdgpu.catalogue import Intrinsic, describe_versions, lookup
 from wavelens.amdgpu.intrinsics import Divergence, base_name
@@ -13,6 +14,7 @@ from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.analysis.values.known_bits import KnownBitsAnalysis
 from wavelens.engine.analyzer import Analyzer
 from wavelens.ide import markdown
+from wavelens.ide.hover.matrices import describe_matrices
 from wavelens.ide.lines import document_span
 from wavelens.ide.navigation.symbols import Symbol
 from wavelens.ide.why import verdict, why_markdown
@@ -32,12 +34,18 @@ _DIVERGENCE = {
 
 def describe_symbol(analyzer: Analyzer, symbol: Symbol, uri: str) -> str:
     target = symbol.target
+    paragraphs: Iterator[str]
     base = base_name(symbol.key[1:]) if symbol.key[0] == "@" else None
     if base and (intrinsic := lookup(base)):
         segment = analyzer.document.segment_at(symbol.span.line)
         gpu = symbol.facts.target if symbol.facts else analyzer.target_of(segment)
-        count = len(symbol.user.arguments) if isinstance(symbol.user, Call) else None
-        paragraphs = _intrinsic(intrinsic, gpu, count, analyzer.llvm_version)
+        call = symbol.user if isinstance(symbol.user, Call) else None
+        declared = target.site.type if isinstance(target, Definition) else None
+        type = call.signature.function_type if call else declared
+        paragraphs = chain(
+            _intrinsic(intrinsic, gpu, call.argument_count if call else None, analyzer.llvm_version),
+            describe_matrices(base, type.result if isinstance(type, types.FunctionType) else None, gpu),
+        )
     elif isinstance(target, Definition):
         paragraphs = _definition(target)
     elif isinstance(target, Local) and symbol.facts:
