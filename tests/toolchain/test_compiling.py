@@ -136,6 +136,7 @@ KEEP = "\n  store double %r, ptr addrspace(1) %p"
         (around('  call void asm sideeffect "v_nonsense v0", ""() ; HERE'), "invalid instruction"),
         (around('  fence syncscope("cta") acquire ; HERE'), "synchronization scope"),
         (around("  %r = fadd double %d, %late ; HERE\n  %late = fneg double %d" + KEEP), "dominate"),
+        (around("  %r = phi i32 [ 0, %0 ] ; HERE"), "PHI nodes not grouped"),
         (around("  %r = fadd double %n, 1.0 ; HERE"), "defined with type"),
         (around("  call void @llvm.amdgcn.s.sleep(i32 %n) ; HERE"), "immarg"),
         (around("  call void @llvm.amdgcn.s.wait.event.export.ready() ; HERE"), "crashed"),
@@ -167,6 +168,18 @@ def test_an_error_is_put_on_the_line_at_fault(llc, text, reason):
     [rejection] = build_of(text, llc).rejections
     assert "; HERE" in text.split("\n")[rejection.span.line]
     assert reason in rejection.reason + rejection.advice
+
+
+def test_a_function_named_in_the_reason_gets_the_error(llc):
+    text = 'define void @a() "target-features"="+xnack" {\n  ret void\n}\n'
+    [rejection] = build_of(text + text.replace("@a", "@b").replace("+", "-"), llc).rejections
+    assert (rejection.span.line, "'b'" in rejection.reason) == (3, True)
+
+
+def test_an_error_says_when_the_run_lines_features_were_left_out(llc):
+    text = around("  call void @llvm.amdgcn.s.sleep(i32 %n)", "; RUN: llc -mcpu=gfx900 -mattr=+dl-insts")
+    [rejection] = build_of(text, llc, None).rejections
+    assert "-mattr" in rejection.advice
 
 
 def test_every_rejected_case_gets_its_error_on_the_line_at_fault(wavelens, cases, llc):

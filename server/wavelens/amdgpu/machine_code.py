@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from wavelens.amdgpu.processors import Processor
@@ -65,11 +65,14 @@ class MachineFunction:
         groups: dict[tuple[int, ...], list[int]] = defaultdict(list)
         for index, instruction in enumerate(self.instructions):
             groups[instruction.lines].append(index)
-        found: dict[int, list[int]] = {}
-        for lines, indices in groups.items():
+        # Thousands of lines can be in the very same groups, and those then share one list.
+        memberships: dict[int, list[int]] = defaultdict(list)
+        for number, lines in enumerate(groups):
             for line in lines:
-                found[line] = sorted(found[line] + indices) if line in found else indices
-        return found
+                memberships[line].append(number)
+        members = list(groups.values())
+        merged = cache(lambda numbers: sorted(index for number in numbers for index in members[number]))
+        return {line: merged(tuple(numbers)) for line, numbers in memberships.items()}
 
     @cached_property
     def waterfall_loops(self) -> int:

@@ -1,7 +1,7 @@
 """Finds the place in the IR that makes llc fail."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from wavelens.amdgpu.address_spaces import AddressSpace
@@ -42,14 +42,14 @@ class Blame:
         suspects = [named] if named else list(self._functions.values())
         if span := self._named_global(complaint) or self._lds_user(complaint, named):
             return span
-        calls = _calls_named_in(complaint, suspects)
-        if len(calls) == 1:
-            return span_of(calls[0])
+        guesses = [*_printed_instructions(complaint, suspects)] or _calls_named_in(complaint, suspects)
+        if len(guesses) == 1:
+            return span_of(guesses[0])
         # Out of time, the reason is still worth having on a less exact line.
         with suppress(ToolchainError):
             if culprit := (yield from self._search(complaint, suspects)):
                 return span_of(culprit)
-        return span_of(calls[0]) if calls else header_span(suspects[0])
+        return span_of(guesses[0]) if guesses else header_span(suspects[0])
 
     def _on_line(self, line: int, column: int | None) -> Span:
         buffer = self._module.document.buffer
@@ -118,6 +118,17 @@ class Blame:
             else:
                 passes = kept
         return candidates[fails - 1] if fails else None
+
+
+def _printed_instructions(complaint: Complaint, functions: list[Function]) -> Iterator[Instruction]:
+    """Those that read like the last instruction that the verifier printed, which is the one at fault."""
+    lines = [line for line in complaint.details if line.startswith(" ")]
+    printed = ["".join(line.partition(", !")[0].split()) for line in lines[-1:]]
+    for function in functions if printed else ():
+        for each in function.instructions:
+            text = (f"{each.text}=" if each.name else "") + "".join(each.operation_text.split())
+            if text in printed:
+                yield each
 
 
 def _calls_named_in(complaint: Complaint, functions: list[Function]) -> list[Call]:

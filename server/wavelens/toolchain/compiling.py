@@ -8,9 +8,11 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from wavelens.amdgpu.features import read_features
 from wavelens.amdgpu.machine_code import MachineFunction, MachineInstruction
 from wavelens.analysis.facts import Facts
 from wavelens.engine.analyzer import Analyzer
+from wavelens.engine.file_options import read_file_options
 from wavelens.engine.steps import Steps
 from wavelens.ir.copies import TAGGED_FILE, module_text, tagged_text
 from wavelens.ir.debug_info import DebugLines, Frames
@@ -33,7 +35,7 @@ _LINES_PER_STEP = 200
 _UNKNOWN_GPU = re.compile(r"'([\w-]+)' is not a recognized processor")
 _INLINE_ASSEMBLY = re.compile(r";;#ASMSTART|file scope inline assembly")
 _CALLED_INTRINSIC = re.compile(r"\b(llvm\.[\w.]+)@(?:gotpc)?rel")
-_NEWER_SYNTAX = ("expected", "unterminated", "invalid", "unknown", "floating point constant")
+_NEWER_SYNTAX = ("expected", "unterminated", "unknown", "floating point constant")
 
 
 def compile_document(
@@ -123,7 +125,13 @@ def _advice(complaint: Complaint, analyzer: Analyzer, functions: dict[str, Facts
         document = analyzer.document
         is_read_by_us = not document.outline(document.segment_at(complaint.line)).errors
         is_for_newer = is_read_by_us and (is_for_newer or complaint.reason.startswith(_NEWER_SYNTAX))
-    return f"This llc may be too old for the file: name a newer one {HOW_TO_NAME_LLC}" if is_for_newer else ""
+    if is_for_newer:
+        return f"This llc may be too old for the file: name a newer one {HOW_TO_NAME_LLC}"
+    run_lines = read_file_options(analyzer.document.directives).claims
+    features = (name for claim in run_lines for name in read_features(claim.features))
+    if complaint.column is None and any(not name.startswith("wavefrontsize") for name in features):
+        return 'A RUN line\'s -mattr is not passed to llc; "target-features" would be'
+    return ""
 
 
 def _unknown_intrinsics(finished: Finished, functions: dict[str, Facts]) -> tuple[Rejection, ...]:

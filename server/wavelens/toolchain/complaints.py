@@ -2,6 +2,7 @@
 
 import re
 import signal
+from itertools import takewhile
 from typing import NamedTuple
 
 from wavelens.ir.copies import TAGGED_FILE
@@ -14,12 +15,13 @@ _MAX_REASON_LENGTH = 300
 _PARSE_ERROR = re.compile(r"<stdin>:([0-9]{1,9}):([0-9]{1,9}): error: (.*)")
 _ERROR = re.compile(r"(?:^|: )(?:error|LLVM ERROR): (.*)|(Assertion .* failed)|(UNREACHABLE executed.*)")
 _LOCATION = re.compile(r"(?:error: )?(<unknown>|\S[^:]*):([0-9]{1,9}):[0-9]+:? ")
-_IN_FUNCTION = re.compile(r"in function (.+?) \S.*?\): ")
-_FUNCTION_AFTER = re.compile(r"in function '([^']+)'")
+_IN_FUNCTION = re.compile(r"in function (\S++) .*?\): ")
+_QUOTED_FUNCTION = re.compile(r"function '([^']+)'|'([^' ]+)' function")
 _CRASHED_IN = re.compile(rf"Running pass '([^']*)' on function '@({NAME})'")
 _VERIFIER = re.compile(r"input module cannot be verified|Broken module found|input module is broken")
 _NODE_NAMES = re.compile(r"\b(?:0x[0-9a-f]+|t[0-9]+)\b:? ?")
 _SELECTION = re.compile(r"Cannot select: (?:intrinsic \S+|\S+ = [\w:]+)")
+_DETAIL = re.compile(r"[ !;]|(?:ptr|label|i[0-9]+) ")
 _NOISE = re.compile(r"warning:|is not a recognized|^\s*$")
 
 
@@ -46,7 +48,7 @@ def complaints_in(finished: Finished) -> list[Complaint]:
         return [Complaint(reason[:_MAX_REASON_LENGTH], max(int(line) - 1, 0), max(int(column) - 1, 0))]
     if _VERIFIER.search(finished.errors):
         reason, *details = (line for line in lines if not _NOISE.search(line))
-        return [Complaint(reason[:_MAX_REASON_LENGTH], details=tuple(details[:3]))]
+        return [Complaint(reason[:_MAX_REASON_LENGTH], details=tuple(takewhile(_DETAIL.match, details))[:4])]
     crash = _CRASHED_IN.search("\n".join(lines))
     function = canonical(crash[2]) if crash else None
     found = [_complaint(error, function) for error in map(_ERROR.search, lines) if error]
@@ -66,8 +68,8 @@ def _complaint(error: re.Match[str], function: str | None) -> Complaint:
         reason = reason[location.end() :]
     if named := _IN_FUNCTION.match(reason):
         function, reason = spell_name(named[1]), reason[named.end() :]
-    elif named := _FUNCTION_AFTER.search(reason):
-        function = spell_name(named[1])
+    elif named := _QUOTED_FUNCTION.search(reason):
+        function = spell_name(named[1] or named[2])
     if reason.startswith("Cannot select") and (short := _SELECTION.match(_NODE_NAMES.sub("", reason))):
         reason = short[0]
     return Complaint(reason[:_MAX_REASON_LENGTH], line, function=function, is_crash=not error[1])

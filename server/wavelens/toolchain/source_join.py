@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
-from wavelens.amdgpu.machine_code import MachineFunction, MachineInstruction
+from wavelens.amdgpu.machine_code import MachineFunction
 from wavelens.engine.steps import Steps
 from wavelens.ir.debug_info import DebugInfo, Frame, Frames
 from wavelens.ir.function import Function
@@ -25,6 +25,7 @@ _KINDS = [
         (r"(buffer|global|flat)_atomic", r"atomic|cmpxchg"),
         (r"s_barrier", r"barrier"),
         (r"s_c?branch", r"^(br|switch)$"),
+        (r"spill|s_wait|s_nop|s_delay|v_accvgpr|v_cvt", r"^(?!insert|extract|shufflevector|bitcast)"),
     )
 ]
 
@@ -38,10 +39,10 @@ def joined_by_source(code: MachineFunction, function: Function) -> Steps[tuple[M
     instructions, is_current = [], True
     joins: dict[tuple[Frames, str], tuple[Frames, tuple[int, ...]]] = {}
     for count, instruction in enumerate(code.instructions, 1):
-        is_spill = bool(instruction.spilled_bytes or instruction.reloaded_bytes)
-        key = (instruction.frames, "" if is_spill else instruction.text.partition(" ")[0])
+        is_spill = instruction.spilled_bytes or instruction.reloaded_bytes
+        key = (instruction.frames, "spill" if is_spill else instruction.text.partition(" ")[0])
         if key not in joins:
-            joins[key] = index.join(instruction)
+            joins[key] = index.join(*key)
         frames, lines = joins[key]
         instructions.append(instruction._replace(frames=frames, lines=lines))
         is_current &= not (frames and frames[0].line and frames[0].column) or index.has_line(frames[0])
@@ -69,8 +70,7 @@ class _Index:
     def has_line(self, frame: Frame) -> bool:
         return _place(frame)[:2] in self._named_lines
 
-    def join(self, instruction: MachineInstruction) -> tuple[Frames, tuple[int, ...]]:
-        stated = instruction.frames
+    def join(self, stated: Frames, opcode: str) -> tuple[Frames, tuple[int, ...]]:
         if not stated or not stated[0].line:
             return stated, ()
         places = [*map(_place, stated)]
@@ -83,7 +83,7 @@ class _Index:
             or [frames for frames in on_line if _place(frames[0]) == places[0]]
             or list(on_line)
         )
-        candidates = _of_its_kind(instruction, [each for frames in chains for each in on_line[frames]])
+        candidates = _of_its_kind(opcode, [each for frames in chains for each in on_line[frames]])
         return chains[0] if len(chains) == 1 else stated, tuple(sorted(set(map(line_of, candidates))))
 
 
@@ -91,9 +91,9 @@ def _place(frame: Frame) -> _Place:
     return posixpath.basename(frame.filename), frame.line, frame.column
 
 
-def _of_its_kind(instruction: MachineInstruction, candidates: list[Instruction]) -> list[Instruction]:
+def _of_its_kind(opcode: str, candidates: list[Instruction]) -> list[Instruction]:
     for machine, ir in _KINDS:
-        if machine.match(instruction.text) and not (instruction.spilled_bytes or instruction.reloaded_bytes):
+        if machine.match(opcode):
             named = ((each, each.callee_name if isinstance(each, Call) else None) for each in candidates)
             return [each for each, callee in named if ir.search(callee or each.opcode)] or candidates
     return candidates
