@@ -1,16 +1,21 @@
 """Fix-all: applies fixes to a copy of the text, again and again, until none is left."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple
 
 from wavelens.engine.analyzer import Analyzer, Result
+from wavelens.engine.edit_history import EditHistory
 from wavelens.engine.runner import report_failure
 from wavelens.engine.steps import Steps, finish
+from wavelens.engine.unused import UnusedCode
 from wavelens.ir.function import Function
 from wavelens.ir.module import Module
-from wavelens.rules.rewriting.lowering import declaration_edits, edits_of, function_edits, independent
-from wavelens.rules.rewriting.plan import Declaration
+from wavelens.rewrite.lowering import declaration_edits, edits_of, function_edits, independent
+from wavelens.rewrite.plan import Declaration
+from wavelens.rewrite.purity import is_removable
+from wavelens.rules.rule import Severity
 from wavelens.text.buffer import split_lines
 from wavelens.text.span import Edit
 
@@ -33,16 +38,38 @@ def edits_for(result: Result) -> list[Edit] | None:
         return None
 
 
-def fix_all(analyzer: Analyzer, unsafe: bool = False, rule: str | None = None) -> Fixed:
-    return finish(fix_all_in_steps(analyzer, unsafe, rule))
-
-
-def fix_all_in_steps(analyzer: Analyzer, unsafe: bool, rule: str | None) -> Steps[Fixed]:
-    """Yields wherever it may be paused. It must be abandoned if the analyzer's text changes."""
+def fixable(results: Iterable[Result], unsafe: bool = False, spare_unused: bool = True) -> list[Result]:
+    """Those whose fixes fix-all applies. It leaves unused code alone, which is often still being written."""
+    unused = UnusedCode()
 
     def is_wanted(result: Result) -> bool:
-        return result.fix is not None and (unsafe or result.fix.is_safe) and rule in (None, result.rule.name)
+        fix = result.fix
+        if fix is None or not (unsafe or fix.is_safe):
+            return False
+        if not spare_unused:
+            return True
+        # Invalid IR breaks the file whether or not it is used, so that is still mended in place.
+        rewritten = () if result.rule.severity is Severity.ERROR else filter(is_removable, fix.plan.splices)
+        return not any(each in unused for each in (*fix.plan.erased, *rewritten))
 
+    return list(filter(is_wanted, results))
+
+
+def fix_all(analyzer: Analyzer, unsafe: bool = False, rule: str | None = None, spare_unused: bool = True) -> Fixed:
+    """Without `spare_unused`, it shows all that the rules can do, as when comparing them with LLVM."""
+    return finish(_fix_in_rounds(analyzer, rule, partial(fixable, unsafe=unsafe, spare_unused=spare_unused)))
+
+
+def fix_all_as_edits(analyzer: Analyzer, unsafe: bool, rule: str | None) -> Steps[list[Edit]]:
+    """The outcome of `fix_all` as small edits, in order. Abandon it if the analyzer's text changes."""
+    history = EditHistory(analyzer.document.buffer.lines)
+    fixed = yield from _fix_in_rounds(analyzer, rule, partial(fixable, unsafe=unsafe), history)
+    return history.edits_to(fixed.text) if fixed.counts else []
+
+
+def _fix_in_rounds(
+    analyzer: Analyzer, rule: str | None, choose: Callable[[Iterable[Result]], list[Result]], history: EditHistory | None = None
+) -> Steps[Fixed]:
     yield from analyzer.work()
     results = analyzer.results()
     counts: Counter[str] = Counter()
@@ -50,10 +77,13 @@ def fix_all_in_steps(analyzer: Analyzer, unsafe: bool, rule: str | None) -> Step
     for _ in range(_MAX_ROUNDS):
         edits: list[Edit] = []
         lines: list[int] = []
-        yield from _plan_round(filter(is_wanted, results), edits, lines, counts)
+        wanted = choose(each for each in results if rule in (None, each.rule.name))
+        yield from _plan_round(wanted, edits, lines, counts)
         if not edits:
             break
         text = analyzer.document.buffer.edited(edits)
+        if history:
+            history.record(analyzer.document.buffer.lines, edits)
         analyzer = Analyzer(text, analyzer.settings, analyzer.document.parser)
         # A fix can only lead to others in its own function, and in those that searched the module.
         plans = (result.fix.plan for result in results if result.fix)
