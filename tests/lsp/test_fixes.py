@@ -36,11 +36,11 @@ async def test_type_a_call_see_the_finding_and_apply_its_fix(editor, encoding, l
     assert llvm.complaint(editor.text) is None
 
 
-async def test_fix_on_save_is_one_edit_and_then_nothing(editor):
+async def test_fix_on_save_applies_everything_and_then_nothing(editor):
     await editor.start()
     await editor.open(ROW_SHARE)
     [action] = await editor.actions(editor.range("define"), only=["source.fixAll"])
-    assert (action.kind, len(action.edit.document_changes[0].edits)) == ("source.fixAll.wavelens", 1)
+    assert action.kind == "source.fixAll.wavelens"
     editor.apply(action.edit)
     assert editor.text == fixed(ROW_SHARE) != ROW_SHARE
     assert await editor.actions(editor.range("define"), only=["source.fixAll"]) == []

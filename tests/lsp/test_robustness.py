@@ -1,66 +1,16 @@
 """Talks to the server byte by byte, as no well-behaved client would."""
 
-import json
-import os
-import subprocess
-
-import pytest
-
-from tests.support.editor import SERVER, TIMEOUT, URI
+from tests.support.editor import TIMEOUT, URI
+from tests.support.raw_client import DOCUMENT, WHOLE
 from tests.support.samples import TENSOR_COPY
 
-DOCUMENT = {"textDocument": {"uri": URI}}
-WHOLE = {"range": {"start": {"line": 0, "character": 0}, "end": {"line": 10**6, "character": 0}}}
 LARGE = "".join(TENSOR_COPY.split("\n\n")[1].replace("@copy_tile", f"@f{n}") + "\n" for n in range(1500))
-
-
-class RawClient:
-    def __init__(self, process):
-        self.process = process
-        self.notifications = []
-
-    def send(self, *messages):
-        """In one write, so that the server finds them all waiting."""
-        bodies = [
-            each if isinstance(each, bytes) else json.dumps({"jsonrpc": "2.0", **each}).encode()
-            for each in messages
-        ]
-        self.process.stdin.write(
-            b"".join(b"Content-Length: %d\r\n\r\n%b" % (len(body), body) for body in bodies)
-        )
-        self.process.stdin.flush()
-
-    def reply(self):
-        while True:
-            length = int(self.process.stdout.readline().split(b":")[1])
-            while self.process.stdout.readline().strip():
-                pass
-            message = json.loads(self.process.stdout.read(length))
-            if "method" not in message:
-                return message
-            self.notifications.append(message)
-
-    def ask(self, message):
-        self.send(message)
-        return self.reply()
-
-    def start(self, text):
-        self.ask({"id": 0, "method": "initialize", "params": {"capabilities": {}}})
-        item = {"uri": URI, "languageId": "llvm", "version": 1, "text": text}
-        self.send({"method": "textDocument/didOpen", "params": {"textDocument": item}})
-
-
-@pytest.fixture
-def client():
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen(SERVER, **pipes, env={**os.environ, "PYTHONUNBUFFERED": "1"}) as process:
-        yield RawClient(process)
-        process.kill()
 
 
 def test_every_request_gets_a_reply(client):
     assert client.ask({"id": 1, "method": "textDocument/hover", "params": {}})["error"]["code"] == -32002
     client.start(TENSOR_COPY)
+    client.diagnostics()
     for message, code in [
         (b"{not json", -32700),
         (b"\xff\xfe\xff", -32700),

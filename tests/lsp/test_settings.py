@@ -38,3 +38,13 @@ async def test_the_nearest_toml_is_read_and_reread_and_the_editor_lies_over_it(e
     assert len(await editor.diagnostics(after=seen)) == 2
     [message] = editor.client.messages
     assert "not valid TOML" in message.message
+
+
+async def test_a_toml_is_taken_up_when_it_appears_or_goes_although_the_editor_says_nothing(editor, tmp_path):
+    await editor.start()
+    assert len(await editor.open(TENSOR_COPY, uri=(tmp_path / "a.ll").as_uri())) == 2
+    (tmp_path / "new").write_text('ignore = ["tensor-short-form"]')
+    config = (tmp_path / "new").rename(tmp_path / "wavelens.toml")
+    assert await editor.diagnostics(after=1) == []
+    config.unlink()
+    assert len(await editor.diagnostics(after=2)) == 2

@@ -2,7 +2,7 @@ import pytest
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
-from wavelens.lsp.structure import MOST_LINES_COLOURED_AT_ONCE
+from wavelens.lsp.features.structure import MOST_LINES_COLOURED_AT_ONCE
 
 TEXT = """\
 ; RUN: é😀

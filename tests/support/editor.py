@@ -6,10 +6,42 @@ import sys
 
 import pytest_lsp
 from lsprotocol import types as lsp
+from lsprotocol.converters import get_converter
 
 SERVER = [sys.executable, "-m", "wavelens", "serve", "--stdio"]
 URI = "file:///nowhere/kernel.ll"
 TIMEOUT = 120
+
+
+def modern_capabilities(encoding="utf-16", resolves=True):
+    """What VS Code and Neovim declare, as far as the server reads it."""
+    kinds = {"valueSet": list(range(1, 26))}
+    return {
+        "general": {"positionEncodings": [encoding]},
+        "window": {"workDoneProgress": True},
+        "workspace": {
+            "applyEdit": True,
+            "workspaceEdit": {"documentChanges": True},
+            "inlayHint": {"refreshSupport": True},
+        },
+        "textDocument": {
+            "codeAction": {
+                "codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix", "source"]}},
+                "isPreferredSupport": True,
+                "resolveSupport": {"properties": ["edit"] * resolves},
+            },
+            "completion": {"completionItem": {"tagSupport": {"valueSet": [1]}}, "completionItemKind": kinds},
+            "documentSymbol": {"hierarchicalDocumentSymbolSupport": True, "symbolKind": kinds},
+            "hover": {"contentFormat": ["markdown", "plaintext"]},
+            "publishDiagnostics": {"relatedInformation": True},
+            "signatureHelp": {
+                "signatureInformation": {
+                    "activeParameterSupport": True,
+                    "parameterInformation": {"labelOffsetSupport": True},
+                }
+            },
+        },
+    }
 
 
 def client_factory():
@@ -44,19 +76,8 @@ class Editor:
 
     async def start(self, encoding="utf-16", settings=None, resolves=True):
         self._codec, self._unit = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2)}[encoding]
-        capabilities = lsp.ClientCapabilities(
-            general=lsp.GeneralClientCapabilities(position_encodings=[encoding]),
-            window=lsp.WindowClientCapabilities(work_done_progress=True),
-            workspace=lsp.WorkspaceClientCapabilities(
-                apply_edit=True,
-                workspace_edit=lsp.WorkspaceEditClientCapabilities(document_changes=True),
-                inlay_hint=lsp.InlayHintWorkspaceClientCapabilities(refresh_support=True),
-            ),
-            text_document=lsp.TextDocumentClientCapabilities(
-                code_action=lsp.CodeActionClientCapabilities(
-                    resolve_support=lsp.ClientCodeActionResolveOptions(["edit"] * resolves)
-                )
-            ),
+        capabilities = get_converter().structure(
+            modern_capabilities(encoding, resolves), lsp.ClientCapabilities
         )
         params = lsp.InitializeParams(capabilities, initialization_options=settings)
         return await self.client.initialize_session(params)

@@ -23,12 +23,12 @@ _SEVERITIES = {
 class Publisher:
     def __init__(self, server: Server) -> None:
         self._server = server
-        self._running: dict[str, asyncio.Task[None]] = {}
+        self._tidying: asyncio.Task[None] | None = None
 
     def restart(self, file: OpenFile) -> None:
         """Call after any change. Work on the older text stops, but what it finished is kept."""
         self._stop(file)
-        self._running[file.uri] = self._server.in_background(self._analyse(file))
+        file.analysis = self._server.in_background(self._analyse(file))
 
     def clear(self, file: OpenFile) -> None:
         self._stop(file)
@@ -38,8 +38,9 @@ class Publisher:
 
     def _stop(self, file: OpenFile) -> None:
         file.generation += 1
-        if task := self._running.pop(file.uri, None):
+        for task in filter(None, (file.analysis, self._tidying)):
             task.cancel()
+        file.analysis = None
 
     async def _analyse(self, file: OpenFile) -> None:
         analyzer = file.analyzer
@@ -47,18 +48,22 @@ class Publisher:
             self._server, "Analysing", lambda: 1 - analyzer.backlog / len(analyzer.document.segments)
         ) as progress:
             await file.run(analyzer.work(), progress.tick)
-        diagnostics = [diagnostic_of(file, result) for result in analyzer.results()]
+        diagnostics = [diagnostic_of(self._server, file, result) for result in analyzer.results()]
         self._server.protocol.notify_plain(
             lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS,
             {"uri": file.uri, "version": file.version, "diagnostics": diagnostics},
         )
         collector.tidy_if_long_ago()
-        # An edit cancels this wait, so a burst of typing is not held up.
-        await asyncio.sleep(_PAUSE_IN_TYPING_SECONDS)
-        collector.tidy()
+        self._tidying = self._server.in_background(_tidy_at_a_pause())
 
 
-def diagnostic_of(file: OpenFile, result: Result) -> dict[str, Any]:
+async def _tidy_at_a_pause() -> None:
+    """An edit cancels this wait, so a burst of typing is not held up."""
+    await asyncio.sleep(_PAUSE_IN_TYPING_SECONDS)
+    collector.tidy()
+
+
+def diagnostic_of(server: Server, file: OpenFile, result: Result) -> dict[str, Any]:
     diagnostic = {
         "range": file.plain_range(result.span),
         "severity": _SEVERITIES[result.rule.severity],
@@ -66,7 +71,7 @@ def diagnostic_of(file: OpenFile, result: Result) -> dict[str, Any]:
         "code": result.rule.name,
         "message": result.message,
     }
-    if result.finding.notes:
+    if result.finding.notes and server.client.has("textDocument.publishDiagnostics.relatedInformation"):
         diagnostic["relatedInformation"] = [
             {"location": {"uri": file.uri, "range": file.plain_range(span)}, "message": message}
             for span, message in result.notes

@@ -5,12 +5,20 @@ import logging
 from contextlib import suppress
 
 from wavelens.engine.garbage import collector
-from wavelens.lsp import code_actions, completion, hover, navigation, overview, structure, workspace
+from wavelens.lsp.features import (
+    code_actions,
+    completion,
+    hover,
+    navigation,
+    overview,
+    structure,
+    synchronisation,
+)
 from wavelens.lsp.server import Server
 from wavelens.lsp.transport import serve_stdio
+from wavelens.lsp.workspace import Workspace
 
 _FEATURES = (
-    workspace,
     code_actions,
     hover,
     overview,
@@ -21,9 +29,10 @@ _FEATURES = (
 
 
 def serve() -> int:
-    # pygls logs a traceback for each routine refusal, such as a request outdated by an edit.
+    # pygls logs a traceback for each malformed message, which gets a plain answer or a warning here.
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
     server = Server()
+    synchronisation.register(server, Workspace(server))
     for feature in _FEATURES:
         feature.register(server)
     collector.take_over()  # Again, now that the protocol's many classes are loaded.

@@ -38,7 +38,7 @@ class Progress:
             self._send(lsp.WorkDoneProgressEnd())
 
     def tick(self) -> None:
-        if time.monotonic() < self._due or not self._server.client_supports("window.work_done_progress"):
+        if time.monotonic() < self._due or not self._server.client.has("window.workDoneProgress"):
             return
         self._due = time.monotonic() + _REPORT_SECONDS
         if self._creation is None:

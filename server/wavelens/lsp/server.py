@@ -1,28 +1,33 @@
 """The server's state, and the way that features register with it."""
 
 import asyncio
-import inspect
 import logging
-from collections.abc import Callable, Coroutine
-from operator import attrgetter
+from collections.abc import Callable, Coroutine, Iterable
 from typing import Any, TypeVar
 
 from lsprotocol import types as lsp
-from pygls.exceptions import JsonRpcInvalidParams
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 
 from wavelens import __version__
+from wavelens.lsp.capabilities import Capabilities
 from wavelens.lsp.open_file import OpenFile
 from wavelens.lsp.protocol import Protocol
+from wavelens.text.span import Edit
 
 _Handler = TypeVar("_Handler", bound=Callable[[OpenFile, Any], object])
-_ROUTINE_REFUSALS = (
-    lsp.ErrorCodes.InvalidParams,
-    lsp.ErrorCodes.MethodNotFound,
-    lsp.LSPErrorCodes.ContentModified,
-    lsp.LSPErrorCodes.RequestFailed,
-)
+_PositionHandler = TypeVar("_PositionHandler", bound=Callable[[OpenFile, int, int], object])
+_REFRESHES = {
+    "inlayHint": lsp.WORKSPACE_INLAY_HINT_REFRESH,
+    "codeLens": lsp.WORKSPACE_CODE_LENS_REFRESH,
+    "semanticTokens": lsp.WORKSPACE_SEMANTIC_TOKENS_REFRESH,
+}
 _log = logging.getLogger(__name__)
+
+
+def refusal(reason: str) -> JsonRpcException:
+    """For a sound request that cannot be met. Editors show the reason to the user."""
+    return JsonRpcException(reason, code=lsp.LSPErrorCodes.RequestFailed)
 
 
 class Server(LanguageServer):
@@ -33,42 +38,61 @@ class Server(LanguageServer):
         self.files: dict[str, OpenFile] = {}
         self._tasks: set[asyncio.Task[Any]] = set()
 
+    @property
+    def client(self) -> Capabilities:
+        return self.protocol.capabilities
+
     def on_file(self, method: str, options: object = None) -> Callable[[_Handler], _Handler]:
-        """Registers `handler(file, params)`, sync or async, for a request about one open document.
+        """Registers `handler(file, params)`, sync or async, for a standard request about one document.
 
         For a document that is not open, the reply is null.
         """
 
         def register(handler: _Handler) -> _Handler:
-            async def handle(params: Any) -> object:
-                document = getattr(params, "text_document", None) or getattr(params, "textDocument", None)
-                uri = getattr(document, "uri", None)
-                if not isinstance(uri, str):
-                    raise JsonRpcInvalidParams("expected a `textDocument` with a `uri`")
-                file = self.files.get(uri)
-                result = handler(file, params) if file else None
-                return await result if inspect.isawaitable(result) else result
+            def handle(params: Any) -> object:
+                file = self.files.get(params.text_document.uri)
+                return handler(file, params) if file else None
 
             self.feature(method, options)(handle)
             return handler
 
         return register
 
-    def client_supports(self, path: str) -> Any:
-        """The capability at a path such as `workspace.inlay_hint.refresh_support`; None if it is absent."""
-        # attrgetter interns the names. Fresh strings would linger in Python's attribute cache, and pin
-        # the memory of a closed file around them.
-        try:
-            return attrgetter(path)(self.client_capabilities)
-        except AttributeError:
-            return None
+    def on_position(self, method: str) -> Callable[[_PositionHandler], _PositionHandler]:
+        """Registers `handler(file, line, column)` for one of the server's own requests."""
 
-    def workspace_edit(self, file: OpenFile, edits: list[lsp.TextEdit]) -> lsp.WorkspaceEdit:
+        def register(handler: _PositionHandler) -> _PositionHandler:
+            def handle(params: Any) -> object:
+                match params:
+                    case {"textDocument": {"uri": str(uri)}}:
+                        file = self.files.get(uri)
+                        return handler(file, *cursor_in(file, params.get("position"))) if file else None
+                raise JsonRpcInvalidParams("expected a `textDocument` with a `uri`")
+
+            self.feature(method)(handle)
+            return handler
+
+        return register
+
+    def command_argument(self, arguments: tuple[Any, ...]) -> tuple[OpenFile, dict[str, Any]]:
+        """For a command that takes one object with a `uri`."""
+        match arguments:
+            case [{"uri": str(uri)} as argument] if uri in self.files:
+                return self.files[uri], argument
+        raise JsonRpcInvalidParams("expected one argument: an object with the `uri` of an open document")
+
+    def workspace_edit(self, file: OpenFile, edits: Iterable[Edit]) -> lsp.WorkspaceEdit:
         """Names the version where the client allows it, so that a late edit cannot land on newer text."""
-        if not self.client_supports("workspace.workspace_edit.document_changes"):
-            return lsp.WorkspaceEdit(changes={file.uri: edits})
+        if not self.client.has("workspace.workspaceEdit.documentChanges"):
+            return lsp.WorkspaceEdit(changes={file.uri: file.text_edits(edits)})
         document = lsp.OptionalVersionedTextDocumentIdentifier(uri=file.uri, version=file.version)
-        return lsp.WorkspaceEdit(document_changes=[lsp.TextDocumentEdit(document, edits)])
+        return lsp.WorkspaceEdit(document_changes=[lsp.TextDocumentEdit(document, file.text_edits(edits))])
+
+    def refresh_views(self) -> None:
+        """Tells the editor that hints, lenses and colours may differ although no text has changed."""
+        for capability, method in _REFRESHES.items():
+            if self.client.has(f"workspace.{capability}.refreshSupport"):
+                self.protocol.send_request(method)
 
     def warn(self, message: str) -> None:
         self.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Warning, f"wavelens: {message}"))
@@ -81,10 +105,19 @@ class Server(LanguageServer):
 
     def report_server_error(self, error: Exception, source: object) -> None:
         """To the log, where pygls would pop up a message each time."""
-        if getattr(error, "code", None) not in _ROUTINE_REFUSALS:
-            _log.error("%s", error, exc_info=True)
+        _log.error("%s", error, exc_info=True)
 
     def _finished(self, task: asyncio.Task[Any]) -> None:
         self._tasks.discard(task)
         if not task.cancelled() and task.exception():
             _log.error("a background task failed", exc_info=task.exception())
+
+
+def cursor_in(file: OpenFile, position: object) -> tuple[int, int]:
+    """Reads a position given as plain JSON. With none, it is the start of the file."""
+    match position:
+        case None:
+            return 0, 0
+        case {"line": int(line), "character": int(character)} if 0 <= line < 2**31 and 0 <= character < 2**31:
+            return file.cursor(lsp.Position(line, character))
+    raise JsonRpcInvalidParams("`position` must have a `line` and a `character`")

@@ -4,13 +4,12 @@ import asyncio
 import os
 import sys
 import threading
-from collections.abc import Callable
-from contextlib import suppress
 from typing import BinaryIO
 
 from pygls.io_ import StdoutWriter
 
 from wavelens.engine.garbage import collector
+from wavelens.lsp.inbox import Inbox
 from wavelens.lsp.protocol import Protocol
 
 _SWITCH_INTERVAL = 0.001
@@ -23,22 +22,17 @@ async def serve_stdio(protocol: Protocol) -> None:
     os.dup2(2, 1)
     # The reader thread must get its turn promptly while analysis keeps this one busy.
     sys.setswitchinterval(_SWITCH_INTERVAL)
-    loop = asyncio.get_running_loop()
-    inbox: asyncio.Queue[bytes | None] = asyncio.Queue()
-
-    def deliver(body: bytes | None) -> None:
-        with suppress(RuntimeError):  # The loop has closed.
-            loop.call_soon_threadsafe(inbox.put_nowait, body)
-
-    threading.Thread(target=_read_messages, args=(os.fdopen(os.dup(0), "rb"), deliver), daemon=True).start()
-    while (body := await inbox.get()) is not None:
-        if protocol.receive(body):
+    inbox = protocol.inbox
+    arguments = os.fdopen(os.dup(0), "rb"), inbox, asyncio.get_running_loop()
+    threading.Thread(target=_read_messages, args=arguments, daemon=True).start()
+    while await inbox.has_message():
+        if protocol.receive(inbox.take()):
             # An async handler must start on the text that its request was about.
             await asyncio.sleep(0)
             collector.tidy_if_overdue()
 
 
-def _read_messages(stream: BinaryIO, deliver: Callable[[bytes | None], None]) -> None:
+def _read_messages(stream: BinaryIO, inbox: Inbox, loop: asyncio.AbstractEventLoop) -> None:
     length = None
     try:
         while header := stream.readline():
@@ -46,7 +40,7 @@ def _read_messages(stream: BinaryIO, deliver: Callable[[bytes | None], None]) ->
             if name.lower() == b"content-length" and value.strip().isdigit():
                 length = int(value)
             elif length is not None and not header.strip():
-                deliver(stream.read(length))
+                inbox.deliver(stream.read(length), loop)
                 length = None
     finally:
-        deliver(None)
+        inbox.deliver(None, loop)

@@ -1,18 +1,17 @@
 """Document symbols, folding and semantic tokens."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
-from wavelens.ide.colouring import MODIFIERS, Colour, Token
-from wavelens.ide.semantic_tokens import Row, token_rows
+from wavelens.ide.semantic_tokens import MODIFIERS, Colour, Row, Token, token_rows
 from wavelens.ide.structure import Entry, EntryKind, Fold, entries, folds
 from wavelens.lsp.bulk import HOLE, Serialised, serialise
+from wavelens.lsp.inbox import Json
 from wavelens.lsp.open_file import OpenFile
 from wavelens.lsp.server import Server
-from wavelens.lsp.units import length_in_units
 
 MOST_LINES_COLOURED_AT_ONCE = 100_000
 """Beyond it, a full reply is megabytes after each keystroke, so an editor that can ask for ranges must."""
@@ -34,7 +33,10 @@ _SYMBOL_KINDS = {
 def register(server: Server) -> None:
     @server.on_file(lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
     async def symbols(file: OpenFile, _: lsp.DocumentSymbolParams) -> Serialised:
-        slices = ([_symbol(file, entry) for entry in found] for found in entries(file.analyzer))
+        kinds = _symbol_kinds(server)
+        is_nested = server.client.has("textDocument.documentSymbol.hierarchicalDocumentSymbolSupport")
+        convert = _nested_symbols if is_nested else _flat_symbols
+        slices = (convert(file, found, kinds) for found in entries(file.analyzer))
         return await file.run(serialise(slices))
 
     @server.on_file(lsp.TEXT_DOCUMENT_FOLDING_RANGE)
@@ -43,12 +45,12 @@ def register(server: Server) -> None:
 
     @server.on_file(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, _LEGEND)
     async def all_tokens(file: OpenFile, _: lsp.SemanticTokensParams) -> Serialised:
-        takes_ranges = server.client_supports("text_document.semantic_tokens.requests.range")
+        takes_ranges = server.client.has("textDocument.semanticTokens.requests.range")
         if takes_ranges and len(file.analyzer.document.buffer.lines) > MOST_LINES_COLOURED_AT_ONCE:
             raise JsonRpcException(
                 "ask for a range of a file this large", code=lsp.LSPErrorCodes.ServerCancelled
             )
-        return await file.run(serialise(_encoded(server, file, token_rows(file.analyzer)), {"data": HOLE}))
+        return await file.run(serialise(_encoded(file, token_rows(file.analyzer)), {"data": HOLE}))
 
     @server.on_file(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE, _LEGEND)
     async def tokens_in_range(file: OpenFile, params: lsp.SemanticTokensRangeParams) -> Serialised:
@@ -56,18 +58,40 @@ def register(server: Server) -> None:
         rows = token_rows(
             file.analyzer, start.line, end.line - (end.character == 0 and end.line > start.line)
         )
-        return await file.run(serialise(_encoded(server, file, rows), {"data": HOLE}))
+        return await file.run(serialise(_encoded(file, rows), {"data": HOLE}))
 
 
-def _symbol(file: OpenFile, entry: Entry) -> dict[str, Any]:
+def _symbol_kinds(server: Server) -> dict[EntryKind, int]:
+    path = "textDocument.documentSymbol.symbolKind.valueSet"
     return {
-        "name": entry.name,
-        "kind": _SYMBOL_KINDS[entry.kind].value,
-        "detail": entry.detail,
-        "range": file.plain_range(entry.span),
-        "selectionRange": file.plain_range(entry.name_span),
-        "children": [_symbol(file, child) for child in entry.children],
+        entry: (kind if server.client.knows_kind(path, kind.value) else lsp.SymbolKind.Class).value
+        for entry, kind in _SYMBOL_KINDS.items()
     }
+
+
+def _nested_symbols(file: OpenFile, found: Sequence[Entry], kinds: dict[EntryKind, int]) -> list[Json]:
+    return [
+        {
+            "name": entry.name,
+            "kind": kinds[entry.kind],
+            "detail": entry.detail,
+            "range": file.plain_range(entry.span),
+            "selectionRange": file.plain_range(entry.name_span),
+            "children": _nested_symbols(file, entry.children, kinds),
+        }
+        for entry in found
+    ]
+
+
+def _flat_symbols(file: OpenFile, found: Sequence[Entry], kinds: dict[EntryKind, int]) -> list[Json]:
+    def symbol(entry: Entry, **container: str) -> Json:
+        location = {"uri": file.uri, "range": file.plain_range(entry.span)}
+        return {"name": entry.name, "kind": kinds[entry.kind], "location": location, **container}
+
+    symbols: list[Json] = []
+    for entry in found:
+        symbols += (symbol(entry), *(symbol(child, containerName=entry.name) for child in entry.children))
+    return symbols
 
 
 def _fold(fold: Fold) -> dict[str, Any]:
@@ -75,14 +99,14 @@ def _fold(fold: Fold) -> dict[str, Any]:
     return {**lines, "kind": lsp.FoldingRangeKind.Comment.value} if fold.is_comment else lines
 
 
-def _encoded(server: Server, file: OpenFile, rows: Iterator[Row]) -> Iterator[list[int]]:
+def _encoded(file: OpenFile, rows: Iterator[Row]) -> Iterator[list[int]]:
     """Five numbers a token, each position counted from the token before."""
     lines = file.analyzer.document.buffer.lines
     data: list[int] = []
     last_line = last_column = 0
     for count, (line, tokens) in enumerate(rows, 1):
         if not lines[line].isascii():
-            tokens = list(_in_units(server, lines[line], tokens))
+            tokens = list(_in_units(file, lines[line], tokens))
         down = line - last_line
         last_line, last_column = line, 0 if down else last_column
         for column, length, colour, modifiers in tokens:
@@ -94,10 +118,10 @@ def _encoded(server: Server, file: OpenFile, rows: Iterator[Row]) -> Iterator[li
     yield data
 
 
-def _in_units(server: Server, line: str, tokens: list[Token]) -> Iterator[Token]:
+def _in_units(file: OpenFile, line: str, tokens: list[Token]) -> Iterator[Token]:
     end = end_in_units = 0
     for column, length, colour, modifiers in tokens:
-        start = end_in_units + length_in_units(server, line[end:column])
+        start = end_in_units + file.length(line[end:column])
         end = column + length
-        end_in_units = start + length_in_units(server, line[column:end])
+        end_in_units = start + file.length(line[column:end])
         yield start, end_in_units - start, colour, modifiers

@@ -5,14 +5,13 @@ from contextlib import contextmanager
 from typing import Any
 
 from lsprotocol import types as lsp
-from pygls.exceptions import JsonRpcException
 
 from wavelens.engine.steps import Steps
 from wavelens.ide.navigation import Occurrence, definition_at, highlights_at, references_at
 from wavelens.ide.rename import RenameError, prepare_rename, rename
 from wavelens.lsp.bulk import HOLE, Serialised, in_slices, serialise
 from wavelens.lsp.open_file import OpenFile
-from wavelens.lsp.server import Server
+from wavelens.lsp.server import Server, refusal
 
 
 def register(server: Server) -> None:
@@ -76,4 +75,4 @@ def _refusals() -> Iterator[None]:
     try:
         yield
     except RenameError as error:
-        raise JsonRpcException(str(error), code=lsp.LSPErrorCodes.RequestFailed) from None
+        raise refusal(str(error)) from None

@@ -1,10 +1,8 @@
 """What the editor shows around the text: inlay hints, code lenses, the target and the graph."""
 
 from collections.abc import Generator
-from typing import Any
 
 from lsprotocol import types as lsp
-from pygls.exceptions import JsonRpcInvalidParams
 
 from wavelens.amdgpu.processors import PROCESSORS
 from wavelens.analysis.facts import Facts
@@ -12,23 +10,24 @@ from wavelens.ide.graph import graph_of
 from wavelens.ide.hints import hints_between
 from wavelens.ide.lines import nearest_function
 from wavelens.ide.summary import summary_of
+from wavelens.lsp.inbox import Json
+from wavelens.lsp.markup import markup_for
 from wavelens.lsp.open_file import OpenFile
 from wavelens.lsp.server import Server
 
 TARGET_REQUEST = "wavelens/target"
 GRAPH_REQUEST = "wavelens/graph"
+SETTINGS_REQUEST = "wavelens/settings"
 PICK_TARGET = "wavelens.pickTarget"
 
 # In a larger file, lenses are filled in when the editor shows them.
 _MAX_SEGMENTS_FOR_FULL_LENSES = 500
 
-Json = dict[str, Any]
-
 
 def register(server: Server) -> None:
     @server.on_file(lsp.TEXT_DOCUMENT_INLAY_HINT)
     async def inlay_hints(file: OpenFile, params: lsp.InlayHintParams) -> list[Json]:
-        return await file.run(_inlay_hints(file, params.range))
+        return await file.run(_inlay_hints(server, file, params.range))
 
     @server.on_file(lsp.TEXT_DOCUMENT_CODE_LENS, lsp.CodeLensOptions(resolve_provider=True))
     async def code_lenses(file: OpenFile, _: lsp.CodeLensParams) -> list[Json]:
@@ -41,9 +40,9 @@ def register(server: Server) -> None:
             lens.command = lsp.Command(title=summary_of(facts), command=PICK_TARGET, arguments=[file.uri])
         return lens
 
-    @server.on_file(TARGET_REQUEST)
-    def target(file: OpenFile, params: Any) -> Json:
-        analyzer, facts = file.analyzer, _function_at(file, params)
+    @server.on_position(TARGET_REQUEST)
+    def target(file: OpenFile, line: int, column: int) -> Json:
+        analyzer, facts = file.analyzer, nearest_function(file.analyzer, line, column)
         found = facts.target if facts else analyzer.target_of(analyzer.document.segments[0])
         return {
             "cpu": found.processor.name if found.processor else None,
@@ -56,29 +55,24 @@ def register(server: Server) -> None:
             "processors": [{"name": each.name, "waveSizes": each.wave_sizes} for each in PROCESSORS.values()],
         }
 
-    @server.on_file(GRAPH_REQUEST)
-    def graph(file: OpenFile, params: Any) -> Json | None:
-        facts = _function_at(file, params)
+    @server.on_position(SETTINGS_REQUEST)
+    def settings(file: OpenFile, line: int, column: int) -> Json:
+        return {"hints": {"enabled": file.analyzer.settings.hints.enabled}}
+
+    @server.on_position(GRAPH_REQUEST)
+    def graph(file: OpenFile, line: int, column: int) -> Json | None:
+        facts = nearest_function(file.analyzer, line, column)
         return _graph(file, facts) if facts else None
 
 
-def _function_at(file: OpenFile, params: Any) -> Facts | None:
-    given = getattr(params, "position", None)
-    try:
-        position = lsp.Position(given.line, given.character) if given else lsp.Position(0, 0)
-    except (AttributeError, TypeError, ValueError):
-        raise JsonRpcInvalidParams("`position` must have a `line` and a `character`") from None
-    return nearest_function(file.analyzer, *file.cursor(position))
-
-
-def _inlay_hints(file: OpenFile, range: lsp.Range) -> Generator[None, None, list[Json]]:
+def _inlay_hints(server: Server, file: OpenFile, range: lsp.Range) -> Generator[None, None, list[Json]]:
     found = []
     for hints in hints_between(file.analyzer, file.uri, range.start.line, range.end.line):
         found += [
             {
                 "position": {"line": hint.line, "character": file.character(hint.line, hint.column)},
                 "label": hint.label,
-                "tooltip": {"kind": "markdown", "value": hint.tooltip},
+                "tooltip": markup_for(server.client, hint.tooltip),
                 "paddingLeft": True,
             }
             for hint in hints
