@@ -83,6 +83,7 @@ class CodeServer:
             "EXTENSIONS_GALLERY": "{}",
             "HOME": str(home),
             "PATH": str(self.programs),
+            "PYTHONPATH": str(ROOT / "server"),
             # Without this, VS Code takes its environment from a login shell.
             "VSCODE_CLI": "1",
         }
@@ -95,7 +96,8 @@ class CodeServer:
 
     @contextmanager
     def running(self, settings):
-        self.write_settings("User", QUIET_SETTINGS | settings)
+        self.user_settings = QUIET_SETTINGS | settings
+        self.write_settings("User", self.user_settings)
         self.write_settings("Machine", {})
         subprocess.run([*self._command, "--install-extension", VSIX], env=self._environment, check=True)
         options = ["--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-proxy"]

@@ -21,6 +21,7 @@ def test_session(name, workspace, tmp_path):
     (packages / "wavelens").symlink_to(PLUGIN)
     environment = {
         "HOME": str(tmp_path),
+        "PYTHONPATH": str(PLUGIN.parents[1] / "server"),
         "LUA_PATH": f"{SCRIPTS}/?.lua;;",
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
     }

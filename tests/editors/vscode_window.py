@@ -2,8 +2,11 @@
 
 import json
 import re
+import shutil
+from contextlib import suppress
 from urllib.parse import urlencode
 
+import psutil
 from playwright.sync_api import expect
 
 from tests.editors.code_server import PATIENCE_SECONDS, wait_for
@@ -16,11 +19,14 @@ class Window:
         self.page, self.server, self.folder, self.name = page, server, folder, first_file
         payload = [["openFile", f"vscode-remote://{server.address}{folder / first_file}"]]
         page.goto(f"http://{server.address}/?{urlencode({'folder': folder, 'payload': json.dumps(payload)})}")
+        # Otherwise each reload would open the first file again.
+        page.evaluate("url => history.replaceState(null, '', url)", f"/?{urlencode({'folder': folder})}")
         self.status = page.locator('.statusbar-item[id="wavelens.wavelens.target"]')
         self.cursor = page.locator('.statusbar-item[id="status.editor.selection"]')
         self.notifications = page.locator(".notifications-toasts .notification-list-item-message")
         self.picks = page.locator(".quick-input-list .monaco-list-row")
-        self.graph = page.frame_locator("iframe.webview.ready").frame_locator("#active-frame")
+        self.suggestions = page.locator(".suggest-widget.visible .monaco-list-row .label-name")
+        self.graph = self.webview = page.frame_locator("iframe.webview.ready").frame_locator("#active-frame")
         expect(self.status).to_be_visible()
 
     @property
@@ -42,6 +48,9 @@ class Window:
         for key in keys:
             self.page.keyboard.press(key)
 
+    def type(self, text):
+        self.page.keyboard.type(text)
+
     def _ask(self, text):
         self.press("F1")
         self.page.locator(".quick-input-box input").fill(text)
@@ -56,8 +65,25 @@ class Window:
     def open(self, name):
         self.name = name
         self._ask(str(self.folder / name))
-        self.pick(name)
+        self.pick(name.rpartition("/")[2])
         expect(self.lines).to_be_visible()
+
+    def open_copy(self, original, name):
+        shutil.copy(self.folder / original, self.folder / name)
+        self.open(name)
+
+    def reload(self):
+        with self.page.expect_event("load"):
+            self.command("Developer: Reload Window")
+        expect(self.lines).to_be_visible()
+
+    def servers(self):
+        """The process and the command line of each language server that is running."""
+        found = {}
+        for process in psutil.Process(self.server.process.pid).children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                found[process] = " ".join(process.cmdline())
+        return {process: command for process, command in found.items() if command.endswith(" serve")}
 
     def go_to(self, text):
         """Puts the cursor just inside the first `text` of the saved file."""

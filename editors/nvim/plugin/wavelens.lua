@@ -50,7 +50,7 @@ vim.api.nvim_create_user_command('Wavelens', function(call)
   require('wavelens.commands').run(call.fargs)
 end, {
   nargs = '+',
-  desc = 'Fix the buffer, choose its target GPU, toggle hints or restart the server',
+  desc = 'Fix, compile and inspect LLVM IR: see :help :Wavelens',
   complete = function(lead, line, column)
     return require('wavelens.commands').complete(lead, line:sub(1, column))
   end,

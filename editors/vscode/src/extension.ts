@@ -1,24 +1,27 @@
 import * as vscode from "vscode";
-import { GraphPanel } from "./graphPanel";
-import { configuration, isServed, Server } from "./server";
+import { fixAll, renumber, toggleHints } from "./commands";
+import { GraphPanel } from "./panels/graph";
+import { isServed, Server } from "./server";
 import { pickTarget, showTargetInStatusBar } from "./target";
 
 let running: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   const server = (running = new Server(context));
+  const graph = new GraphPanel(server, context.extensionUri);
   const commands = {
-    fixAll: inEditor((editor) => server.fixAll(editor.document)),
+    fixAll: inEditor((editor) => fixAll(server, editor)),
+    renumber: inEditor((editor) => renumber(server, editor)),
     pickTarget: inEditor((editor) => pickTarget(server, editor)),
-    showGraph: inEditor((editor) => GraphPanel.show(server, context.extensionUri, editor)),
-    toggleHints,
+    showGraph: inEditor((editor) => graph.show(editor)),
+    toggleHints: () => toggleHints(server),
     restart: () => server.restart(),
     showLog: () => server.log.show(),
   };
   for (const [name, run] of Object.entries(commands)) {
     context.subscriptions.push(vscode.commands.registerCommand(`wavelens.${name}`, run));
   }
-  context.subscriptions.push(showTargetInStatusBar(server));
+  context.subscriptions.push(showTargetInStatusBar(server), graph.register());
   void server.restart();
 }
 
@@ -34,14 +37,12 @@ function inEditor(run: (editor: vscode.TextEditor) => Promise<void> | void) {
       (editor) => editor?.document.uri.toString() === uri?.toString(),
     );
     const editor = named ?? activeTextEditor;
-    if (editor && isServed(editor.document)) await run(editor);
-    else void vscode.window.showInformationMessage("Open an LLVM IR file first.");
+    try {
+      if (editor && isServed(editor.document)) await run(editor);
+      else void vscode.window.showInformationMessage("Open an LLVM IR file first.");
+    } catch (error) {
+      // VS Code would show it in a modal dialog, as a failure of the extension.
+      void vscode.window.showWarningMessage(error instanceof Error ? error.message : String(error));
+    }
   };
-}
-
-async function toggleHints(): Promise<void> {
-  const settings = configuration();
-  const isSetByWorkspace = settings.inspect("hints.enabled")?.workspaceValue !== undefined;
-  const level = vscode.ConfigurationTarget[isSetByWorkspace ? "Workspace" : "Global"];
-  await settings.update("hints.enabled", !settings.get("hints.enabled"), level);
 }

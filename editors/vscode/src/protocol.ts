@@ -1,4 +1,4 @@
-/** The server's own requests, and the messages between the extension and the graph's webview. */
+/** The server's own requests, and the messages between the extension and its webviews. */
 import type { Range } from "vscode-languageclient";
 
 export interface Target {
@@ -57,12 +57,16 @@ export interface Graph {
 /** The replies to the requests that take a document and a position. */
 export interface Replies {
   "wavelens/target": Target | null;
+  "wavelens/settings": { hints: { enabled: boolean } } | null;
   "wavelens/graph": Graph | null;
 }
 
-export type ToWebview =
+export type ToGraph =
   | { kind: "graph"; graph: Graph }
   | { kind: "cursor"; block: number | undefined }
   | { kind: "notice"; text: string };
 
-export type FromWebview = { kind: "ready" } | { kind: "reveal"; block: number };
+export interface FromGraph {
+  /** The one that was clicked. */
+  block: number;
+}

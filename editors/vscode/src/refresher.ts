@@ -1,20 +1,22 @@
+import * as vscode from "vscode";
+
 const QUIET_MS = 120;
 
-/** Runs a task once a burst of events is over. The task can ask whether a newer run has overtaken it. */
+/** Runs a task once a burst of events is over. The next event cancels the task's token. */
 export class Refresher {
   private timer?: NodeJS.Timeout;
-  private generation = 0;
+  private cancellation?: vscode.CancellationTokenSource;
 
-  constructor(private readonly task: (isStale: () => boolean) => Promise<void>) {}
+  constructor(private readonly task: (token: vscode.CancellationToken) => Promise<void>) {}
 
   readonly schedule = (): void => {
     this.dispose();
-    const { generation } = this;
-    this.timer = setTimeout(() => void this.task(() => generation !== this.generation), QUIET_MS);
+    const { token } = (this.cancellation = new vscode.CancellationTokenSource());
+    this.timer = setTimeout(() => void this.task(token), QUIET_MS);
   };
 
   dispose(): void {
     clearTimeout(this.timer);
-    this.generation += 1;
+    this.cancellation?.cancel();
   }
 }

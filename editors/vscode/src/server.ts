@@ -5,10 +5,11 @@ import * as vscode from "vscode";
 import {
   DidChangeConfigurationNotification,
   ExecuteCommandRequest,
-  LanguageClient,
   type LanguageClientOptions,
   RevealOutputChannelOn,
 } from "vscode-languageclient/node";
+import { Choices } from "./choices";
+import { QuietClient } from "./client";
 import { type Environment, findServer, NoServerError } from "./discovery";
 import { isExecutable, isRecentPython } from "./programs";
 import type { Replies, TargetChoice } from "./protocol";
@@ -16,6 +17,7 @@ import { programSetting, serverSettings } from "./settings";
 import { withoutLexicalTokens } from "./tokens";
 
 const SELECTOR = ["file", "untitled"].map((scheme) => ({ language: "llvm", scheme }));
+const STEADY_AFTER_MS = 3 * 60_000;
 
 export function isServed(document: vscode.TextDocument): boolean {
   return vscode.languages.match(SELECTOR, document) > 0;
@@ -30,13 +32,15 @@ export class Server {
   private readonly changed = new vscode.EventEmitter<void>();
   /** Fires when an answer may differ although no text has changed. */
   readonly onDidChange = this.changed.event;
-  private client?: LanguageClient;
+  private client?: QuietClient;
   private transition = Promise.resolve();
-  /** Kept here so that they outlive a restart of the server. */
-  private readonly choices = new WeakMap<vscode.TextDocument, TargetChoice>();
+  private readonly choices: Choices;
+  private lastExit = -Infinity;
 
   constructor(private readonly context: vscode.ExtensionContext) {
+    this.choices = new Choices(context.workspaceState);
     context.subscriptions.push(
+      this.choices.followFiles(),
       this.log,
       this.changed,
       vscode.workspace.onDidGrantWorkspaceTrust(() => this.restart()),
@@ -64,37 +68,42 @@ export class Server {
     }));
   }
 
-  /** Waits for a server that is starting. Undefined if there is none, or if it failed to answer. */
+  /**
+   * Asks about the cursor's position, and waits for a server that is starting.
+   * Null if there is no document; undefined if there is no server, or if it failed to answer.
+   */
   async ask<Method extends keyof Replies>(
     method: Method,
-    document: vscode.TextDocument,
-    { line, character }: vscode.Position,
-  ): Promise<Replies[Method] | undefined> {
+    editor: Pick<vscode.TextEditor, "document" | "selection"> | undefined,
+    token?: vscode.CancellationToken,
+  ): Promise<Replies[Method] | null | undefined> {
     await this.transition;
+    if (!editor || editor.document.isClosed) return null;
     if (!this.isRunning) return undefined;
-    const parameters = { textDocument: { uri: document.uri.toString() }, position: { line, character } };
+    const { line, character } = editor.selection.active;
+    const parameters = {
+      textDocument: { uri: editor.document.uri.toString() },
+      position: { line, character },
+    };
     try {
-      return await this.client?.sendRequest<Replies[Method]>(method, parameters);
+      return await this.client?.sendRequest<Replies[Method]>(method, parameters, token);
     } catch (error) {
-      this.log.warn(`${method}: ${String(error)}`);
+      if (!token?.isCancellationRequested) this.log.warn(`${method}: ${String(error)}`);
       return undefined;
     }
   }
 
-  async fixAll(document: vscode.TextDocument): Promise<void> {
+  /** Throws an error with the server's reason if it refuses. */
+  async execute(command: string, argument: unknown, token?: vscode.CancellationToken): Promise<unknown> {
     await this.transition;
-    await this.execute("wavelens.applyAllFixes", document.uri.toString());
+    if (!this.isRunning) throw new Error("The server is not running. Run Wavelens: Restart Server.");
+    return this.client?.sendRequest(ExecuteCommandRequest.type, { command, arguments: [argument] }, token);
   }
 
-  async setTarget(document: vscode.TextDocument, choice: TargetChoice): Promise<void> {
-    await this.execute("wavelens.setTarget", { uri: document.uri.toString(), ...choice });
-    this.choices.set(document, choice);
+  async setTarget({ uri }: vscode.TextDocument, choice: TargetChoice): Promise<void> {
+    await this.execute("wavelens.setTarget", { uri: uri.toString(), ...choice });
+    await this.choices.set(uri, choice);
     this.changed.fire();
-  }
-
-  private async execute(command: string, argument: unknown): Promise<void> {
-    if (!this.client) throw new Error("The server is not running. Run Wavelens: Restart Server.");
-    await this.client.sendRequest(ExecuteCommandRequest.type, { command, arguments: [argument] });
   }
 
   private async sendSettings(): Promise<void> {
@@ -106,20 +115,39 @@ export class Server {
   }
 
   private async start(): Promise<void> {
+    let isUp = false;
     try {
       const { source, command, args } = await findServer(this.environment());
       this.log.info(`Server (${source}): ${[command, ...args].join(" ")}`);
       // Not the workspace: a version manager's shim would let a file there choose the Python.
       const options = { cwd: this.context.extensionPath };
-      this.client = new LanguageClient("wavelens", "Wavelens", { command, args, options }, this.options());
+      this.client = new QuietClient({ command, args, options }, this.options(), () => isUp && this.onExit());
       this.client.onDidChangeState(() => this.changed.fire());
       await this.client.start();
+      isUp = true;
     } catch (error) {
       this.log.error(String(error));
-      // The language client has already reported any other failure.
       if (error instanceof NoServerError) void this.explain(error.message);
+      else void this.leadToLog("The Wavelens server could not start.", "Try Again");
     }
     this.changed.fire();
+  }
+
+  /** A server that exits twice in a row would only do so again, so then it is left to the user. */
+  private onExit(): void {
+    const wasSteady = Date.now() - this.lastExit > STEADY_AFTER_MS;
+    this.lastExit = Date.now();
+    if (wasSteady) {
+      // The library must first finish with the closed connection.
+      setTimeout(() => void this.restart());
+      void this.leadToLog("The Wavelens server exited, and has been restarted.");
+    } else void this.leadToLog("The Wavelens server exited again, and has not been restarted.", "Restart");
+  }
+
+  private async leadToLog(message: string, ...restart: string[]): Promise<void> {
+    const answer = await vscode.window.showErrorMessage(message, "Show Log", ...restart);
+    if (answer === "Show Log") this.log.show();
+    else if (answer) await this.restart();
   }
 
   private options(): LanguageClientOptions {
@@ -136,8 +164,9 @@ export class Server {
           this.thinned(await next(document, range, token)),
         didOpen: async (document, next) => {
           await next(document);
-          const choice = this.choices.get(document);
-          if (choice) void this.setTarget(document, choice);
+          const choice = this.choices.get(document.uri);
+          if (choice)
+            this.setTarget(document, choice).catch((error: unknown) => this.log.warn(String(error)));
         },
       },
     };

@@ -6,8 +6,26 @@ export interface Configuration {
   inspect(key: string): { globalValue?: unknown; workspaceValue?: unknown } | undefined;
 }
 
-const KEYS = ["mcpu", "waveSize", "llvmVersion", "select", "extendSelect", "ignore", "unsafeFixes"];
-const HINT_KEYS = ["enabled", "sources", "branches", "loopExits", "immediates", "floats", "allValues"];
+const KEYS = [
+  "mcpu",
+  "waveSize",
+  "workgroupSize",
+  "llvmVersion",
+  "select",
+  "extendSelect",
+  "ignore",
+  "unsafeFixes",
+];
+const HINT_KEYS = [
+  "enabled",
+  "sources",
+  "branches",
+  "loopExits",
+  "immediates",
+  "floats",
+  "memory",
+  "allValues",
+];
 
 export function serverSettings(configuration: Configuration): Record<string, unknown> {
   return { ...explicit(configuration, "", KEYS), hints: explicit(configuration, "hints.", HINT_KEYS) };

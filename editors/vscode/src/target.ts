@@ -8,14 +8,14 @@ import { targetItems } from "./targetItems";
 export function showTargetInStatusBar(server: Server): vscode.Disposable {
   const item = vscode.window.createStatusBarItem("target", vscode.StatusBarAlignment.Right, 100);
   item.name = "Wavelens Target";
-  const refresher = new Refresher(async (isStale) => {
+  const refresher = new Refresher(async (token) => {
     const editor = vscode.window.activeTextEditor;
     if (!editor || !isServed(editor.document)) {
       item.hide();
       return;
     }
-    const target = await server.ask("wavelens/target", editor.document, editor.selection.active);
-    if (isStale()) return;
+    const target = await server.ask("wavelens/target", editor, token);
+    if (token.isCancellationRequested) return;
     if (target) {
       item.text = `$(${target.isChosen ? "pinned" : "chip"}) ${target.label}`;
       item.tooltip = describe(target);
@@ -45,8 +45,8 @@ export function showTargetInStatusBar(server: Server): vscode.Disposable {
   );
 }
 
-export async function pickTarget(server: Server, { document, selection }: vscode.TextEditor): Promise<void> {
-  const ask = () => server.ask("wavelens/target", document, selection.active);
+export async function pickTarget(server: Server, editor: vscode.TextEditor): Promise<void> {
+  const ask = () => server.ask("wavelens/target", editor);
   const target = await ask();
   if (!target) throw new Error("The server did not answer. See Wavelens: Show Log.");
   if (!target.isAmdgpu) {
@@ -62,7 +62,7 @@ export async function pickTarget(server: Server, { document, selection }: vscode
     placeHolder: describe(target),
   });
   if (!picked?.choice) return;
-  await server.setTarget(document, picked.choice);
+  await server.setTarget(editor.document, picked.choice);
   const result = await ask();
   if (result && picked.choice.mcpu && result.label !== picked.label) {
     void vscode.window.showInformationMessage(

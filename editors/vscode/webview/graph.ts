@@ -1,12 +1,12 @@
 /** The page of the control-flow graph. */
-import type { FromWebview, Graph, ToWebview } from "../src/protocol";
+import type { FromGraph, Graph, ToGraph } from "../src/protocol";
 import { draw } from "./draw";
 import type { Layout } from "./layout";
 import { Layouter } from "./layouter";
 import { counted, MAX_BLOCKS, shapeOf } from "./shape";
 import { Viewport } from "./viewport";
 
-declare function acquireVsCodeApi(): { postMessage(message: FromWebview): void };
+declare function acquireVsCodeApi(): { postMessage(message: FromGraph | "ready"): void };
 
 const ZOOM_STEP = 1.3;
 
@@ -66,10 +66,10 @@ function markCursor(shouldScroll: boolean): void {
 
 function reveal({ target }: Event): void {
   const block = (target as Element).closest<SVGElement>("[data-block]")?.dataset.block;
-  if (block) host.postMessage({ kind: "reveal", block: Number(block) });
+  if (block) host.postMessage({ block: Number(block) });
 }
 
-addEventListener("message", ({ data }: MessageEvent<ToWebview>) => {
+addEventListener("message", ({ data }: MessageEvent<ToGraph>) => {
   switch (data.kind) {
     case "graph":
       void showGraph(data.graph);
@@ -92,4 +92,4 @@ scene.addEventListener("keydown", (event) => {
 part("zoom-in").addEventListener("click", () => viewport.zoomBy(ZOOM_STEP));
 part("zoom-out").addEventListener("click", () => viewport.zoomBy(1 / ZOOM_STEP));
 part("fit").addEventListener("click", () => shown && viewport.fit(shown.layout));
-host.postMessage({ kind: "ready" });
+host.postMessage("ready");

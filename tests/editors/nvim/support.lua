@@ -30,6 +30,17 @@ function M.text(bufnr)
   return table.concat(vim.api.nvim_buf_get_lines(bufnr or 0, 0, -1, false), '\n')
 end
 
+--- As keys, such as `ix<Esc>`. An insertion ends with them.
+function M.type(keys)
+  vim.api.nvim_feedkeys(vim.keycode(keys), 'tx', false)
+end
+
+function M.hints()
+  return vim.tbl_map(function(each)
+    return each.inlay_hint.label
+  end, vim.lsp.inlay_hint.get({ bufnr = 0 }))
+end
+
 --- Returns the client, once it has attached.
 function M.open(name)
   vim.cmd.edit(name)

@@ -28,6 +28,19 @@ t.wait_for_diagnostic('narrow-ballot')
 
 vim.cmd('Wavelens target gfx9999')
 t.contains(table.remove(t.notifications), 'gfx9999')
-t.equal(vim.b.wavelens_choice, { mcpu = 'gfx942', wave_size = 64 })
+t.equal(require('wavelens.target').get(0).label, 'gfx942, wave64')
+
+-- The choice stays with the file when its buffer goes, and does not spread to others.
+t.type(':bwipeout<CR>')
+t.open('flow.ll')
+t.equal(require('wavelens.target').get(0).isChosen, false)
+t.open('ballot.ll')
+t.wait_for_diagnostic('narrow-ballot')
+
+-- A function's own GPU outranks the choice, and so does that GPU's wave size.
+t.open('attributes.ll')
+t.type(':Wavelens target gfx942 wave64<CR>')
+t.contains(table.remove(t.notifications), 'gfx1100, wave32')
+
 vim.cmd('Wavelens frobnicate')
-t.contains(table.remove(t.notifications), 'fix, hints, restart, target')
+t.contains(table.remove(t.notifications), 'renumber, restart')

@@ -27,11 +27,31 @@ function subcommands.target(bufnr, words)
     choice[key] = WAVE_SIZES[word] or word
   end
   -- A wave size alone keeps the GPU that was chosen before.
-  target.choose(bufnr, vim.tbl_extend('keep', choice, { mcpu = (vim.b[bufnr].wavelens_choice or {}).mcpu }))
+  target.choose(bufnr, vim.tbl_extend('keep', choice, { mcpu = (target.choice(bufnr) or {}).mcpu }))
+end
+
+function subcommands.renumber(bufnr)
+  local argument = { uri = vim.uri_from_bufnr(bufnr), position = server.position(bufnr) }
+  local succeeded, has_changed = server.execute(bufnr, 'wavelens.applyRenumbering', argument)
+  if succeeded and not has_changed then
+    vim.notify('wavelens: the values are already in order')
+  end
 end
 
 function subcommands.hints(bufnr)
-  vim.lsp.inlay_hint.enable(not vim.lsp.inlay_hint.is_enabled({ bufnr = bufnr }), { bufnr = bufnr })
+  local client = server.client(bufnr)
+  local settings = client and server.ask(bufnr, 'wavelens/settings')
+  local are_sent = not settings or settings.hints.enabled
+  if client and not are_sent then
+    -- A wavelens.toml or a setting has switched them off, and showing none would change nothing.
+    client.settings = vim.tbl_deep_extend('force', client.settings, { wavelens = { hints = { enabled = true } } })
+    client:notify('workspace/didChangeConfiguration', { settings = client.settings })
+  end
+  vim.lsp.inlay_hint.enable(not (are_sent and vim.lsp.inlay_hint.is_enabled({ bufnr = bufnr })), { bufnr = bufnr })
+end
+
+function subcommands.log()
+  vim.cmd('botright split + ' .. vim.fn.fnameescape(vim.lsp.log.get_filename()))
 end
 
 subcommands.restart = server.restart

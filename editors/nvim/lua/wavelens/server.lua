@@ -57,6 +57,26 @@ function M.request(bufnr, method, params)
   return true, reply.result
 end
 
+--- The cursor of a window that shows the buffer, as the server counts it. With none, the first line.
+function M.position(bufnr)
+  local window = bufnr == vim.api.nvim_get_current_buf() and 0 or vim.fn.bufwinid(bufnr)
+  local client = M.client(bufnr)
+  if window == -1 or not client then
+    return { line = 0, character = 0 }
+  end
+  return vim.lsp.util.make_position_params(window, client.offset_encoding).position
+end
+
+function M.at_cursor(bufnr)
+  return { textDocument = { uri = vim.uri_from_bufnr(bufnr) }, position = M.position(bufnr) }
+end
+
+--- Sends one of the server's own requests about the cursor. Nil if it fails or has no answer.
+function M.ask(bufnr, method)
+  local _, result = M.request(bufnr, method, M.at_cursor(bufnr))
+  return result ~= vim.NIL and result or nil
+end
+
 function M.execute(bufnr, command, argument)
   return M.request(bufnr, 'workspace/executeCommand', { command = command, arguments = { argument } })
 end

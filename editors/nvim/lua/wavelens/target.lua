@@ -3,18 +3,21 @@ local server = require('wavelens.server')
 
 local M = {}
 
-local function present(value)
-  return value ~= vim.NIL and value or nil
+--- By URI, so that a choice outlives its buffer. A buffer with no name keeps its own.
+---@type table<string|integer, { mcpu: string?, wave_size: integer? }>
+local choices = {}
+
+local function key_of(bufnr)
+  return vim.api.nvim_buf_get_name(bufnr) == '' and bufnr or vim.uri_from_bufnr(bufnr)
 end
 
---- The reply to `wavelens/target` for the function under the cursor of the current buffer.
+function M.choice(bufnr)
+  return choices[key_of(bufnr)]
+end
+
+--- The reply to `wavelens/target` for the function under the cursor.
 function M.get(bufnr)
-  local params = { textDocument = { uri = vim.uri_from_bufnr(bufnr) } }
-  if bufnr == vim.api.nvim_get_current_buf() then
-    params.position = { line = vim.fn.line('.') - 1, character = 0 }
-  end
-  local _, target = server.request(bufnr, 'wavelens/target', params)
-  return present(target)
+  return server.ask(bufnr, 'wavelens/target')
 end
 
 function M.describe(target)
@@ -54,16 +57,16 @@ function M.choose(bufnr, choice)
   if not send(bufnr, choice) then
     return
   end
-  vim.b[bufnr].wavelens_choice = next(choice) and choice or nil
+  choices[key_of(bufnr)] = next(choice) and choice or nil
   local target = M.get(bufnr)
   if target then
     vim.notify('wavelens: ' .. M.describe(target))
   end
 end
 
---- The server forgets a choice when it restarts, or when the buffer is reloaded.
+--- The server forgets a choice when it restarts, or when the buffer is closed or reloaded.
 function M.restore(bufnr)
-  local choice = vim.b[bufnr].wavelens_choice
+  local choice = M.choice(bufnr)
   if choice then
     vim.schedule(function()
       send(bufnr, choice)

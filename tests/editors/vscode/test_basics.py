@@ -1,4 +1,4 @@
-"""The packaged extension in a real VS Code. The tests share one window, which has only the bundled server."""
+"""Starting the server, and the features for reading a file. The window has only the bundled server."""
 
 import os
 import re
@@ -23,49 +23,8 @@ INSTALLED_SERVER = Path(sys.executable).with_name("wavelens")
 SHORT_FORM = "@llvm.amdgcn.tensor.load.to.lds.d2(<4 x i32> %source, <8 x i32> %shape, i32 0)"
 
 
-@pytest.fixture(scope="module")
-def vsix():
-    if not is_package_current():
-        if not (EXTENSION / "node_modules").exists():
-            needs.missing("the extension: run `npm ci` in editors/vscode")
-        environment = {**os.environ, "PYTHON": sys.executable}
-        subprocess.run([needs.program("npm"), "run", "package"], cwd=EXTENSION, env=environment, check=True)
-    return VSIX
-
-
-@pytest.fixture(scope="module")
-def shared_window(request, workspace, tmp_path_factory):
-    launcher, chromium = needs.program("code-server"), needs.program("chromium")
-    request.getfixturevalue("vsix")
-    server = CodeServer(launcher, tmp_path_factory.mktemp("vscode"))
-    (server.programs / "python3").symlink_to(Path(sys.executable).resolve())
-    # The server must not import this in place of its own parser.
-    (workspace / "lark.py").write_text("raise SystemExit")
-    with server.running({"editor.wordWrap": "on"}), chromium_page(chromium) as page:
-        yield Window(page, server, workspace, "tensor.ll")
-
-
-@pytest.fixture
-def window(shared_window, tmp_path):
-    yield shared_window
-    shared_window.page.screenshot(path=tmp_path / "last.png")
-    shared_window.press("Escape")
-    shared_window.command("View: Close All Editor Groups")
-    expect(shared_window.page.locator(".tab")).to_have_count(0)
-
-
-def open_copy(window, original, name):
-    shutil.copy(window.folder / original, window.folder / name)
-    window.open(name)
-
-
 def servers(window):
-    """The command line of each language server that is running."""
-    found = []
-    for process in psutil.Process(window.server.process.pid).children(recursive=True):
-        with suppress(psutil.NoSuchProcess):
-            found.append(" ".join(process.cmdline()))
-    return [command for command in found if command.endswith(" serve")]
+    return list(window.servers().values())
 
 
 def wait_for_only_server(window, ending):
@@ -113,7 +72,7 @@ def test_a_name_stays_text_in_a_hover(window):
 
 
 def test_a_quick_fix_shortens_the_tensor_load(window):
-    open_copy(window, "tensor.ll", "quick.llir")
+    window.open_copy("tensor.ll", "quick.llir")
     expect(window.squiggles("info").first).to_be_attached()
     expect(window.quick_fixes("tensor.load").first).to_contain_text("Shorten to tensor.load.to.lds.d2")
     window.press("Enter")
@@ -123,7 +82,7 @@ def test_a_quick_fix_shortens_the_tensor_load(window):
 
 
 def test_fix_all(window):
-    open_copy(window, "tensor.ll", "all.ll")
+    window.open_copy("tensor.ll", "all.ll")
     window.command("Wavelens: Fix All")
     assert SHORT_FORM in window.saved_text()
 
@@ -181,7 +140,7 @@ def test_choosing_a_target_changes_the_findings_and_outlives_a_restart(window):
 
 
 def test_the_graph_marks_divergence_jumps_and_follows_edits(window):
-    open_copy(window, "flow.ll", "graph.ll")
+    window.open_copy("flow.ll", "graph.ll")
     window.command("Wavelens: Show Control-Flow Graph")
     graph = window.graph
     expect(graph.locator(".block .name")).to_have_text(
@@ -233,5 +192,30 @@ def test_with_no_python_one_message_says_what_to_do_and_the_setting_mends_it(win
 
     window.server.write_settings("Machine", {"wavelens.server.path": str(INSTALLED_SERVER)})
     wait_for_only_server(window, INSTALLED_SERVER)
+    window.server.write_settings("Machine", {})
+    wait_for_only_server(window, "bundled")
+
+
+def test_a_server_that_exits_gets_one_message_that_leads_to_the_log(window):
+    window.open("ballot.ll")
+    wait_for_only_server(window, "bundled")
+    (first,) = window.servers()
+    first.kill()
+    expect(window.notifications).to_have_text([re.compile("exited, and has been restarted")])
+    window.wait_for(lambda: set(window.servers()) - {first})
+    expect(window.status).to_contain_text("wave32")
+    window.page.locator(".notifications-toasts .monaco-button", has_text="Show Log").click()
+    expect(window.page.locator(".panel .view-lines")).to_contain_text(re.compile(r"server\sexited"))
+    window.command("View: Toggle Panel Visibility")
+
+
+def test_a_server_that_cannot_start_gets_one_message(window):
+    window.open("ballot.ll")
+    broken = window.server.programs / "broken"
+    broken.write_text("#!/bin/sh\nexit 3\n")
+    broken.chmod(0o755)
+    window.server.write_settings("Machine", {"wavelens.server.path": str(broken)})
+    expect(window.status).to_contain_text("Wavelens")
+    expect(window.notifications).to_have_text([re.compile("could not start")])
     window.server.write_settings("Machine", {})
     wait_for_only_server(window, "bundled")

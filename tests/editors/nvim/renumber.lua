@@ -1,0 +1,15 @@
+local t = require('support')
+
+t.open('numbered.ll')
+t.type(':Wavelens renumber<CR>')
+t.contains(t.text(), '%2 = add i32 %0, 1')
+t.contains(t.text(), '; preds = %1\n')
+t.type(':Wavelens renumber<CR>')
+t.contains(table.remove(t.notifications), 'already in order')
+
+vim.fn.search('^start')
+vim.lsp.buf.rename('top')
+t.wait_for('the new name', function()
+  return t.text():find('top:')
+end)
+t.contains(t.text(), '; preds = %top\n')

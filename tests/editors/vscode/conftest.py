@@ -1,0 +1,54 @@
+import os
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from tests.editors.code_server import EXTENSION, ROOT, VSIX, CodeServer, chromium_page, is_package_current
+from tests.editors.conftest import copy_of_files
+from tests.editors.vscode_window import Window
+from tests.support import needs
+
+
+@pytest.fixture(scope="package")
+def vsix():
+    if not is_package_current():
+        if not (EXTENSION / "node_modules").exists():
+            needs.missing("the extension: run `npm ci` in editors/vscode")
+        environment = {**os.environ, "PYTHON": sys.executable}
+        subprocess.run([needs.program("npm"), "run", "package"], cwd=EXTENSION, env=environment, check=True)
+    return VSIX
+
+
+@pytest.fixture(scope="package")
+def shared_window(request, tmp_path_factory):
+    launcher, chromium = needs.program("code-server"), needs.program("chromium")
+    workspace = copy_of_files(tmp_path_factory)
+    request.getfixturevalue("vsix")
+    server = CodeServer(launcher, tmp_path_factory.mktemp("vscode"))
+    (server.programs / "python3").symlink_to(Path(sys.executable).resolve())
+    # The server must not import this in place of its own parser.
+    (workspace / "lark.py").write_text("raise SystemExit")
+    with server.running({"editor.wordWrap": "on"}), chromium_page(chromium) as page:
+        yield Window(page, server, workspace, "tensor.ll")
+
+
+@pytest.fixture
+def window(shared_window, tmp_path):
+    yield shared_window
+    shared_window.page.screenshot(path=tmp_path / "last.png")
+    shared_window.press("Escape")
+    shared_window.command("Notifications: Clear All Notifications")
+    if shared_window.page.locator(".tab.dirty").count():
+        shared_window.command("File: Save All Files")
+    shared_window.command("View: Close All Editor Groups")
+    expect(shared_window.page.locator(".tab")).to_have_count(0)
+
+
