@@ -19,8 +19,9 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.editors.code_server import PATIENCE_SECONDS, ROOT, CodeServer, chromium_page
+from tests.editors.code_server import ROOT, CodeServer, chromium_page
 from tests.editors.vscode_window import Window
+from tests.support.waiting import PATIENCE_SECONDS
 
 IMAGES = ROOT / "docs" / "images"
 BARE_WINDOW = {

@@ -5,16 +5,16 @@ import os
 import re
 import signal
 import subprocess
-import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
+from tests.support.waiting import PATIENCE_SECONDS, wait_for
+
 ROOT = Path(__file__).parents[2]
 EXTENSION = ROOT / "editors" / "vscode"
 VSIX = EXTENSION / "wavelens.vsix"
-PATIENCE_SECONDS = 120
 
 QUIET_SETTINGS = {
     "chat.disableAIFeatures": True,
@@ -41,16 +41,6 @@ OFFLINE_CHROMIUM = [
     "--no-first-run",
     "--no-proxy-server",
 ]
-
-
-def wait_for(condition, pause=time.sleep):
-    """Returns the condition's first true value."""
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not (value := condition()):
-        if time.monotonic() > deadline:
-            raise TimeoutError(f"{condition.__qualname__} still gives {value!r}")
-        pause(0.1)
-    return value
 
 
 def is_package_current():

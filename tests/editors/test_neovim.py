@@ -15,6 +15,8 @@ PLUGIN = Path(__file__).parents[2] / "editors" / "nvim"
 
 @pytest.mark.parametrize("name", sorted({script.stem for script in SCRIPTS.glob("*.lua")} - {"support"}))
 def test_session(name, workspace, tmp_path):
+    if name == "compiling":
+        needs.program("llc-22")
     # Installed as the manual says: a link in the package path, and no configuration.
     packages = tmp_path / ".local/share/nvim/site/pack/wavelens/start"
     packages.mkdir(parents=True)

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 import psutil
 from playwright.sync_api import expect
 
-from tests.editors.code_server import PATIENCE_SECONDS, wait_for
+from tests.support.waiting import PATIENCE_SECONDS, wait_for
 
 expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 
@@ -25,6 +25,7 @@ class Window:
         self.cursor = page.locator('.statusbar-item[id="status.editor.selection"]')
         self.notifications = page.locator(".notifications-toasts .notification-list-item-message")
         self.picks = page.locator(".quick-input-list .monaco-list-row")
+        self.isa = page.locator('.monaco-editor[data-uri^="wavelens-isa"]')
         self.suggestions = page.locator(".suggest-widget.visible .monaco-list-row .label-name")
         self.graph = self.webview = page.frame_locator("iframe.webview.ready").frame_locator("#active-frame")
         expect(self.status).to_be_visible()
@@ -115,6 +116,20 @@ class Window:
     def style_of(self, token, name):
         span = self.lines.locator("span > span").filter(has_text=re.compile(rf"^\s*{re.escape(token)}\s*$"))
         return span.first.evaluate("(span, name) => getComputedStyle(span).getPropertyValue(name)", name)
+
+    def marked(self, editor):
+        """The text of the lines that the ISA view marks in an editor, which are those with a left border."""
+        return editor.evaluate(
+            """editor => {
+                const tops = [...editor.querySelectorAll(".view-overlays .cdr")]
+                    .filter(each => getComputedStyle(each).borderLeftWidth === "3px")
+                    .map(each => each.parentElement.style.top);
+                return [...editor.querySelectorAll(".view-line")]
+                    .filter(line => tops.includes(line.style.top))
+                    .map(line => line.textContent.replaceAll("\\u00a0", " ").trim())
+                    .join(" ");
+            }"""
+        )
 
     def block(self, name):
         return self.graph.locator(".block").filter(

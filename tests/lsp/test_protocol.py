@@ -10,7 +10,7 @@ from pygls.lsp.server import LanguageServer
 import wavelens.lsp
 from tests.support.editor import URI, modern_capabilities
 from tests.support.raw_client import DOCUMENT, WHOLE, at, command, raw_client, replacement
-from wavelens.lsp import open_file
+from wavelens.lsp import disk
 from wavelens.lsp.features.structure import MOST_LINES_COLOURED_AT_ONCE
 
 TEXT = """\
@@ -104,8 +104,8 @@ def test_a_file_that_grows_too_large_is_set_aside_until_it_shrinks():
 @pytest.mark.parametrize("uri", ["file:///c%3A/My%20Kernels/a.ll", "file:///C:/My%20Kernels/a.ll"])
 def test_a_uri_with_a_drive_letter_names_its_file_and_comes_back_as_it_was_sent(client, monkeypatch, uri):
     monkeypatch.setattr("pygls.uris.IS_WIN", True)
-    monkeypatch.setattr(open_file, "Path", PureWindowsPath)
-    assert open_file.path_of(uri) == PureWindowsPath(r"C:\My Kernels\a.ll")
+    monkeypatch.setattr(disk, "Path", PureWindowsPath)
+    assert disk.path_of(uri) == PureWindowsPath(r"C:\My Kernels\a.ll")
     client.start(TEXT, modern_capabilities(), uri)
     assert f"({uri}#L4)" in client.result("textDocument/hover", at(4, 4, uri))["contents"]["value"]
     assert client.result("textDocument/definition", at(4, 22, uri))["uri"] == uri

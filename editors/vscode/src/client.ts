@@ -1,10 +1,20 @@
+import * as vscode from "vscode";
 import {
   CloseAction,
   ErrorAction,
   type Executable,
   LanguageClient,
   type LanguageClientOptions,
+  LSPErrorCodes,
+  MessageType,
+  ResponseError,
+  ShowMessageNotification,
 } from "vscode-languageclient/node";
+import { withoutLinks } from "./messages";
+
+export function isCancellation(error: unknown): boolean {
+  return error instanceof ResponseError && error.code === LSPErrorCodes.RequestCancelled;
+}
 
 /** Left to itself, the library shows up to four notifications when a server exits. This one only logs. */
 export class QuietClient extends LanguageClient {
@@ -19,6 +29,11 @@ export class QuietClient extends LanguageClient {
           return { action: CloseAction.DoNotRestart, message: "The server exited." };
         },
       },
+    });
+    // The server's messages may quote a file.
+    this.onNotification(ShowMessageNotification.type, ({ type, message }) => {
+      if (type === MessageType.Info) void vscode.window.showInformationMessage(withoutLinks(message));
+      else void vscode.window.showWarningMessage(withoutLinks(message));
     });
   }
 

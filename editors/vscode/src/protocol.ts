@@ -54,10 +54,41 @@ export interface Graph {
   loops: Loop[];
 }
 
+/** Its line and column count from 0. */
+export interface Source {
+  /** Null if the file was not found. */
+  uri: string | null;
+  path: string;
+  line: number;
+  column: number;
+}
+
+export interface Isa {
+  origin: string;
+  isFromLlc: boolean;
+  isStale: boolean;
+  /** `lineSet` and `source` are indices into the two lists below. */
+  rows: { text: string; lineSet: number; source: number | null }[];
+  lineSets: number[][];
+  sources: Source[];
+}
+
+export interface Compilation {
+  message: string;
+  errors: Range[];
+}
+
+export interface Comparison {
+  message: string;
+  diff: string;
+}
+
 /** The replies to the requests that take a document and a position. */
 export interface Replies {
   "wavelens/target": Target | null;
   "wavelens/settings": { hints: { enabled: boolean } } | null;
+  "wavelens/source": Source | null;
+  "wavelens/isa": Isa | null;
   "wavelens/graph": Graph | null;
 }
 

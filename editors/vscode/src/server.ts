@@ -9,11 +9,12 @@ import {
   RevealOutputChannelOn,
 } from "vscode-languageclient/node";
 import { Choices } from "./choices";
-import { QuietClient } from "./client";
+import { isCancellation, QuietClient } from "./client";
 import { type Environment, findServer, NoServerError } from "./discovery";
+import { reasonOf } from "./messages";
 import { isExecutable, isRecentPython } from "./programs";
-import type { Replies, TargetChoice } from "./protocol";
-import { programSetting, serverSettings } from "./settings";
+import type { Comparison, Replies, TargetChoice } from "./protocol";
+import { llcOptions, programSetting, serverSettings } from "./settings";
 import { withoutLexicalTokens } from "./tokens";
 
 const SELECTOR = ["file", "untitled"].map((scheme) => ({ language: "llvm", scheme }));
@@ -32,6 +33,12 @@ export class Server {
   private readonly changed = new vscode.EventEmitter<void>();
   /** Fires when an answer may differ although no text has changed. */
   readonly onDidChange = this.changed.event;
+  private readonly started = new vscode.EventEmitter<void>();
+  readonly onDidStart = this.started.event;
+  private readonly isaChanged = new vscode.EventEmitter<vscode.Uri>();
+  readonly onDidChangeIsa = this.isaChanged.event;
+  private readonly compared = new vscode.EventEmitter<Comparison>();
+  readonly onDidCompare = this.compared.event;
   private client?: QuietClient;
   private transition = Promise.resolve();
   private readonly choices: Choices;
@@ -43,9 +50,14 @@ export class Server {
       this.choices.followFiles(),
       this.log,
       this.changed,
+      this.started,
+      this.isaChanged,
+      this.compared,
       vscode.workspace.onDidGrantWorkspaceTrust(() => this.restart()),
       vscode.workspace.onDidChangeConfiguration(async (event) => {
-        if (event.affectsConfiguration("wavelens.server")) await this.restart();
+        // The server reads these only as it starts.
+        if (["wavelens.server", "wavelens.llc"].some((each) => event.affectsConfiguration(each)))
+          await this.restart();
         else if (event.affectsConfiguration("wavelens")) await this.sendSettings();
       }),
     );
@@ -123,8 +135,12 @@ export class Server {
       const options = { cwd: this.context.extensionPath };
       this.client = new QuietClient({ command, args, options }, this.options(), () => isUp && this.onExit());
       this.client.onDidChangeState(() => this.changed.fire());
+      this.client.onNotification("wavelens/isaChanged", ({ uri }: { uri: string }) =>
+        this.isaChanged.fire(vscode.Uri.parse(uri)),
+      );
       await this.client.start();
       isUp = true;
+      this.started.fire();
     } catch (error) {
       this.log.error(String(error));
       if (error instanceof NoServerError) void this.explain(error.message);
@@ -155,13 +171,20 @@ export class Server {
       documentSelector: SELECTOR,
       outputChannel: this.log,
       revealOutputChannelOn: RevealOutputChannelOn.Never,
-      initializationOptions: () => serverSettings(configuration()),
+      initializationOptions: () => ({
+        ...serverSettings(configuration()),
+        llc: llcOptions(configuration(), vscode.workspace.isTrusted),
+      }),
       markdown: { isTrusted: false, supportHtml: false },
       middleware: {
         provideDocumentSemanticTokens: async (document, token, next) =>
           this.thinned(await next(document, token)),
         provideDocumentRangeSemanticTokens: async (document, range, token, next) =>
           this.thinned(await next(document, range, token)),
+        executeCommand: async (command, args, next) => {
+          if (command === "wavelens.compareFix") await this.compare(args[0]);
+          else return (await next(command, args)) as unknown;
+        },
         didOpen: async (document, next) => {
           await next(document);
           const choice = this.choices.get(document.uri);
@@ -170,6 +193,14 @@ export class Server {
         },
       },
     };
+  }
+
+  private async compare(finding: unknown): Promise<void> {
+    try {
+      this.compared.fire((await this.execute("wavelens.compareFix", finding)) as Comparison);
+    } catch (error) {
+      if (!isCancellation(error)) void vscode.window.showWarningMessage(reasonOf(error));
+    }
   }
 
   private thinned(tokens: vscode.SemanticTokens | null | undefined): vscode.SemanticTokens | undefined {

@@ -15,6 +15,7 @@ const KEYS = [
   "extendSelect",
   "ignore",
   "unsafeFixes",
+  "sourceMap",
 ];
 const HINT_KEYS = [
   "enabled",
@@ -26,9 +27,16 @@ const HINT_KEYS = [
   "memory",
   "allValues",
 ];
+const LLC_KEYS = ["path", "compileOnSave", "timeoutSeconds", "memoryMegabytes"];
 
 export function serverSettings(configuration: Configuration): Record<string, unknown> {
   return { ...explicit(configuration, "", KEYS), hints: explicit(configuration, "hints.", HINT_KEYS) };
+}
+
+/** Only the user's own values count, so that opening a folder cannot choose a program or make one run. */
+export function llcOptions(configuration: Configuration, isTrusted: boolean): Record<string, unknown> {
+  const values = LLC_KEYS.map((key) => [key, configuration.inspect(`llc.${key}`)?.globalValue] as const);
+  return { ...Object.fromEntries(values.filter(([, value]) => value !== undefined)), enabled: isTrusted };
 }
 
 export function programSetting(configuration: Configuration, key: string): Setting {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import manifest from "../package.json";
-import { serverSettings } from "../src/settings";
+import { llcOptions, serverSettings } from "../src/settings";
 
 function sent(user: Record<string, unknown>, workspace: Record<string, unknown> = {}) {
   return serverSettings({
@@ -28,6 +28,20 @@ test("every setting in the manifest that is not the client's own reaches the ser
   const { hints, ...rest } = sent(Object.fromEntries(keys.map((key) => [key, 1])));
   assert.deepEqual(
     [...Object.keys(rest), ...Object.keys(hints as object).map((key) => `hints.${key}`)],
-    keys.filter((key) => !/^(server|trace)\./.test(key)),
+    keys.filter((key) => !/^(server|trace|llc)\./.test(key)),
   );
+});
+
+test("a workspace has no say in llc, and an untrusted one switches it off", () => {
+  const configuration = {
+    inspect: (key: string) => ({
+      globalValue: key === "llc.path" ? "/mine" : undefined,
+      workspaceValue: "theirs",
+    }),
+  };
+  assert.deepEqual(llcOptions(configuration, true), { path: "/mine", enabled: true });
+  assert.equal(llcOptions(configuration, false).enabled, false);
+  for (const [key, property] of Object.entries(manifest.contributes.configuration.properties)) {
+    if (key.startsWith("wavelens.llc.")) assert.equal((property as { scope?: string }).scope, "machine");
+  }
 });

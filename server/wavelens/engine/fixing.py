@@ -55,7 +55,9 @@ def fixable(results: Iterable[Result], unsafe: bool = False, spare_unused: bool 
     return list(filter(is_wanted, results))
 
 
-def fix_all(analyzer: Analyzer, unsafe: bool = False, rule: str | None = None, spare_unused: bool = True) -> Fixed:
+def fix_all(
+    analyzer: Analyzer, unsafe: bool = False, rule: str | None = None, spare_unused: bool = True
+) -> Fixed:
     """Without `spare_unused`, it shows all that the rules can do, as when comparing them with LLVM."""
     return finish(_fix_in_rounds(analyzer, rule, partial(fixable, unsafe=unsafe, spare_unused=spare_unused)))
 
@@ -68,7 +70,10 @@ def fix_all_as_edits(analyzer: Analyzer, unsafe: bool, rule: str | None) -> Step
 
 
 def _fix_in_rounds(
-    analyzer: Analyzer, rule: str | None, choose: Callable[[Iterable[Result]], list[Result]], history: EditHistory | None = None
+    analyzer: Analyzer,
+    rule: str | None,
+    choose: Callable[[Iterable[Result]], list[Result]],
+    history: EditHistory | None = None,
 ) -> Steps[Fixed]:
     yield from analyzer.work()
     results = analyzer.results()

@@ -23,13 +23,22 @@ class Serialised:
 
 def serialise(slices: Iterable[Sequence[object]], wrapper: object = HOLE) -> Steps[Serialised]:
     """One array of all the slices' items, which must be plain JSON. It may pause after each slice."""
+    return joined(map(items_as_json, slices), wrapper)
+
+
+def joined(slices: Iterable[bytes], wrapper: object = HOLE) -> Steps[Serialised]:
+    """The same, for slices that are already items with commas between them."""
     before, _, after = _dumps(wrapper).rpartition(_dumps(HOLE))
-    pieces = [before + b"["]
+    pieces = []
     for items in slices:
         if items:
-            pieces.append(b"," * (len(pieces) > 1) + _dumps(items)[1:-1])
+            pieces.append(items)
         yield
-    return Serialised([*pieces, b"]" + after])
+    return Serialised([before, b"[", b",".join(pieces), b"]", after])
+
+
+def items_as_json(items: Sequence[object]) -> bytes:
+    return _dumps(items)[1:-1] if items else b""
 
 
 def in_slices(items: Sequence[_T], convert: Callable[[_T], object]) -> Iterator[list[object]]:

@@ -1,18 +1,24 @@
 """Analyses open files in the background, and publishes what is found for the version analysed."""
 
 import asyncio
-from typing import Any
+from pathlib import Path
 
 from lsprotocol import types as lsp
 
 from wavelens.engine.analyzer import Result
 from wavelens.engine.garbage import collector
+from wavelens.ir.debug_info import DebugLines
+from wavelens.lsp.inbox import Json
 from wavelens.lsp.open_file import OpenFile
 from wavelens.lsp.progress import Progress
 from wavelens.lsp.server import Server
 from wavelens.rules.rule import Severity
 
+ISA_CHANGED = "wavelens/isaChanged"
+
 _PAUSE_IN_TYPING_SECONDS = 0.3
+_MOST_SOURCE_LINES = 200
+_RELATED_INFORMATION = "textDocument.publishDiagnostics.relatedInformation"
 _SEVERITIES = {
     Severity.ERROR: lsp.DiagnosticSeverity.Error.value,
     Severity.WARNING: lsp.DiagnosticSeverity.Warning.value,
@@ -29,6 +35,22 @@ class Publisher:
         """Call after any change. Work on the older text stops, but what it finished is kept."""
         self._stop(file)
         file.analysis = self._server.in_background(self._analyse(file))
+
+    def republish(self, file: OpenFile) -> None:
+        """For when there is more to say about the same text. Requests under way go on."""
+        if file.analysis:
+            file.analysis.cancel()
+        file.analysis = self._server.in_background(self._analyse(file))
+
+    def show_new_code(self, file: OpenFile) -> None:
+        self.republish(file)
+        self.announce_code(file)
+
+    def announce_code(self, file: OpenFile) -> None:
+        """Tells the editor that the lenses and the ISA view of the file are out of date."""
+        self._server.refresh_views("codeLens")
+        if file.compiled.is_watched:
+            self._server.protocol.notify_plain(ISA_CHANGED, {"uri": file.uri})
 
     def clear(self, file: OpenFile) -> None:
         self._stop(file)
@@ -48,13 +70,37 @@ class Publisher:
             self._server, "Analysing", lambda: 1 - analyzer.backlog / len(analyzer.document.segments)
         ) as progress:
             await file.run(analyzer.work(), progress.tick)
-        diagnostics = [diagnostic_of(self._server, file, result) for result in analyzer.results()]
+            if file.compiled.has_unread_cache:
+                await self._read_cache(file, progress)
+        build = file.compiled.build
+        results = [*analyzer.results(), *(build.results(analyzer) if build else ())]
+        diagnostics = [diagnostic_of(self._server, file, result) for result in results]
+        if self._server.client.has(_RELATED_INFORMATION):
+            _add_source_lines(self._server, file, results, diagnostics)
         self._server.protocol.notify_plain(
             lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS,
             {"uri": file.uri, "version": file.version, "diagnostics": diagnostics},
         )
         collector.tidy_if_long_ago()
         self._tidying = self._server.in_background(_tidy_at_a_pause())
+
+    async def _read_cache(self, file: OpenFile, progress: Progress) -> None:
+        before = file.compiled.build
+        if problem := await file.run(file.compiled.read_cache(file.analyzer), progress.tick):
+            self._server.warn(problem)
+        if file.compiled.build is not before:
+            self.announce_code(file)
+
+
+def _add_source_lines(server: Server, file: OpenFile, results: list[Result], diagnostics: list[Json]) -> None:
+    debug_lines, sources = DebugLines(file.analyzer.document), server.sources_of(file)
+    for result, diagnostic in zip(results[:_MOST_SOURCE_LINES], diagnostics, strict=False):
+        source = sources.own_line(debug_lines.frames_at(result.span.line, or_nearby=True))
+        if source and source.is_found:
+            place = {"line": source.line - 1, "character": max(source.column - 1, 0)}
+            location = {"uri": Path(source.path).as_uri(), "range": {"start": place, "end": place}}
+            related = {"location": location, "message": source.text or "the source line"}
+            diagnostic.setdefault("relatedInformation", []).insert(0, related)
 
 
 async def _tidy_at_a_pause() -> None:
@@ -63,7 +109,7 @@ async def _tidy_at_a_pause() -> None:
     collector.tidy()
 
 
-def diagnostic_of(server: Server, file: OpenFile, result: Result) -> dict[str, Any]:
+def diagnostic_of(server: Server, file: OpenFile, result: Result) -> Json:
     diagnostic = {
         "range": file.plain_range(result.span),
         "severity": _SEVERITIES[result.rule.severity],
@@ -71,7 +117,7 @@ def diagnostic_of(server: Server, file: OpenFile, result: Result) -> dict[str, A
         "code": result.rule.name,
         "message": result.message,
     }
-    if result.finding.notes and server.client.has("textDocument.publishDiagnostics.relatedInformation"):
+    if result.finding.notes and server.client.has(_RELATED_INFORMATION):
         diagnostic["relatedInformation"] = [
             {"location": {"uri": file.uri, "range": file.plain_range(span)}, "message": message}
             for span, message in result.notes

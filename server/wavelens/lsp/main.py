@@ -9,6 +9,7 @@ from wavelens.lsp.features import (
     code_actions,
     completion,
     hover,
+    machine_code,
     navigation,
     overview,
     structure,
@@ -19,7 +20,6 @@ from wavelens.lsp.transport import serve_stdio
 from wavelens.lsp.workspace import Workspace
 
 _FEATURES = (
-    code_actions,
     hover,
     overview,
     navigation,
@@ -32,7 +32,10 @@ def serve() -> int:
     # pygls logs a traceback for each malformed message, which gets a plain answer or a warning here.
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
     server = Server()
-    synchronisation.register(server, Workspace(server))
+    workspace = Workspace(server)
+    synchronisation.register(server, workspace)
+    code_actions.register(server, workspace.compiler)
+    machine_code.register(server, workspace.compiler)
     for feature in _FEATURES:
         feature.register(server)
     collector.take_over()  # Again, now that the protocol's many classes are loaded.

@@ -3,15 +3,15 @@
 import asyncio
 import time
 from collections.abc import Callable, Generator
-from pathlib import Path
 from typing import Any, TypeVar
 
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
-from pygls.uris import to_fs_path
 
 from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.garbage import collector
+from wavelens.lsp.compiled_code import CompiledCode
+from wavelens.lsp.disk import path_of
 from wavelens.lsp.inbox import Inbox
 from wavelens.lsp.positions import Positions
 from wavelens.text.span import Span
@@ -19,12 +19,6 @@ from wavelens.text.span import Span
 _T = TypeVar("_T")
 _SLICE_SECONDS = 0.004
 _BACKLOG_OF_AN_EDIT = 8
-
-
-def path_of(uri: str) -> Path | None:
-    """None for a document that is not a file, such as an unsaved one."""
-    path = to_fs_path(uri) if uri.startswith("file:") else None
-    return Path(path) if path and "\0" not in path else None
 
 
 class OpenFile(Positions):
@@ -38,6 +32,7 @@ class OpenFile(Positions):
         """Goes up whenever results are outdated: by an edit, by settings, or by closing."""
         self.analysis: asyncio.Task[None] | None = None
         """The background work that ends in this generation's diagnostics."""
+        self.compiled = CompiledCode(self.path)
         self.chosen_mcpu: str | None = None
         self.chosen_wave_size: int | None = None
         self._inbox = inbox
@@ -73,6 +68,12 @@ class OpenFile(Positions):
             await asyncio.wait([self.analysis])
         self.require(generation)
 
+    async def after_reading_cache(self) -> None:
+        """Waits, through any edits, until the code in Triton's cache has been read."""
+        while self.compiled.has_unread_cache and self.analysis and not self.analysis.done():
+            await asyncio.wait([self.analysis])
+
     def require(self, generation: int) -> None:
+        """Refuses the request in hand if it began in an earlier generation."""
         if generation != self.generation:
             raise JsonRpcException("the document changed", code=lsp.LSPErrorCodes.ContentModified)

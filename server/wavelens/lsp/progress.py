@@ -18,11 +18,21 @@ _REPORT_SECONDS = 0.2
 class Progress:
     """A context manager. Call `tick` often; nothing is sent unless the work outlasts a moment."""
 
-    def __init__(self, server: Server, title: str, fraction: Callable[[], float] | None = None) -> None:
+    def __init__(
+        self,
+        server: Server,
+        title: str,
+        fraction: Callable[[], float] | None = None,
+        on_cancel: Callable[[], object] | None = None,
+    ) -> None:
         self._server = server
         self._title = title
         self._fraction = fraction
         self._token = str(uuid4())
+        self._message: str | None = None
+        self._is_cancellable = on_cancel is not None
+        if on_cancel:
+            server.on_progress_cancel[self._token] = on_cancel
         self._due = time.monotonic() + _QUIET_SECONDS
         self._creation: asyncio.Task[None] | None = None
         self._has_begun = False
@@ -34,8 +44,14 @@ class Progress:
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
         self._has_ended = True
         self._fraction = None
+        self._server.on_progress_cancel.pop(self._token, None)
         if self._has_begun:
             self._send(lsp.WorkDoneProgressEnd())
+
+    def describe(self, stage: str) -> None:
+        self._message = stage
+        if self._has_begun:
+            self._send(lsp.WorkDoneProgressReport(message=stage))
 
     def tick(self) -> None:
         if time.monotonic() < self._due or not self._server.client.has("window.workDoneProgress"):
@@ -54,7 +70,14 @@ class Progress:
         except JsonRpcException:
             return
         self._has_begun = True
-        self._send(lsp.WorkDoneProgressBegin(self._title, percentage=self._percentage()))
+        self._send(
+            lsp.WorkDoneProgressBegin(
+                self._title,
+                cancellable=self._is_cancellable or None,
+                message=self._message,
+                percentage=self._percentage(),
+            )
+        )
         if self._has_ended:
             self._send(lsp.WorkDoneProgressEnd())
 

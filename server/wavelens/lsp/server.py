@@ -11,9 +11,11 @@ from pygls.lsp.server import LanguageServer
 
 from wavelens import __version__
 from wavelens.lsp.capabilities import Capabilities
+from wavelens.lsp.disk import path_of
 from wavelens.lsp.open_file import OpenFile
 from wavelens.lsp.protocol import Protocol
 from wavelens.text.span import Edit
+from wavelens.toolchain.sources import Sources
 
 _Handler = TypeVar("_Handler", bound=Callable[[OpenFile, Any], object])
 _PositionHandler = TypeVar("_PositionHandler", bound=Callable[[OpenFile, int, int], object])
@@ -36,6 +38,7 @@ class Server(LanguageServer):
     def __init__(self) -> None:
         super().__init__("wavelens", __version__, protocol_cls=Protocol)
         self.files: dict[str, OpenFile] = {}
+        self.on_progress_cancel: dict[int | str, Callable[[], object]] = {}
         self._tasks: set[asyncio.Task[Any]] = set()
 
     @property
@@ -88,10 +91,18 @@ class Server(LanguageServer):
         document = lsp.OptionalVersionedTextDocumentIdentifier(uri=file.uri, version=file.version)
         return lsp.WorkspaceEdit(document_changes=[lsp.TextDocumentEdit(document, file.text_edits(edits))])
 
-    def refresh_views(self) -> None:
+    def sources_of(self, file: OpenFile) -> Sources:
+        """It remembers what it reads, so it serves one request."""
+        uris = [*(folder.uri for folder in self.workspace.folders.values()), self.workspace.root_uri or ""]
+        roots = list(dict.fromkeys(filter(None, map(path_of, uris))))
+        return Sources(file.path, roots, file.analyzer.settings.source_map)
+
+    def refresh_views(self, *only: str) -> None:
         """Tells the editor that hints, lenses and colours may differ although no text has changed."""
         for capability, method in _REFRESHES.items():
-            if self.client.has(f"workspace.{capability}.refreshSupport"):
+            if capability in (only or _REFRESHES) and self.client.has(
+                f"workspace.{capability}.refreshSupport"
+            ):
                 self.protocol.send_request(method)
 
     def warn(self, message: str) -> None:

@@ -7,6 +7,7 @@ from lsprotocol import types as lsp
 
 from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.garbage import collector
+from wavelens.lsp.compiler import Compiler
 from wavelens.lsp.configuration import Configuration
 from wavelens.lsp.diagnostics import Publisher
 from wavelens.lsp.open_file import OpenFile
@@ -23,6 +24,7 @@ class Workspace:
     def __init__(self, server: Server) -> None:
         self.configuration = Configuration(server)
         self.publisher = Publisher(server)
+        self.compiler = Compiler(server, self.publisher)
         self._server = server
         self._sizes: dict[str, int] = {}
         self._too_large: dict[str, Positions] = {}
@@ -47,6 +49,8 @@ class Workspace:
             self._apply(uri, change)
         if file := self._server.files.get(uri):
             file.version = version
+            if file.compiled.outdate():
+                self.publisher.announce_code(file)
             self.publisher.restart(file)
         elif self._sizes[uri] <= MAX_FILE_BYTES:
             self.open(uri, version, self._too_large[uri].buffer.text)
@@ -62,6 +66,9 @@ class Workspace:
         for file in self._server.files.values():
             settings = self.configuration.settings_for(file.uri)
             if settings != file.analyzer.settings:
+                if settings.claims != file.analyzer.settings.claims:
+                    file.compiled.drop()
+                self.publisher.announce_code(file)
                 file.analyzer.configure(settings)
                 self.publisher.restart(file)
                 self._release(file)
@@ -75,6 +82,9 @@ class Workspace:
             await asyncio.sleep(_SECONDS_BETWEEN_LOOKS_AT_THE_DISK)
             if self.configuration.has_changed_on_disk():
                 self.reconfigure()
+            for file in self._server.files.values():
+                if file.compiled.look_at_disk(file.buffer):
+                    self.publisher.republish(file)
 
     def _apply(self, uri: str, change: lsp.TextDocumentContentChangeEvent) -> None:
         file = self._server.files.get(uri)

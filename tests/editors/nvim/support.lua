@@ -1,6 +1,6 @@
 local M = {}
 
-local PATIENCE_MS = 120000
+local PATIENCE_MS = 180000
 
 M.notifications = {}
 vim.notify = function(message)
@@ -33,6 +33,20 @@ end
 --- As keys, such as `ix<Esc>`. An insertion ends with them.
 function M.type(keys)
   vim.api.nvim_feedkeys(vim.keycode(keys), 'tx', false)
+end
+
+--- Neovim's main loop, which a script keeps from running, is what announces a move of the cursor.
+function M.move(keys)
+  M.type(keys)
+  vim.api.nvim_exec_autocmds('CursorMoved', { buffer = 0 })
+end
+
+--- Returns the buffer of the window on the right, once it holds that text.
+function M.side_window(text)
+  return M.wait_for(text, function()
+    local bufnr = vim.fn.winbufnr(2)
+    return bufnr ~= -1 and M.text(bufnr):find(text, 1, true) and bufnr
+  end)
 end
 
 function M.hints()

@@ -1,17 +1,12 @@
 import os
-import re
-import shutil
 import subprocess
 import sys
-import zipfile
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.editors.code_server import EXTENSION, ROOT, VSIX, CodeServer, chromium_page, is_package_current
+from tests.editors.code_server import EXTENSION, VSIX, CodeServer, chromium_page, is_package_current
 from tests.editors.conftest import copy_of_files
 from tests.editors.vscode_window import Window
 from tests.support import needs
@@ -50,5 +45,3 @@ def window(shared_window, tmp_path):
         shared_window.command("File: Save All Files")
     shared_window.command("View: Close All Editor Groups")
     expect(shared_window.page.locator(".tab")).to_have_count(0)
-
-

@@ -1,21 +1,14 @@
 """Starting the server, and the features for reading a file. The window has only the bundled server."""
 
-import os
 import re
-import shutil
-import subprocess
 import sys
 import zipfile
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.editors.code_server import EXTENSION, ROOT, VSIX, CodeServer, chromium_page, is_package_current
-from tests.editors.vscode_window import Window
-from tests.support import needs
+from tests.editors.code_server import ROOT
 
 pytestmark = pytest.mark.xdist_group("vscode")
 

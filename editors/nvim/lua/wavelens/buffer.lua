@@ -29,6 +29,7 @@ function M.attach(bufnr)
     show_code_lenses(bufnr)
   end
   require('wavelens.target').restore(bufnr)
+  require('wavelens.isa').refresh(bufnr)
 end
 
 return M

@@ -50,6 +50,22 @@ function subcommands.hints(bufnr)
   vim.lsp.inlay_hint.enable(not (are_sent and vim.lsp.inlay_hint.is_enabled({ bufnr = bufnr })), { bufnr = bufnr })
 end
 
+function subcommands.source(bufnr)
+  require('wavelens.source').go(bufnr)
+end
+
+function subcommands.isa(bufnr)
+  require('wavelens.isa').show(bufnr)
+end
+
+function subcommands.compile(bufnr)
+  require('wavelens.compiler').compile(bufnr)
+end
+
+function subcommands.cancel(bufnr)
+  require('wavelens.compiler').cancel(bufnr)
+end
+
 function subcommands.log()
   vim.cmd('botright split + ' .. vim.fn.fnameescape(vim.lsp.log.get_filename()))
 end
@@ -63,7 +79,7 @@ function M.run(words)
   if not subcommand then
     return server.report(('no subcommand `%s`; there are %s'):format(words[1], table.concat(NAMES, ', ')))
   end
-  subcommand(vim.api.nvim_get_current_buf(), vim.list_slice(words, 2))
+  subcommand(require('wavelens.isa').ir_of(vim.api.nvim_get_current_buf()), vim.list_slice(words, 2))
 end
 
 local function target_words()

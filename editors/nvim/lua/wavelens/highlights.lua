@@ -6,6 +6,7 @@ local DIVERGENT = {
 }
 
 local LINKS = {
+  WavelensLinked = 'DiffChange',
   ['@lsp.mod.divergent.llvm'] = 'WavelensDivergent',
   -- Compiler output has `!dbg !12` on nearly every line.
   ['@lsp.type.decorator.llvm'] = 'Comment',

@@ -2,6 +2,7 @@
 local M = {}
 
 local TIMEOUT_MS = 30000
+local NOT_ATTACHED = 'the server is not attached to this buffer; see :checkhealth wavelens'
 
 M.INSTALL_ADVICE = 'Run `pipx install .` in the wavelens repository, or set `cmd`: see :help wavelens-server'
 
@@ -46,7 +47,7 @@ end
 function M.request(bufnr, method, params)
   local client = M.client(bufnr)
   if not client then
-    M.report('the server is not attached to this buffer; see :checkhealth wavelens')
+    M.report(NOT_ATTACHED)
     return false
   end
   local reply, problem = client:request_sync(method, params, TIMEOUT_MS, bufnr)
@@ -55,6 +56,23 @@ function M.request(bufnr, method, params)
     return false
   end
   return true, reply.result
+end
+
+--- Reports a failure, and otherwise calls `on_result`. Neovim drops the reply to a cancelled request.
+---@return integer? id
+function M.request_async(bufnr, method, params, on_result)
+  local client = M.client(bufnr)
+  if not client then
+    return M.report(NOT_ATTACHED)
+  end
+  local _, id = client:request(method, params, function(problem, result)
+    if problem then
+      M.report(problem.message)
+    elseif vim.api.nvim_buf_is_valid(bufnr) then
+      on_result(result ~= vim.NIL and result or nil)
+    end
+  end, bufnr)
+  return id
 end
 
 --- The cursor of a window that shows the buffer, as the server counts it. With none, the first line.

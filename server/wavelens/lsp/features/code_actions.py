@@ -9,13 +9,16 @@ from pygls.exceptions import JsonRpcInvalidParams
 from wavelens.engine.fixing import fix_all_as_edits, fixable
 from wavelens.ide.actions import has_numbering_error, quick_fixes
 from wavelens.ide.rename import renumber_in_steps
+from wavelens.lsp.compiler import Compiler
 from wavelens.lsp.diagnostics import diagnostic_of
+from wavelens.lsp.features.machine_code import comparing_command
 from wavelens.lsp.open_file import OpenFile
 from wavelens.lsp.progress import Progress
 from wavelens.lsp.server import Server, cursor_in, refusal
 
 FIX_ALL = "source.fixAll.wavelens"
 RENUMBER = "source.renumber.wavelens"
+COMPARE = "compare.wavelens"
 APPLY_ALL_FIXES = "wavelens.applyAllFixes"
 APPLY_RENUMBERING = "wavelens.applyRenumbering"
 APPLY_ACTION = "wavelens.applyAction"
@@ -25,19 +28,21 @@ _FIX_ALL_TITLE = "Fix all wavelens findings"
 _RENUMBER_TITLE = "Renumber values"
 
 
-def register(server: Server) -> None:
+def register(server: Server, compiler: Compiler) -> None:
     @server.on_file(
         lsp.TEXT_DOCUMENT_CODE_ACTION,
-        lsp.CodeActionOptions(code_action_kinds=[_QUICK_FIX, FIX_ALL, RENUMBER], resolve_provider=True),
+        lsp.CodeActionOptions(
+            code_action_kinds=[_QUICK_FIX, FIX_ALL, RENUMBER, COMPARE], resolve_provider=True
+        ),
     )
     async def code_actions(file: OpenFile, params: lsp.CodeActionParams) -> list[Any]:
         await file.after_diagnostics()
-        actions = await _actions(server, file, params)
+        actions = await _actions(server, file, params, compiler.is_enabled)
         if server.client.has("textDocument.codeAction.codeActionLiteralSupport"):
             return actions
         # The oldest clients know only commands, so the edit travels to them and back as an argument.
         return [
-            lsp.Command(action.title, APPLY_ACTION, arguments=[_as_argument(file, action)])
+            action.command or lsp.Command(action.title, APPLY_ACTION, arguments=[_as_argument(file, action)])
             for action in actions
         ]
 
@@ -82,7 +87,9 @@ def register(server: Server) -> None:
         )
 
 
-async def _actions(server: Server, file: OpenFile, params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
+async def _actions(
+    server: Server, file: OpenFile, params: lsp.CodeActionParams, can_compile: bool
+) -> list[lsp.CodeAction]:
     only = [getattr(kind, "value", kind) for kind in params.context.only or ()]
 
     def is_wanted(kind: str) -> bool:
@@ -101,6 +108,10 @@ async def _actions(server: Server, file: OpenFile, params: lsp.CodeActionParams)
         else:
             action.edit = server.workspace_edit(file, edits)
         actions.append(action)
+    if can_compile and is_wanted(COMPARE):
+        with_fixes = {each.result.rule: each.result for each in reversed(fixes) if each.result.fix}
+        for command in (comparing_command(file, each) for each in with_fixes.values()):
+            actions.append(lsp.CodeAction(command.title, COMPARE, command=command))
     mends_error = is_wanted(_QUICK_FIX) and has_numbering_error(analyzer, span)
     is_asked_for = params.context.trigger_kind is not lsp.CodeActionTriggerKind.Automatic or bool(only)
     if (mends_error or (is_wanted(RENUMBER) and is_asked_for)) and (

@@ -6,6 +6,7 @@ from lsprotocol import types as lsp
 
 from wavelens.amdgpu.processors import PROCESSORS
 from wavelens.analysis.facts import Facts
+from wavelens.ide.compiled.figures import resources_text
 from wavelens.ide.graph import graph_of
 from wavelens.ide.hints import hints_between
 from wavelens.ide.lines import nearest_function
@@ -18,6 +19,7 @@ from wavelens.lsp.server import Server
 TARGET_REQUEST = "wavelens/target"
 GRAPH_REQUEST = "wavelens/graph"
 SETTINGS_REQUEST = "wavelens/settings"
+SHOW_ISA = "wavelens.showIsa"
 PICK_TARGET = "wavelens.pickTarget"
 
 # In a larger file, lenses are filled in when the editor shows them.
@@ -31,6 +33,7 @@ def register(server: Server) -> None:
 
     @server.on_file(lsp.TEXT_DOCUMENT_CODE_LENS, lsp.CodeLensOptions(resolve_provider=True))
     async def code_lenses(file: OpenFile, _: lsp.CodeLensParams) -> list[Json]:
+        await file.after_reading_cache()
         return await file.run(_code_lenses(file))
 
     @server.feature(lsp.CODE_LENS_RESOLVE)
@@ -84,19 +87,27 @@ def _inlay_hints(server: Server, file: OpenFile, range: lsp.Range) -> Generator[
 def _code_lenses(file: OpenFile) -> Generator[None, None, list[Json]]:
     analyzer, found = file.analyzer, []
     segments = analyzer.document.segments
+    build = file.compiled.build
+    codes = {code.name: code for code in build.functions} if build else {}
     for segment in segments:
         functions = analyzer.document.outline(segment).functions
         for index, source in enumerate(functions):
             if analyzer.target_of(segment).is_amdgpu:
-                line, header = source.header
                 lens: Json = {
-                    "range": file.plain_range(header.span(header.node, segment.start + line)),
+                    "range": file.plain_range(source.header_span.shifted(segment.start)),
                     "data": file.uri,
                 }
                 if len(segments) <= _MAX_SEGMENTS_FOR_FULL_LENSES:
                     title = summary_of(analyzer.facts_in(segment)[index])
                     lens["command"] = {"title": title, "command": PICK_TARGET, "arguments": [file.uri]}
                 found.append(lens)
+                if build and (code := codes.get(source.name or "")):
+                    command = {
+                        "title": resources_text(build, code),
+                        "command": SHOW_ISA,
+                        "arguments": [file.uri],
+                    }
+                    found.append({"range": lens["range"], "command": command})
         yield
     return found
 

@@ -1,14 +1,15 @@
 """Document symbols, folding and semantic tokens."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
-from wavelens.ide.semantic_tokens import MODIFIERS, Colour, Row, Token, token_rows
+from wavelens.engine.steps import Steps
+from wavelens.ide.semantic_tokens import MODIFIERS, Colour, encoded_tokens
 from wavelens.ide.structure import Entry, EntryKind, Fold, entries, folds
-from wavelens.lsp.bulk import HOLE, Serialised, serialise
+from wavelens.lsp.bulk import HOLE, Serialised, joined, serialise
 from wavelens.lsp.inbox import Json
 from wavelens.lsp.open_file import OpenFile
 from wavelens.lsp.server import Server
@@ -16,7 +17,6 @@ from wavelens.lsp.server import Server
 MOST_LINES_COLOURED_AT_ONCE = 100_000
 """Beyond it, a full reply is megabytes after each keystroke, so an editor that can ask for ranges must."""
 
-_ROWS_PER_SLICE = 32
 _LEGEND = lsp.SemanticTokensLegend(
     [colour.name.lower().replace("_member", "Member") for colour in Colour], list(MODIFIERS)
 )
@@ -50,15 +50,13 @@ def register(server: Server) -> None:
             raise JsonRpcException(
                 "ask for a range of a file this large", code=lsp.LSPErrorCodes.ServerCancelled
             )
-        return await file.run(serialise(_encoded(file, token_rows(file.analyzer)), {"data": HOLE}))
+        return await file.run(_tokens(file))
 
     @server.on_file(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE, _LEGEND)
     async def tokens_in_range(file: OpenFile, params: lsp.SemanticTokensRangeParams) -> Serialised:
         start, end = params.range.start, params.range.end
-        rows = token_rows(
-            file.analyzer, start.line, end.line - (end.character == 0 and end.line > start.line)
-        )
-        return await file.run(serialise(_encoded(file, rows), {"data": HOLE}))
+        last_line = end.line - (end.character == 0 and end.line > start.line)
+        return await file.run(_tokens(file, start.line, last_line))
 
 
 def _symbol_kinds(server: Server) -> dict[EntryKind, int]:
@@ -99,29 +97,6 @@ def _fold(fold: Fold) -> dict[str, Any]:
     return {**lines, "kind": lsp.FoldingRangeKind.Comment.value} if fold.is_comment else lines
 
 
-def _encoded(file: OpenFile, rows: Iterator[Row]) -> Iterator[list[int]]:
-    """Five numbers a token, each position counted from the token before."""
-    lines = file.analyzer.document.buffer.lines
-    data: list[int] = []
-    last_line = last_column = 0
-    for count, (line, tokens) in enumerate(rows, 1):
-        if not lines[line].isascii():
-            tokens = list(_in_units(file, lines[line], tokens))
-        down = line - last_line
-        last_line, last_column = line, 0 if down else last_column
-        for column, length, colour, modifiers in tokens:
-            data += down, column - last_column, length, colour, modifiers
-            down, last_column = 0, column
-        if count % _ROWS_PER_SLICE == 0:
-            yield data
-            data = []
-    yield data
-
-
-def _in_units(file: OpenFile, line: str, tokens: list[Token]) -> Iterator[Token]:
-    end = end_in_units = 0
-    for column, length, colour, modifiers in tokens:
-        start = end_in_units + file.length(line[end:column])
-        end = column + length
-        end_in_units = start + file.length(line[column:end])
-        yield start, end_in_units - start, colour, modifiers
+def _tokens(file: OpenFile, first_line: int = 0, last_line: int | None = None) -> Steps[Serialised]:
+    pieces = encoded_tokens(file.analyzer, first_line, last_line, file.length)
+    return joined(map(str.encode, pieces), {"data": HOLE})

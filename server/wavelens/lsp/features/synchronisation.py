@@ -20,6 +20,7 @@ def register(server: Server, workspace: Workspace) -> None:
         options = params.initialization_options
         section = options.get("wavelens", options) if isinstance(options, Mapping) else None
         workspace.configuration.set_editor_settings(section)
+        workspace.compiler.configure(section.get("llc") if isinstance(section, Mapping) else None)
         server.in_background(workspace.watch_disk())
 
     @server.feature(lsp.INITIALIZED)
@@ -45,6 +46,13 @@ def register(server: Server, workspace: Workspace) -> None:
     @server.feature(lsp.TEXT_DOCUMENT_DID_SAVE, lsp.SaveOptions(include_text=False))
     def did_save(params: lsp.DidSaveTextDocumentParams) -> None:
         workspace.reconfigure()
+        if file := server.files.get(params.text_document.uri):
+            workspace.compiler.on_save(file)
+
+    @server.feature(lsp.WINDOW_WORK_DONE_PROGRESS_CANCEL)
+    def cancel_progress(params: lsp.WorkDoneProgressCancelParams) -> None:
+        if cancel := server.on_progress_cancel.get(params.token):
+            cancel()
 
     @server.feature(lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES)
     def did_change_watched_files(_: lsp.DidChangeWatchedFilesParams) -> None:

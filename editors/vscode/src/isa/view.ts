@@ -1,0 +1,115 @@
+/** The machine code beside the IR, as a read-only document. The cursor on each side marks the other. */
+import * as vscode from "vscode";
+import type { Source } from "../protocol";
+import type { Server } from "../server";
+import { Listing } from "./listing";
+
+export const ISA_SCHEME = "wavelens-isa";
+
+const NOT_COMPILED = "; There is no machine code to show. Run Wavelens: Compile.";
+
+function viewOf(ir: vscode.Uri): vscode.Uri {
+  // The manifest gives the language by these endings.
+  const path = /\.ll(ir)?$/.test(ir.path) ? `${ir.path}.isa` : `${ir.path}.ll.isa`;
+  return vscode.Uri.from({ scheme: ISA_SCHEME, path, query: ir.toString() });
+}
+
+/** The IR that a document is, or is the view of. */
+export function irOf(uri: vscode.Uri): vscode.Uri {
+  return uri.scheme === ISA_SCHEME ? vscode.Uri.parse(uri.query) : uri;
+}
+
+function editorsOf(uri: vscode.Uri): vscode.TextEditor[] {
+  return vscode.window.visibleTextEditors.filter(
+    ({ document }) => document.uri.toString() === uri.toString(),
+  );
+}
+
+export class IsaView implements vscode.TextDocumentContentProvider {
+  private readonly changed = new vscode.EventEmitter<vscode.Uri>();
+  readonly onDidChange = this.changed.event;
+  /** By the URI of the IR. */
+  private readonly listings = new Map<string, Listing>();
+  private readonly linked = vscode.window.createTextEditorDecorationType({
+    isWholeLine: true,
+    backgroundColor: new vscode.ThemeColor("wavelens.linkedBackground"),
+    borderColor: new vscode.ThemeColor("focusBorder"),
+    borderStyle: "solid",
+    borderWidth: "0 0 0 3px",
+    overviewRulerColor: new vscode.ThemeColor("focusBorder"),
+    overviewRulerLane: vscode.OverviewRulerLane.Full,
+  });
+
+  constructor(private readonly server: Server) {}
+
+  register(): vscode.Disposable {
+    const refreshAll = () => {
+      for (const { uri } of vscode.workspace.textDocuments)
+        if (uri.scheme === ISA_SCHEME) this.changed.fire(uri);
+    };
+    return vscode.Disposable.from(
+      this.changed,
+      this.linked,
+      vscode.workspace.registerTextDocumentContentProvider(ISA_SCHEME, this),
+      this.server.onDidChangeIsa((ir) => this.changed.fire(viewOf(ir))),
+      this.server.onDidStart(refreshAll),
+      vscode.window.onDidChangeTextEditorSelection(() => this.link()),
+      vscode.window.onDidChangeActiveTextEditor(() => this.link()),
+      vscode.window.onDidChangeVisibleTextEditors(() => this.link()),
+      vscode.workspace.onDidChangeTextDocument(
+        ({ document }) => document.uri.scheme === ISA_SCHEME && this.link(),
+      ),
+      vscode.workspace.onDidCloseTextDocument(({ uri }) => {
+        if (uri.scheme === ISA_SCHEME) this.listings.delete(irOf(uri).toString());
+      }),
+    );
+  }
+
+  async provideTextDocumentContent(uri: vscode.Uri, token: vscode.CancellationToken): Promise<string> {
+    // After a reload, the view may be restored before the IR is.
+    const document = await vscode.workspace.openTextDocument(irOf(uri));
+    const selection = new vscode.Selection(0, 0, 0, 0);
+    const isa = await this.server.ask("wavelens/isa", { document, selection }, token);
+    const listing = isa ? new Listing(isa) : undefined;
+    if (listing) this.listings.set(document.uri.toString(), listing);
+    else this.listings.delete(document.uri.toString());
+    return listing?.text ?? NOT_COMPILED;
+  }
+
+  async show({ document }: vscode.TextEditor): Promise<void> {
+    const uri = viewOf(document.uri);
+    const viewColumn = editorsOf(uri)[0]?.viewColumn ?? vscode.ViewColumn.Beside;
+    await vscode.window.showTextDocument(uri, { viewColumn, preserveFocus: true, preview: false });
+    this.link();
+  }
+
+  sourceAt({ document, selection }: vscode.TextEditor): Source | undefined {
+    return this.listings.get(irOf(document.uri).toString())?.sourceOf(selection.active.line);
+  }
+
+  /** Marks what goes with the cursor of the active editor, on both sides. */
+  private link(): void {
+    const active = vscode.window.activeTextEditor;
+    for (const editor of vscode.window.visibleTextEditors) editor.setDecorations(this.linked, []);
+    if (!active) return;
+    const ir = irOf(active.document.uri);
+    const listing = this.listings.get(ir.toString());
+    const views = editorsOf(viewOf(ir));
+    if (!listing || !views.length) return;
+    const { start, end, active: cursor } = active.selection;
+    const isInView = active.document.uri.scheme === ISA_SCHEME;
+    const others = isInView ? listing.linesOf(cursor.line) : listing.rowsOf(start.line, end.line);
+    if (others.length) this.mark(active, [cursor.line]);
+    for (const editor of isInView ? editorsOf(ir) : views) this.mark(editor, others);
+  }
+
+  private mark(editor: vscode.TextEditor, lines: number[]): void {
+    const ranges = lines.map((line) => new vscode.Range(line, 0, line, 0));
+    editor.setDecorations(this.linked, ranges);
+    const isInSight = (range: vscode.Range) =>
+      editor.visibleRanges.some((visible) => visible.contains(range));
+    if (editor !== vscode.window.activeTextEditor && ranges[0] && !ranges.some(isInSight)) {
+      editor.revealRange(ranges[0], vscode.TextEditorRevealType.InCenter);
+    }
+  }
+}

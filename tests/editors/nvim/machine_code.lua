@@ -1,0 +1,45 @@
+local t = require('support')
+
+vim.lsp.config('wavelens', { settings = { wavelens = { sourceMap = { '/another/machine=' .. vim.fn.getcwd() } } } })
+t.open('cache/scale.llir')
+local ir = vim.api.nvim_get_current_buf()
+
+t.type('/fadd<CR>:Wavelens source<CR>')
+t.equal(vim.fn.expand('%:t'), 'scale.py')
+t.equal(vim.api.nvim_win_get_cursor(0), { 2, 11 })
+t.type('<C-o>')
+t.contains(vim.api.nvim_get_current_line(), 'fadd')
+
+local function marked(bufnr)
+  local marks = vim.api.nvim_buf_get_extmarks(bufnr, vim.api.nvim_create_namespace('wavelens.linked'), 0, -1, {})
+  return table.concat(vim.tbl_map(function(mark)
+    return vim.fn.getbufoneline(bufnr, mark[2] + 1)
+  end, marks), '\n')
+end
+
+t.type(':Wavelens isa<CR>')
+local view = t.side_window('v_add_f32')
+t.contains(t.text(view), 'scale.py:2  return x + x')
+t.contains(marked(view), 'v_add_f32')
+t.move('j')
+t.contains(marked(view), 'global_store_dword')
+assert(not marked(view):find('v_add_f32'))
+
+t.move('<C-w>l/global_load<CR>')
+t.contains(marked(ir), '%value = load')
+t.type('/v_add_f32<CR><CR>')
+t.contains(vim.api.nvim_get_current_line(), '%twice = fadd')
+
+t.type('O; a new line<Esc>')
+t.side_window('has been edited')
+t.equal(marked(view), '')
+t.type('u')
+t.wait_for('current code', function()
+  return not t.text(view):find('has been edited')
+end)
+
+t.type('<C-w>l/global_load<CR>:Wavelens source<CR>')
+t.equal({ vim.fn.expand('%:t'), vim.fn.line('.') }, { 'scale.py', 6 })
+t.type('<C-o><C-w>lq')
+t.equal(marked(ir), '')
+t.equal(t.notifications, {})

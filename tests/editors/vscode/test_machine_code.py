@@ -1,0 +1,103 @@
+"""From a line of IR to its source and to its machine code."""
+
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support import needs
+from tests.support.samples import ROW_SHARE
+from tests.support.slow_llc import SlowLlc
+
+pytestmark = pytest.mark.xdist_group("vscode")
+
+
+@pytest.fixture
+def use_llc(window):
+    """Sets the user's llc, and waits for the restart that this causes."""
+
+    def use(path, **options):
+        before = set(window.servers())
+        settings = {f"wavelens.llc.{key}": value for key, value in {"path": path, **options}.items() if value}
+        window.server.write_settings("Machine", settings)
+        window.wait_for(lambda: set(window.servers()) - before)
+
+    yield use
+    use(None)
+
+
+def test_a_cached_kernel_leads_to_its_source(window):
+    window.open("cache/scale.llir")
+    expect(window.status).to_contain_text("gfx942, wave64")
+    hover = window.hover("fadd")
+    expect(hover).to_contain_text("scale.py:2 in doubled, inlined at scale.py:7")
+    expect(hover).to_contain_text("v_add_f32")
+    window.press("Escape")
+    window.command("Wavelens: Go to Source")
+    expect(window.page.locator(".tab.active")).to_contain_text("scale.py")
+    expect(window.cursor).to_contain_text("Ln 2, Col 12")
+
+
+def test_each_side_of_the_isa_view_marks_the_other_also_after_a_reload(window):
+    window.open("cache/scale.llir")
+    window.editor.locator(".codelens-decoration a", has_text="VGPRs").click()
+    expect(window.isa).to_contain_text("v_add_f32")
+    window.go_to("fadd")
+    window.wait_for(lambda: re.fullmatch(r"v_add_f32.*", window.marked(window.isa)))
+    window.isa.get_by_text("global_load_dword").click()
+    window.wait_for(lambda: "%value = load" in window.marked(window.editor))
+
+    window.reload()
+    window.isa.get_by_text("v_add_f32").click()
+    window.wait_for(lambda: re.fullmatch(r"%twice = fadd.*", window.marked(window.editor)))
+    window.command("Wavelens: Go to Source")
+    expect(window.cursor).to_contain_text("Ln 2, Col 12")
+
+
+def test_a_compiler_error_lands_on_its_line_and_mended_code_is_shown(window, use_llc):
+    window.open_copy("rejected.ll", "compiled.ll")
+    expect(window.status).to_contain_text("gfx942")
+    use_llc(needs.program("llc-22"), compileOnSave=True)
+    window.command("Wavelens: Compile")
+    expect(window.notifications.filter(has_text="rejects line 4")).to_be_visible()
+    expect(window.squiggles("error").first).to_be_attached()
+    expect(window.hover("llvm.sin")).to_contain_text("compiler-error")
+
+    window.press("Escape")
+    window.go_to("sin.f64")
+    window.press("Backspace", "Delete", "Delete")
+    window.type("fabs")
+    assert "@llvm.fabs.f64" in window.saved_text()
+    expect(window.editor.locator(".codelens-decoration")).to_contain_text("no spills")
+    expect(window.squiggles("error")).to_have_count(0)
+    window.command("Wavelens: Show ISA")
+    expect(window.isa).to_contain_text("v_mul_f64")
+
+    (window.folder / "share.ll").write_text(ROW_SHARE)
+    window.open("share.ll")
+    expect(window.squiggles("info").first).to_be_attached()
+    window.quick_fixes("%shared").filter(has_text="fix buys").first.click(force=True)
+    expect(window.page.locator('.monaco-editor[data-uri^="wavelens-diff"]')).to_contain_text("row_share")
+
+
+def test_a_workspace_cannot_choose_llc_and_cancelling_ends_it(window, use_llc):
+    mine, theirs = SlowLlc(window.server.programs / "mine"), SlowLlc(window.folder / "theirs")
+    settings = window.folder / ".vscode" / "settings.json"
+    settings.parent.mkdir()
+    wishes = {"wavelens.llc.path": str(theirs.path), "wavelens.llc.compileOnSave": True}
+    settings.write_text(json.dumps({**wishes, "wavelens.mcpu": "gfx90a"}))
+    window.open_copy("flow.ll", "cancelled.ll")
+    expect(window.status).to_contain_text("gfx90a")
+    use_llc(str(mine.path), timeoutSeconds=1000)
+    window.type(" ")
+    window.saved_text()
+    expect(window.hover("%next, %limit")).to_contain_text("divergent")
+    assert not mine.was_started
+
+    window.command("Wavelens: Compile")
+    window.wait_for(mine.compiling)
+    window.page.locator(".notifications-toasts .monaco-button", has_text="Cancel").click()
+    window.wait_for(lambda: not mine.compiling())
+    assert not theirs.was_started
+    settings.unlink()
