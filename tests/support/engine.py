@@ -21,8 +21,8 @@ def findings(text, rules=None, **settings):
 
 
 def fixed(text, rules=None, unsafe=True, **settings):
-    """The text after fix-all."""
-    return fix_all(analyzer_of(text, rules, **settings), unsafe).text
+    """The text after fix-all, in unused code too, so that a short input needs no use of its result."""
+    return fix_all(analyzer_of(text, rules, **settings), unsafe, spare_unused=False).text
 
 
 def fixed_one_by_one(text, rules=None, **settings):

@@ -18,6 +18,8 @@ import { llcOptions, programSetting, serverSettings } from "./settings";
 import { withoutLexicalTokens } from "./tokens";
 
 const SELECTOR = ["file", "untitled"].map((scheme) => ({ language: "llvm", scheme }));
+// The library would send a missing token as a second parameter.
+const NEVER_CANCELLED = new vscode.CancellationTokenSource().token;
 const STEADY_AFTER_MS = 3 * 60_000;
 
 export function isServed(document: vscode.TextDocument): boolean {
@@ -87,7 +89,7 @@ export class Server {
   async ask<Method extends keyof Replies>(
     method: Method,
     editor: Pick<vscode.TextEditor, "document" | "selection"> | undefined,
-    token?: vscode.CancellationToken,
+    token = NEVER_CANCELLED,
   ): Promise<Replies[Method] | null | undefined> {
     await this.transition;
     if (!editor || editor.document.isClosed) return null;
@@ -100,13 +102,13 @@ export class Server {
     try {
       return await this.client?.sendRequest<Replies[Method]>(method, parameters, token);
     } catch (error) {
-      if (!token?.isCancellationRequested) this.log.warn(`${method}: ${String(error)}`);
+      if (!token.isCancellationRequested) this.log.warn(`${method}: ${String(error)}`);
       return undefined;
     }
   }
 
   /** Throws an error with the server's reason if it refuses. */
-  async execute(command: string, argument: unknown, token?: vscode.CancellationToken): Promise<unknown> {
+  async execute(command: string, argument: unknown, token = NEVER_CANCELLED): Promise<unknown> {
     await this.transition;
     if (!this.isRunning) throw new Error("The server is not running. Run Wavelens: Restart Server.");
     return this.client?.sendRequest(ExecuteCommandRequest.type, { command, arguments: [argument] }, token);

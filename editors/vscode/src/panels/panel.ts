@@ -29,8 +29,11 @@ export abstract class Panel<Outgoing, Incoming> {
 
   register(): vscode.Disposable {
     return vscode.window.registerWebviewPanelSerializer(`wavelens.${this.page.name}`, {
-      deserializeWebviewPanel: (panel) =>
-        Promise.resolve(this.panel ? void panel.dispose() : this.adopt(panel)),
+      deserializeWebviewPanel: (panel) => {
+        if (this.panel) panel.dispose();
+        else this.adopt(panel);
+        return Promise.resolve();
+      },
     });
   }
 

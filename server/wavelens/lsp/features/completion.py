@@ -54,6 +54,7 @@ def _item(client: Capabilities, item: Item, place: int, replaced: dict[str, Any]
     takes_tag = _DEPRECATED in client.values("textDocument.completion.completionItem.tagSupport.valueSet")
     optional = {
         "detail": item.detail,
+        "preselect": item.is_exact and client.has("textDocument.completion.completionItem.preselectSupport"),
         "documentation": item.documentation,
         "tags": [_DEPRECATED] * (item.is_deprecated and takes_tag),
     }
