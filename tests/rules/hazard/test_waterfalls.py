@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from tests.rules.hazard.descriptors import DECLARATIONS, descriptor_functions
+from tests.support.compiling import by_name, compile_each
 from tests.support.engine import findings, fixed
 
 POINTER = "ptr addrspace(8)"
@@ -58,6 +60,36 @@ def test_each_kind_of_descriptor(cpu, llvm):
     assert len(warned) >= len(CALLS)
     assert warned == with_loops(llvm, text, cpu)
     assert not with_loops(llvm, fixed(text, "waterfall-loop", mcpu=cpu), cpu)
+
+
+GPUS = ("gfx942", "gfx1030", "gfx1100", "gfx1200")
+HSA = "amdgcn-amd-amdhsa"
+
+
+def test_generated_descriptors(llvm, capsys):
+    """The warnings match llc's loops, and each fix removes the loop. docs/registers.md has the figures."""
+    warned, looping, still_looping, fix_count = set(), set(), [], 0
+    for seed, cpu in enumerate(GPUS, 100):
+        functions = descriptor_functions(250, seed, has_images=cpu != "gfx942")
+        text = "".join(functions.values()) + DECLARATIONS
+        outcomes = compile_each(llvm, functions, cpu, DECLARATIONS, HSA)
+        assert not [each.error for each in outcomes.values() if each.error]
+        looping |= {(cpu, name) for name, each in outcomes.items() if each.waterfall_loops}
+        found = findings(text, "waterfall-loop", mcpu=cpu)
+        warned |= {(cpu, result.function) for result in found}
+        fixable = {result.function: functions[result.function] for result in found[::3] if result.fix}
+        after = by_name(fixed("".join(fixable.values()), "waterfall-loop", mcpu=cpu))
+        outcomes = compile_each(llvm, after, cpu, DECLARATIONS, HSA)
+        still_looping += [after[name] for name, each in outcomes.items() if any(each)]
+        fix_count += len(after)
+    precision, recall = (len(warned & looping) / len(each) for each in (warned, looping))
+    with capsys.disabled():
+        print(f"\n{len(looping)} loops, {len(warned)} warnings, {len(warned & looping)} in common")
+        print(f"precision {precision:.1%}, recall {recall:.1%}; {fix_count} fixes compiled")
+    assert precision >= 0.98
+    assert recall >= 0.95
+    assert fix_count > 100
+    assert not still_looping, "".join(still_looping)
 
 
 def test_an_offset_by_wave_still_loops(llvm):

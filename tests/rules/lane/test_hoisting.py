@@ -6,12 +6,14 @@ RULE = "hoistable-lane-read"
 
 def test_operations_keep_their_flags_and_metadata_and_the_read_its_token():
     def text(*lines):
-        return function_text("float @f(float %x)", [*lines, "ret float %r"]) + "!0 = !{float 2.5}\n"
+        return (
+            function_text("float @f(float %x)", [*lines, "ret float %r"], "gfx1200") + "!0 = !{float 2.5}\n"
+        )
 
     token = "%token = call token @llvm.experimental.convergence.anchor()"
     bundle = '[ "convergencectrl"(token %token) ]'
     before = text(
-        "%third = fdiv arcp float %x, 3.0, !fpmath !0",
+        "%third = fmul arcp float %x, 3.0, !fpmath !0",
         "%negated = fneg nnan float %third",
         token,
         f"%r = tail call noundef float @@readlane.f32(float noundef %negated, i32 1) {bundle}",
@@ -19,7 +21,7 @@ def test_operations_keep_their_flags_and_metadata_and_the_read_its_token():
     assert fixed(before, RULE) == text(
         token,
         f"%r.x = call float @@readlane.f32(float %x, i32 1) {bundle}",
-        "%r.third = fdiv arcp float %r.x, 3.0, !fpmath !0",
+        "%r.third = fmul arcp float %r.x, 3.0, !fpmath !0",
         "%r = fneg nnan float %r.third",
     )
 

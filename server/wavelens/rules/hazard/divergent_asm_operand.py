@@ -1,81 +1,63 @@
-import re
 from collections.abc import Iterator
 
-from wavelens.amdgpu.catalogue import IfDivergent
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.live_code import is_reached
-from wavelens.analysis.uniformity.verdicts import Uniformity
-from wavelens.ir.instructions import Call, Operand
-from wavelens.ir.values import InlineAsm
-from wavelens.rules.hazard.disagreement import disagreement_in
-from wavelens.rules.hazard.support.scalar_operands import is_held_by_lane, read_first_lane
-from wavelens.rules.hazard.support.why import chain_notes
-from wavelens.rules.rule import Finding, Severity, call_check
-from wavelens.syntax import types
+from wavelens.analysis.registers.scalar_uses import Otherwise
+from wavelens.rules.hazard.support.agreement import may_disagree
+from wavelens.rules.hazard.support.scalar_operands import (
+    finding_for,
+    first_lane_fix,
+    live_unmet_uses,
+    state_of,
+)
+from wavelens.rules.rule import Finding, Severity, function_check
 
-_NAMED_SCALAR = re.compile(r"\{s(\d+|\[\d+(:\d+)?\])\}")
+_OUTCOMES = {
+    Otherwise.SUBSTITUTES: "llc puts a vector register in its place",
+    Otherwise.FAILS: "llc stops at an illegal copy",
+    Otherwise.READS_ONE_LANE: "one lane's value is used for the whole wave",
+}
 
 
-@call_check("asm", severity=Severity.WARNING)
-def divergent_asm_operand(call: Call, facts: Facts) -> Iterator[Finding]:
-    """Inline assembly asks for a divergent value in a scalar register.
+@function_check(Severity.WARNING)
+def divergent_asm_operand(facts: Facts) -> Iterator[Finding]:
+    """Inline assembly asks for a scalar register, and the value is in a vector one.
 
-    For `"s"`, llc silently substitutes a vector register, so the instruction fails to assemble or means
+    For `"s"`, llc silently substitutes the vector register, so the instruction fails to assemble or means
     something else. For a named register such as `"{s4}"` it stops at an illegal copy, and for `"{m0}"` it
-    takes one lane's value. `readfirstlane` gives a real scalar, which is right if all lanes agree.
+    takes one lane's value. The first two also happen to a uniform value that the vector unit computed or
+    that came from LDS.
+
+    `readfirstlane` gives a real scalar. That fix is safe for a uniform value, unsafe for a divergent one,
+    and not offered where the lanes certainly differ.
 
     GPUs: all.
 
-    Not when: the value is an `i1`, whose lane mask does live in scalar registers, or is divergent only by
-    assumption, as for `waterfall-loop`.
+    Not when: the value is an `i1`, whose lane mask does live in scalar registers, or may yet turn out
+    scalar, as for `waterfall-loop`.
 
     Before:
-        define amdgpu_kernel void @nap() {
-          %id = call i32 @llvm.amdgcn.workitem.id.x()
-          call void asm sideeffect "s_sleep_var $0", "s"(i32 %id)
+        define amdgpu_kernel void @nap(ptr addrspace(3) %shared) {
+          call void @llvm.amdgcn.s.barrier()
+          %time = load i32, ptr addrspace(3) %shared
+          call void asm sideeffect "s_sleep_var $0", "s"(i32 %time)
           ret void
         }
 
     After:
-        define amdgpu_kernel void @nap() {
-          %id = call i32 @llvm.amdgcn.workitem.id.x()
-          %uniform = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %id)
+        define amdgpu_kernel void @nap(ptr addrspace(3) %shared) {
+          call void @llvm.amdgcn.s.barrier()
+          %time = load i32, ptr addrspace(3) %shared
+          %uniform = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %time)
           call void asm sideeffect "s_sleep_var $0", "s"(i32 %uniform)
           ret void
         }
     """
-    assembly = call.callee
-    if not isinstance(assembly, InlineAsm):
-        return
-    for constraint, argument in zip(_input_constraints(assembly), call.arguments, strict=False):
-        outcome = _outcome(constraint, argument, facts)
-        if outcome and is_reached(call, facts):
-            yield Finding(
-                argument,
-                f'`{argument.text}` is divergent, but `"{constraint}"` needs a scalar; {outcome}',
-                read_first_lane(call, argument, facts),
-                chain_notes(facts, argument),
-            )
-
-
-def _input_constraints(assembly: InlineAsm) -> list[str]:
-    """One for each argument. An input that is tied to an output takes that output's."""
-    constraints = assembly.constraints.split(",")
-    outputs = {str(place): each.lstrip("=&") for place, each in enumerate(constraints) if each[:1] == "="}
-    inputs = (each for each in constraints if "*" in each or not each.startswith(("=", "~", "!")))
-    return [outputs.get(each, each) for each in inputs]
-
-
-def _outcome(constraint: str, argument: Operand, facts: Facts) -> str | None:
-    if argument.type.scalar is types.I1:
-        return None
-    if constraint == "{m0}":
-        is_divergent = facts.get(Uniformity).is_certainly_divergent(argument)
-        return (
-            IfDivergent.ONE_LANE.value
-            if is_divergent and disagreement_in(facts).differs_at(argument)
-            else None
-        )
-    if not ((constraint == "s" or _NAMED_SCALAR.fullmatch(constraint)) and is_held_by_lane(argument, facts)):
-        return None
-    return "llc puts a vector register in its place" if constraint == "s" else "llc stops at an illegal copy"
+    for unmet in live_unmet_uses(facts, lambda use: use.is_for_assembly):
+        use = unmet.use
+        assert use.operand
+        if use.otherwise is Otherwise.READS_ONE_LANE and not may_disagree(use.operand, facts):
+            continue
+        joint = "but" if unmet.placement.is_divergent else "and"
+        need = f'{joint} `"{use.role}"` needs a scalar'
+        message = f"`{use.operand.text}` {state_of(unmet)}, {need}; {_OUTCOMES[use.otherwise]}"
+        yield finding_for(unmet, message, first_lane_fix(unmet, facts), facts)

@@ -1,58 +1,96 @@
 from collections.abc import Iterator
 
-from wavelens.amdgpu.catalogue import IfDivergent
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.launch import Convention, launch_of
-from wavelens.analysis.live_code import is_live
-from wavelens.ir.instructions import Call
-from wavelens.rules.hazard.support.scalar_operands import divergent_scalars, is_held_by_lane, read_first_lane
-from wavelens.rules.hazard.support.why import chain_notes
-from wavelens.rules.rule import Finding, Severity, call_check
+from wavelens.analysis.registers.scalar_uses import Otherwise
+from wavelens.analysis.registers.unmet import Unmet
+from wavelens.ir.constants import is_all_zero_bits, zero
+from wavelens.ir.instructions import Call, Operand
+from wavelens.rewrite.plan import Fix
+from wavelens.rewrite.rewriter import Rewriter, Source, typed
+from wavelens.rules.hazard.support.agreement import may_disagree
+from wavelens.rules.hazard.support.scalar_operands import (
+    finding_for,
+    first_lane_fix,
+    live_unmet_uses,
+    state_of,
+    subject_of,
+)
+from wavelens.rules.rule import Finding, Severity, function_check
+from wavelens.rules.shared.named_arguments import NamedArguments
 
-_GRAPHICS = (Convention.SHADER, Convention.CALLABLE_SHADER)
+_DIVERGENT_LOOP = "the compiler emits a waterfall loop, with one pass for each distinct value"
+_UNIFORM_LOOP = "the compiler emits a waterfall loop"
 _FAILURE = "it needs a waterfall loop; in a shader, llc 22 fails on that unless it uses GlobalISel"
 
 
-@call_check("*buffer.*", "image.*", severity=Severity.WARNING)
-def waterfall_loop(call: Call, facts: Facts) -> Iterator[Finding]:
-    """A descriptor, a sampler or a scalar offset is divergent, so llc wraps the access in a loop.
+@function_check(Severity.WARNING)
+def waterfall_loop(facts: Facts) -> Iterator[Finding]:
+    """A descriptor, sampler, scalar offset or callee is in vector registers, so llc wraps its use in a loop.
 
     The hardware reads these from scalar registers. llc keeps the meaning with a waterfall loop: it takes one
-    lane's value, runs the access for the lanes that share it, and repeats until none is left. It does so even
-    where all lanes happen to agree, as on `id / 64`, and then `readfirstlane` removes the loop. If they do
-    not agree, that fix changes the result, so it is unsafe.
+    lane's value, runs the access for the lanes that share it, and repeats until none is left. It does so for
+    a divergent value, and also for a uniform one that the vector unit computed or that came from LDS. The
+    descriptor inside an `addrspace(7)` pointer counts, and so does that of an `s.buffer.load` with a
+    divergent offset. `docs/registers.md` says which values are where.
+
+    | The value | Fix |
+    |---|---|
+    | is uniform | `readfirstlane`, which is safe |
+    | is an offset that differs by lane | Add it to the vector offset; unsafe, as that is range-checked |
+    | certainly differs, and is not an offset | None: the loop is needed |
+    | is otherwise divergent, such as `id / 64` | `readfirstlane`; unsafe, since the lanes must agree |
 
     For a scalar offset in a shader, LLVM 22's default instruction selector forgets the loop, and llc stops at
     an illegal instruction.
 
-    GPUs: all.
+    GPUs: all. What the scalar unit can compute depends on the GPU, floats above all.
 
-    Not when: the value is divergent only by assumption, such as a call's result or a load from private
-    memory, or comes from an argument of a function that is likely to be inlined. Dead code is left alone. llc
-    may also loop over a uniform value that it happens to compute in a vector register, which is not reported.
+    Not when: inlining or the promotion of variables to registers may make the value uniform, as for a load
+    from private memory or an argument of an internal function. Nor when llc is likely to insert the
+    `readfirstlane` by itself, ahead of a long scalar computation. Dead code is left alone.
 
     Before:
-        define amdgpu_ps float @fetch(<4 x i32> inreg %buffer, i32 %offset) {
-          %x = call float @llvm.amdgcn.raw.buffer.load.f32(<4 x i32> %buffer, i32 0,
-              i32 %offset, i32 0)
+        define amdgpu_ps float @fetch(ptr addrspace(3) inreg %table, i32 %offset) {
+          %buffer = load <4 x i32>, ptr addrspace(3) %table
+          %x = call float @llvm.amdgcn.raw.buffer.load.f32(<4 x i32> %buffer, i32 %offset, i32 0, i32 0)
           ret float %x
         }
 
     After:
-        define amdgpu_ps float @fetch(<4 x i32> inreg %buffer, i32 %offset) {
-          %x.uniform = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %offset)
-          %x = call float @llvm.amdgcn.raw.buffer.load.f32(<4 x i32> %buffer, i32 0,
-              i32 %x.uniform, i32 0)
+        define amdgpu_ps float @fetch(ptr addrspace(3) inreg %table, i32 %offset) {
+          %buffer = load <4 x i32>, ptr addrspace(3) %table
+          %x.uniform = call <4 x i32> @llvm.amdgcn.readfirstlane.v4i32(<4 x i32> %buffer)
+          %x = call float @llvm.amdgcn.raw.buffer.load.f32(<4 x i32> %x.uniform, i32 %offset, i32 0, i32 0)
           ret float %x
         }
     """
-    for noun, argument in divergent_scalars(call, facts, IfDivergent.WATERFALL):
-        if is_held_by_lane(argument, facts) and is_live(call, facts):
-            fails = noun == "scalar offset" and facts.get(launch_of).convention in _GRAPHICS
-            outcome = _FAILURE if fails else IfDivergent.WATERFALL.value
-            yield Finding(
-                argument,
-                f"the {noun} `{argument.text}` is divergent, so {outcome}",
-                read_first_lane(call, argument, facts),
-                chain_notes(facts, argument),
-            )
+    for unmet in live_unmet_uses(
+        facts, lambda use: use.otherwise is Otherwise.LOOPS or use.role == "soffset"
+    ):
+        outcome = _DIVERGENT_LOOP if unmet.placement.is_divergent else _UNIFORM_LOOP
+        outcome = _FAILURE if unmet.use.otherwise is Otherwise.FAILS else outcome
+        message = f"{subject_of(unmet.use)} {state_of(unmet)}, so {outcome}"
+        yield finding_for(unmet, message, _fix(unmet, facts), facts)
+
+
+def _fix(unmet: Unmet, facts: Facts) -> Fix | None:
+    offset = unmet.use.operand if unmet.use.role == "soffset" else None
+    if offset and unmet.placement.is_divergent and may_disagree(offset, facts):
+        return _moved_to_vector_offset(offset, facts)
+    return first_lane_fix(unmet, facts)
+
+
+def _moved_to_vector_offset(offset: Operand, facts: Facts) -> Fix | None:
+    access = offset.user
+    assert isinstance(access, Call)
+    vector_offset = NamedArguments(access).get("voffset")
+    if vector_offset is None or vector_offset.type is not offset.type:
+        return None
+    rewrite = Rewriter(facts)
+    total: Source = offset
+    if not is_all_zero_bits(vector_offset.value):
+        total = rewrite.insert(access, "offset", offset.type, f"add {typed(vector_offset)}, {offset.text}")
+    rewrite.set_operand(vector_offset, total)
+    rewrite.set_operand(offset, zero(offset.type))
+    risk = "the vector offset is range-checked and swizzled, and the scalar one may not be"
+    return rewrite.fix(f"Move {offset.text} to the vector offset", risk)

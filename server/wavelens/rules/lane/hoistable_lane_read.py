@@ -17,9 +17,11 @@ def hoistable_lane_read(call: Call, facts: Facts) -> Finding | None:
     `permlane64` moves above `bitcast` only. LLVM needs the other operand to be a constant, an argument or
     an always-uniform call; this rule takes any that the uniformity analysis proves.
 
-    The fix is unsafe where it may be slower: an operand that may be in a vector register puts the result
-    in one too; a cast from a wider type takes more reads; and a `readfirstlane` that reaches a scalar is
-    removed next, which is left to the user as in `uniform-readfirstlane`.
+    The fix is unsafe where it may be slower. If the GPU's scalar unit lacks the operation, as most lack
+    `fmul` and `fptoui`, or the other operand may be in a vector register, the result ends up in a vector
+    register too, and a descriptor made from it gets a waterfall loop. A cast from a wider type takes more
+    reads. And a `readfirstlane` that reaches a scalar is removed next, which is left to the user as in
+    `uniform-readfirstlane`.
 
     GPUs: all. Casts from 16-bit types need gfx8 or later.
 

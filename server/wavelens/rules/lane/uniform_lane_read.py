@@ -1,8 +1,10 @@
+from wavelens.amdgpu.calls import is_call_to
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.ir.instructions import Call
 from wavelens.rules.lane.support.uniform_values import needless_move
 from wavelens.rules.rule import Finding, combine
+from wavelens.rules.shared.scalar_results import risk_of_following
 
 
 @combine("readlane", "permlane64", "wave.shuffle")
@@ -11,6 +13,9 @@ def uniform_lane_read(call: Call, facts: Facts) -> Finding | None:
 
     If the value is uniform where the call uses it, it does not matter which lane is read, so the call can
     give way to its operand.
+
+    A `readlane` also moves the value to a scalar register. So the fix is unsafe if the value may be in a
+    vector one, as after a load from LDS, and goes on to a descriptor or another scalar operand.
 
     GPUs: all. The rule does not need the GPU to be known.
 
@@ -36,4 +41,5 @@ def uniform_lane_read(call: Call, facts: Facts) -> Finding | None:
     data = call.arguments[0]
     if not facts.get(Uniformity).is_uniform(data):
         return None
-    return needless_move(call, facts, data)
+    risk = risk_of_following(call, data, facts) if is_call_to(call, "readlane") else None
+    return needless_move(call, facts, data, risk)

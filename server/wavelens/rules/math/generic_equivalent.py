@@ -7,6 +7,7 @@ from wavelens.rewrite.rewriter import Rewriter, Source, typed
 from wavelens.rules.math.support.generic_names import generic_name
 from wavelens.rules.math.support.operands import is_beyond_folding
 from wavelens.rules.rule import Finding, combine
+from wavelens.rules.shared.scalar_results import risk_of_following
 from wavelens.syntax import types
 
 _ALL_CLASSES = 0x3FF
@@ -70,4 +71,5 @@ def _generic_class_test(call: Call, facts: Facts) -> Finding | None:
         return None
     classes = rewrite.insert(call, "classes", mask.type, f"and {typed(mask)}, {_ALL_CLASSES}")
     rewrite.redefine(call, f"icmp ne {typed(classes)}, 0")
-    return Finding(call, "`undef` may be of any class in the mask", rewrite.fix("Test the mask alone"))
+    fix = rewrite.fix("Test the mask alone", risk_of_following(call, mask, facts))
+    return Finding(call, "`undef` may be of any class in the mask", fix)

@@ -8,6 +8,7 @@ from wavelens.ir.instructions import Call, Instruction
 from wavelens.rewrite.rewriter import Rewriter, typed
 from wavelens.rules.rule import Finding, Note, combine
 from wavelens.rules.shared.replacing import shown
+from wavelens.rules.shared.scalar_results import risk_of_following
 from wavelens.rules.wave.support.masks import holds_every_lane
 
 
@@ -18,6 +19,9 @@ def uniform_ballot(call: Call, facts: Facts) -> Finding | None:
     All active lanes vote alike, and at least one is active, so the mask is nonzero exactly when the
     condition holds. `!= 0` becomes the condition and `== 0` its negation, also through a `zext` or `trunc`
     that keeps every lane's bit. The ballot goes once nothing else uses it.
+
+    The ballot also moves the condition to the scalar unit. So the fix is unsafe if the vector unit may make
+    the comparison, and the outcome chooses a descriptor or another scalar operand.
 
     GPUs: all. An `i32` ballot needs the wave size to be known as 32.
 
@@ -54,10 +58,11 @@ def uniform_ballot(call: Call, facts: Facts) -> Finding | None:
             rewrite.replace(test, IntConstant(vote.type, 0))
         else:
             rewrite.redefine(test, f"xor {typed(vote)}, true")
+    risk = next(filter(None, (risk_of_following(test, vote, facts) for test in tests)), None)
     return Finding(
         call,
         f"`{shown(vote)}` is the same in every lane, so the ballot is zero only when it is false",
-        rewrite.fix(f"Test {shown(vote)} directly"),
+        rewrite.fix(f"Test {shown(vote)} directly", risk),
         [Note(test.span, "compared with zero here") for test in tests],
     )
 

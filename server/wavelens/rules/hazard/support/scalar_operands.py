@@ -1,93 +1,110 @@
-"""What the rules on scalar operands share."""
+"""What the rules on scalar operands share: the words for an operand, the notes on why, and the fix."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
-from wavelens.amdgpu.calls import intrinsic_of
-from wavelens.amdgpu.catalogue import IfDivergent, scalar_operands
+from wavelens.amdgpu.calls import is_call_to
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.uniformity.explain import explain_use
-from wavelens.analysis.uniformity.propagation import Caution
+from wavelens.analysis.live_code import is_live
+from wavelens.analysis.registers.placement import Bank, Registers
+from wavelens.analysis.registers.scalar_uses import ScalarUse
+from wavelens.analysis.registers.unmet import Unmet, unmet_uses
 from wavelens.analysis.uniformity.verdicts import Uniformity
-from wavelens.ir.instructions import Call, Local, Operand
-from wavelens.ir.values import Value
+from wavelens.ir.instructions import Call, Instruction, Local, Operand
 from wavelens.rewrite.plan import Fix
-from wavelens.rewrite.rewriter import Rewriter, Source, typed
-from wavelens.rules.hazard.disagreement import is_private_address
-from wavelens.syntax import types
-from wavelens.syntax.types import Type
+from wavelens.rewrite.rewriter import Rewriter
+from wavelens.rules.hazard.support.agreement import certainly_differs
+from wavelens.rules.hazard.support.first_lane import first_lane_of, read_first_lane_at
+from wavelens.rules.hazard.support.why import chain_notes
+from wavelens.rules.rule import Finding, Note
 
 _NOUNS = {
     "rsrc": "descriptor",
+    "pointer7": "descriptor in",
     "soffset": "scalar offset",
     "lane": "lane index",
     "m0": "m0 value",
     "lds_base": "LDS address",
     "select_low": "low lane selector",
     "select_high": "high lane selector",
+    "inreg": "`inreg` argument",
+    "return": "returned value",
     **{f"group{number}": f"descriptor group {number}" for number in range(5)},
 }
-_BUFFER_POINTER, _I128, _WORDS = types.pointer(8), types.integer(128), types.vector(4, types.I32)
-_FITS_REGISTERS = re.compile(
-    r"i16|i32|i64|half|float|double|ptr( addrspace\([1-6]\))?|<([2-8]|16) x (i32|float)>"
-)
+_IF_LANES_AGREE = "right only if all lanes agree"
 
 
-def divergent_scalars(call: Call, facts: Facts, outcome: IfDivergent) -> Iterator[tuple[str, Operand]]:
-    """The arguments that must be scalar but that LLVM may not see as uniform, each with what it is."""
-    for parameter in scalar_operands(intrinsic_of(call) or "", call.statement.node.argument_count):
-        local = call.local_argument(parameter.index) if parameter.if_divergent is outcome else None
-        if local and facts.get(Uniformity).at(Caution.ASSUMPTIONS).is_divergent_at(local, call):
-            argument = call.arguments[parameter.index]
-            if facts.get(Uniformity).is_certainly_divergent(argument, counting_arguments=True):
-                name = parameter.name or "operand"
-                yield _NOUNS.get(name, name.replace("_", " ")), argument
+def live_unmet_uses(facts: Facts, wanted: Callable[[ScalarUse], bool]) -> Iterator[Unmet]:
+    return (each for each in facts.get(unmet_uses) if wanted(each.use) and is_live(each.use.user, facts))
 
 
-def is_held_by_lane(use: Operand, facts: Facts) -> bool:
-    """Whether it will be in a vector register. An argument may not be, once its function is inlined."""
-    function = facts.function
-    words = function.header.shape.words
-    may_be_inlined = "alwaysinline" in function.attributes or any(
-        word.startswith(("internal", "private", "linkonce")) for word in words
-    )
-    if not facts.get(Uniformity).is_certainly_divergent(use, counting_arguments=not may_be_inlined):
-        return False
-    # Unoptimised code keeps every variable in private memory, but not by the time that llc sees it.
-    processor = facts.target.processor
-    if processor and processor.has_globally_addressable_scratch:
-        return not is_private_address(explain_use(facts, use).steps[-1].value)
-    return True
+def subject_of(use: ScalarUse) -> str:
+    """Such as "the descriptor `%d`"."""
+    assert use.value
+    return f"the {_NOUNS.get(use.role, use.role.replace('_', ' '))} `{use.value.text}`"
 
 
-def read_first_lane(call: Call, operand: Operand, facts: Facts) -> Fix | None:
-    # A function may not mix convergent calls that have a token with ones that have none.
-    if not isinstance(operand.value, Local) or (facts.get(_uses_tokens) and not _has_token(call)):
-        return None
-    rewrite = Rewriter(facts)
+def state_of(unmet: Unmet) -> str:
+    """Completes a sentence that starts with the subject."""
+    culprit = unmet.placement.culprit
+    if unmet.placement.is_divergent or culprit is None:
+        return "is divergent"
+    cause = "" if culprit is unmet.use.value else f" because of `{culprit.text}`"
+    return f"is uniform but in vector registers{cause}"
 
-    def read(source: Source) -> Value:
-        return rewrite.insert_call(call, "uniform", "readfirstlane", source.type, [source], convergent=True)
 
-    def cast(opcode: str, source: Source, type: Type, stem: str) -> Value:
-        return rewrite.insert(call, stem, type, f"{opcode} {typed(source)} to {type}")
+def finding_for(unmet: Unmet, message: str, fix: Fix | None, facts: Facts) -> Finding:
+    use, placement, origin = unmet
+    notes: Sequence[Note] = ()
+    if placement.culprit:
+        notes = [Note(placement.culprit.span, f"`{placement.culprit.text}` {placement.reason}")]
+    elif use.operand and origin is use.value:
+        notes = chain_notes(facts, use.operand)
+    elif isinstance(origin, Local):
+        notes = chain_notes(facts, origin)
+    where = use.operand or (use.user.callee_span if isinstance(use.user, Call) else use.user)
+    return Finding(where, message, fix, notes)
 
-    if operand.type is _BUFFER_POINTER:
-        # llc crashes on readfirstlane of this type.
-        words = cast("bitcast", cast("ptrtoint", operand, _I128, "bits"), _WORDS, "words")
-        first = cast("inttoptr", cast("bitcast", read(words), _I128, "uniform.bits"), operand.type, "rsrc")
-    elif _FITS_REGISTERS.fullmatch(operand.type.text):
-        first = read(operand)
+
+def first_lane_fix(unmet: Unmet, facts: Facts) -> Fix | None:
+    """None where the lanes certainly differ, since reading one of them would make the program wrong."""
+    use = unmet.use
+    assert use.value
+    if use.operand is None:
+        reads = [(use.value, use.user)]
+        rewrite = _reading_callee(use, facts)
     else:
+        operands = _descriptor_parts(unmet, facts) if use.role == "pointer7" else [use.operand]
+        reads = [(each.value, each.user) for each in operands if isinstance(each.value, Local)]
+        rewrite = read_first_lane_at(operands, facts)
+    if rewrite is None or any(certainly_differs(*read, facts) for read in reads):
         return None
-    rewrite.set_operand(operand, first)
-    return rewrite.fix(f"Pass {operand.text} through readfirstlane", unsafe="right only if all lanes agree")
+    is_exact = all(each.is_uniform_at(*read) for each in facts.get(_on_every_target) for read in reads)
+    names = " and ".join(value.text for value, _ in reads)
+    return rewrite.fix(f"Pass {names} through readfirstlane", None if is_exact else _IF_LANES_AGREE)
 
 
-def _has_token(call: Call) -> bool:
-    return any(bundle.tag == "convergencectrl" for bundle in call.bundles)
+def _on_every_target(facts: Facts) -> list[Uniformity]:
+    """What is uniform can depend on the wave size, which the file's RUN lines may not agree on."""
+    return [each.get(Uniformity) for each in (facts, *map(facts.for_target, facts.target.alternatives))]
 
 
-def _uses_tokens(facts: Facts) -> bool:
-    names = (call.callee_name or "" for call in facts.function.calls)
-    return any(name.startswith("llvm.experimental.convergence.") for name in names)
+def _reading_callee(use: ScalarUse, facts: Facts) -> Rewriter | None:
+    assert isinstance(use.user, Call)
+    rewrite = Rewriter(facts)
+    first = first_lane_of(use.user.callee, use.user, rewrite, facts)
+    if first is None:
+        return None
+    rewrite.set_callee(use.user, first)
+    return rewrite
+
+
+def _descriptor_parts(unmet: Unmet, facts: Facts) -> list[Operand]:
+    """What a buffer pointer's descriptor is made from, as far as it is not scalar yet."""
+    origin, registers = unmet.origin, facts.get(Registers)
+    if not isinstance(origin, Instruction):
+        return []
+    if origin.opcode == "select" and registers.of(origin.operands[0]).is_divergent:
+        return []
+    if not (origin.opcode == "addrspacecast" or is_call_to(origin, "make.buffer.rsrc")):
+        return []
+    return [each for each in origin.operands if registers.of(each).bank is not Bank.SCALAR]

@@ -2,7 +2,7 @@
 
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.uniformity.explain import explain, explain_use
-from wavelens.ir.instructions import Instruction, Operand
+from wavelens.ir.instructions import Local, Operand
 from wavelens.rules.rule import Note
 
 _KEPT_AT_EACH_END = 4
@@ -17,7 +17,7 @@ class _Effort:
         self.steps = 0
 
 
-def chain_notes(facts: Facts, subject: Operand | Instruction) -> list[Note]:
+def chain_notes(facts: Facts, subject: Operand | Local) -> list[Note]:
     effort = facts.get(_Effort)
     if effort.steps > _MAX_STEPS_PER_FUNCTION:
         return []

@@ -5,6 +5,8 @@ from typing import NamedTuple
 from wavelens.amdgpu.address_spaces import AddressSpace, address_space_of
 from wavelens.amdgpu.calls import intrinsic_of, is_call_to
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.registers.selection import selection_of
+from wavelens.analysis.registers.units import Unit
 from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.ir.constants import IntConstant
 from wavelens.ir.instructions import Call, Instruction, Local, Operand
@@ -16,7 +18,7 @@ from wavelens.ir.opcodes import (
     POINTER_CASTS,
 )
 from wavelens.rules.lane.support.registers import can_read, register_count
-from wavelens.rules.lane.support.scalars import MAY_LEAVE_SCALARS, is_in_scalar_register, is_scalar_operation
+from wavelens.rules.shared.scalar_results import MAY_LEAVE_SCALARS, is_needed_as_scalar, is_scalar
 
 _CASTS = NUMBER_CASTS | POINTER_CASTS
 _BINARY = INTEGER_OPERATORS | DIVISIONS | FLOAT_OPERATORS
@@ -50,10 +52,15 @@ def _step_above(read: Operand, call: Call, facts: Facts) -> Step | None:
     step = _past_binary(operation, call, facts) or _past_unary(operation, call, facts)
     if step is None or not isinstance(step.operand.value, Local):
         return None
+    if not is_call_to(call, "permlane64") and selection_of(operation, facts).unit is not Unit.SCALAR:
+        # Behind a uniform operand, the read is there just to bring the vector unit's result back.
+        if facts.get(Uniformity).is_uniform(read) and is_needed_as_scalar(call, facts):
+            return None
+        step = Step(step.operand, step.risk or MAY_LEAVE_SCALARS)
     if not is_call_to(call, "readfirstlane"):
         # The other reads of a uniform value are simply removed.
         return None if facts.get(Uniformity).is_uniform(read) else step
-    if facts.get(Uniformity).is_trivially_uniform(step.operand):
+    if facts.get(Uniformity).is_trivially_uniform(step.operand) and not step.risk:
         return Step(step.operand, "the readfirstlane then goes altogether")
     return step
 
@@ -113,8 +120,7 @@ def _past_binary(operation: Instruction, call: Call, facts: Facts) -> Step | Non
         if uniformity.is_trivially_uniform(other):
             return Step(moved)
         if not uniformity.is_uniform(moved):
-            stays_scalar = is_scalar_operation(operation) and is_in_scalar_register(other, facts)
-            return Step(moved, None if stays_scalar else MAY_LEAVE_SCALARS)
+            return Step(moved, None if is_scalar(other, facts) else MAY_LEAVE_SCALARS)
     return None
 
 

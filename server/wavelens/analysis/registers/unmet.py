@@ -1,0 +1,66 @@
+"""The operands of a function that must be scalar and will not be."""
+
+from typing import NamedTuple
+
+from wavelens.analysis.facts import Facts
+from wavelens.analysis.registers.fat_pointers import descriptor_in
+from wavelens.analysis.registers.placement import Bank, Placement, Registers
+from wavelens.analysis.registers.scalar_uses import (
+    FAT_POINTER_SPACES,
+    MEMORY_OPCODES,
+    Otherwise,
+    ScalarUse,
+    scalar_uses,
+)
+from wavelens.analysis.uniformity.verdicts import Uniformity
+from wavelens.ir.instructions import Call, Instruction
+from wavelens.ir.values import Value
+from wavelens.syntax import types
+
+_FAT_POINTERS = [types.pointer(int(space)) for space in FAT_POINTER_SPACES]
+_ONLY_IF_DIVERGENT = (Otherwise.READS_ONE_LANE, Otherwise.FAILS_IF_DIVERGENT)
+
+
+class Unmet(NamedTuple):
+    use: ScalarUse
+    placement: Placement
+    origin: Value
+    """The operand itself, or for a buffer pointer the value that brings its descriptor in."""
+
+
+def unmet_uses(facts: Facts) -> list[Unmet]:
+    """In source order. A uniform value is left out where llc simply reads it back."""
+    found = []
+    for instruction in _candidates(facts):
+        for use in scalar_uses(instruction, facts):
+            value = use.value
+            if value is None:
+                continue
+            if _forgives_uniform_values(use) and facts.get(Uniformity).is_uniform_at(value, use.user):
+                continue
+            if use.role == "pointer7":
+                placement, origin = descriptor_in(value, use.user, facts)
+            else:
+                placement, origin = facts.get(Registers).at(value, use.user), value
+            if placement.bank is Bank.VECTOR and (
+                placement.is_divergent or not _forgives_uniform_values(use)
+            ):
+                found.append(Unmet(use, placement, origin))
+    return found
+
+
+def _forgives_uniform_values(use: ScalarUse) -> bool:
+    is_tail_call = use.role == "callee" and isinstance(use.user, Call) and use.user.tail_marker is not None
+    return is_tail_call or use.otherwise in _ONLY_IF_DIVERGENT
+
+
+def _candidates(facts: Facts) -> list[Instruction]:
+    function = facts.function
+    fat, strided = _FAT_POINTERS
+    pointers = [each for each in function.locals if each.type is fat or each.type is strided]
+    accesses = {user for each in pointers for user in each.users if user.opcode in MEMORY_OPCODES}
+    lasts = (block.instructions[-1] for block in function.blocks if block.instructions)
+    returns = [each for each in lasts if each.opcode == "ret" and each.inputs]
+    if not (accesses or returns):
+        return [*function.calls]
+    return sorted([*function.calls, *accesses, *returns], key=lambda each: each.index)
