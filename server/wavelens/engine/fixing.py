@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple
 
+from wavelens.analysis.purity import is_removable
 from wavelens.engine.analyzer import Analyzer, Result
 from wavelens.engine.edit_history import EditHistory
 from wavelens.engine.runner import report_failure
@@ -14,7 +15,6 @@ from wavelens.ir.function import Function
 from wavelens.ir.module import Module
 from wavelens.rewrite.lowering import declaration_edits, edits_of, function_edits, independent
 from wavelens.rewrite.plan import Declaration
-from wavelens.rewrite.purity import is_removable
 from wavelens.rules.rule import Severity
 from wavelens.text.buffer import split_lines
 from wavelens.text.span import Edit

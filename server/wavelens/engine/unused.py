@@ -1,7 +1,7 @@
 """Tells which instructions compute a value that nothing needs, such as a line that was just typed."""
 
+from wavelens.analysis.purity import is_removable
 from wavelens.ir.instructions import Instruction
-from wavelens.rewrite.purity import is_removable
 
 
 class UnusedCode:
