@@ -129,6 +129,16 @@ def test_folders_are_searched_in_order_without_hidden_ones(wavelens):
     ]
 
 
+def test_the_summary_owns_up_to_text_that_was_skipped(wavelens):
+    write("a.ll", ";--- a.ll\ndeclare void @f()\n;--- b.s\ns_nop 0\n\ns_endpgm\n")
+    assert wavelens("check").out == "No findings in 1 file. Skipped 2 lines of text that is not IR.\n"
+
+
+def test_the_summary_does_not_count_a_fix_that_fix_all_leaves_alone(wavelens):
+    write("a.ll", "define void @f() {\n  %r = call i32 @llvm.amdgcn.readlane(i32 7, i32 0)\n  ret void\n}\n")
+    assert wavelens("check").out.endswith("1 possible rewrite in 1 file.\n")
+
+
 def test_unsafe_fixes_need_asking_for(wavelens):
     path = write("a.ll", UNSAFE)
     assert "1 can be fixed with --fix --unsafe-fixes" in wavelens("check", "--fix").out

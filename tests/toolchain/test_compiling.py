@@ -182,6 +182,11 @@ def test_an_error_says_when_the_run_lines_features_were_left_out(llc):
     assert "-mattr" in rejection.advice
 
 
+def test_an_excerpt_is_not_blamed_on_the_version_of_llc(llc):
+    [rejection] = build_of("define void @f() #0 !dbg !4 {\n  ret void, !dbg !5\n}\n", llc).rejections
+    assert "compile the whole module" in rejection.advice
+
+
 def test_every_rejected_case_gets_its_error_on_the_line_at_fault(wavelens, cases, llc):
     for case in cases.folder("rejected"):
         flags = ("--compile", "--llc", llc.path, "--mcpu", case.mcpu, "--select", "compiler-error")

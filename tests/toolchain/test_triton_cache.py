@@ -153,7 +153,9 @@ def test_an_unsaved_edit_keeps_the_figures_but_no_place():
 )
 def test_register_spill_is_chosen_and_ignored_like_any_rule(wavelens, comment, flags, count):
     Path("scale.llir").write_text(IR.replace("!dbg !4", f"!dbg !4{comment}"))
-    assert wavelens("check", *flags).out.count("info[register-spill]") == count
+    out = wavelens("check", *flags).out
+    assert out.count("info[register-spill]") == count
+    assert out.endswith(f"{'1 remark' if count else 'No findings'} in 1 file.\n")
 
 
 @pytest.mark.parametrize(

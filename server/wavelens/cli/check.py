@@ -116,4 +116,5 @@ def _print(options: Namespace, outcomes: list[Outcome], reports: list[Report]) -
         print(report_as_text(report, style), file=stream)
     files = sum(outcome.was_read for outcome in outcomes)
     if files or not outcomes:
-        print(summary_as_text(reports, files, fixes, options.fix), file=stream)
+        skipped_lines = sum(outcome.skipped_lines for outcome in outcomes)
+        print(summary_as_text(reports, files, fixes, options.fix, skipped_lines), file=stream)

@@ -52,6 +52,7 @@ class Outcome:
     remark: str | None = None
     """A message that does not change the exit status."""
     was_read: bool = False
+    skipped_lines: int = 0
 
 
 def check_file(job: Job, on_progress: Callable[[float], None] | None = None) -> Outcome:
@@ -60,6 +61,7 @@ def check_file(job: Job, on_progress: Callable[[float], None] | None = None) -> 
         source = read_source(job.path)
         outcome.was_read = True
         analyzer = Analyzer(source.text, job.settings, _parser)
+        outcome.skipped_lines = analyzer.document.skipped_lines
         for _ in analyzer.work():
             if on_progress:
                 on_progress(1 - analyzer.backlog / len(analyzer.document.segments))

@@ -1,10 +1,11 @@
 """A finding as plain data, detached from its document, so that it can come back from another process."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from wavelens.engine.analyzer import Result
+from wavelens.engine.fixing import fixable
 from wavelens.ir.debug_info import DebugLines
 from wavelens.ir.document import Document
 from wavelens.rules.rule import FileNote, Severity
@@ -33,25 +34,25 @@ class Report(NamedTuple):
     message: str
     fix_title: str | None
     is_fix_safe: bool
+    is_in_fix_all: bool
     notes: list[FileNote]
     excerpt: Excerpt
     source: SourceLine | None
 
 
-def reports_of(path: str, document: Document, results: Iterable[Result], sources: Sources) -> list[Report]:
+def reports_of(path: str, document: Document, results: Sequence[Result], sources: Sources) -> list[Report]:
     debug_lines = DebugLines(document)
-    return [
-        _report(
-            path,
-            document.buffer,
-            each,
-            sources.own_line(debug_lines.frames_at(each.span.line, or_nearby=True)),
-        )
-        for each in results
-    ]
+    in_fix_all = {each.finding for each in fixable(results, unsafe=True)}
+    reports = []
+    for result in results:
+        source = sources.own_line(debug_lines.frames_at(result.span.line, or_nearby=True))
+        reports.append(_report(path, document.buffer, result, source, result.finding in in_fix_all))
+    return reports
 
 
-def _report(path: str, buffer: Buffer, result: Result, source: SourceLine | None) -> Report:
+def _report(
+    path: str, buffer: Buffer, result: Result, source: SourceLine | None, is_in_fix_all: bool
+) -> Report:
     fix, rule = result.fix, result.rule
     title, is_safe = (fix.title, fix.is_safe) if fix else (None, False)
     excerpt = excerpt_of(buffer, result.span)
@@ -64,6 +65,7 @@ def _report(path: str, buffer: Buffer, result: Result, source: SourceLine | None
         result.message,
         title,
         is_safe,
+        is_in_fix_all,
         result.notes,
         excerpt,
         source,

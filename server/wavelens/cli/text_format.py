@@ -9,6 +9,8 @@ from wavelens.cli.terminal import Style, visible
 from wavelens.ide.summary import counted
 from wavelens.rules.rule import Severity
 
+_KINDS = ("error", "warning", "possible rewrite", "remark")
+
 
 def report_as_text(report: Report, style: Style) -> str:
     span, severity, (text, start, end) = report.span, str(report.severity), report.excerpt
@@ -26,18 +28,27 @@ def report_as_text(report: Report, style: Style) -> str:
     return "\n".join(lines) + "\n"
 
 
-def summary_as_text(reports: Sequence[Report], files: int, fixes: int, has_fixed: bool) -> str:
-    counts = Counter(report.severity for report in reports)
-    kinds = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: "possible rewrite"}
-    found = ", ".join(counted(counts[severity], word) for severity, word in kinds.items() if counts[severity])
+def summary_as_text(
+    reports: Sequence[Report], files: int, fixes: int, has_fixed: bool, skipped_lines: int
+) -> str:
+    counts = Counter(map(_kind_of, reports))
+    found = ", ".join(counted(counts[kind], kind) for kind in _KINDS if counts[kind])
     sentences = [f"Applied {counted(fixes, 'fix', 'fixes')}."] if has_fixed else []
     sentences.append(f"{found or 'No findings'}{' left' * has_fixed} in {counted(files, 'file')}.")
-    safety = Counter(report.is_fix_safe for report in reports if report.fix_title)
+    if skipped_lines:
+        sentences.append(f"Skipped {counted(skipped_lines, 'line')} of text that is not IR.")
+    safety = Counter(report.is_fix_safe for report in reports if report.is_in_fix_all)
     if safety[True] and not has_fixed:
         sentences.append(f"{safety[True]:,} can be fixed with --fix.")
     if safety[False]:
         sentences.append(f"{safety[False]:,} can be fixed with --fix --unsafe-fixes.")
     return " ".join(sentences)
+
+
+def _kind_of(report: Report) -> str:
+    if report.severity is Severity.INFO:
+        return "possible rewrite" if report.fix_title else "remark"
+    return str(report.severity)
 
 
 def _remarks(report: Report) -> Iterator[str]:

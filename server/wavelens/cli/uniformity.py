@@ -63,7 +63,7 @@ def _as_json(facts: Facts) -> dict[str, object]:
 
 def _annotated(facts: Facts, style: Style) -> Iterator[str]:
     function = facts.function
-    segment, span = function.scope.segment, function.source.span
+    segment, span = function.scope.segment, function.span
     marks: dict[int, str] = {}
     remarks: dict[int, list[str]] = {}
     if facts.target.is_amdgpu:

@@ -61,7 +61,9 @@ def tagged_text(module: Module) -> Generator[None, None, str]:
                     f"type: !DISubroutineType(types: !{{}}), spFlags: DISPFlagDefinition, unit: !{unit})"
                 )
                 brace = header.text.rindex("{", 0, header.offset(header.node.end))
-                edits.append(Edit(header.span_between(brace, brace, segment.start + line), f" !dbg !{free} "))
+                edits.append(
+                    Edit(header.span_between(brace, brace, line).shifted(segment.start), f" !dbg !{free} ")
+                )
             added.append(f"!{free} = distinct {scope}")
             for count, edit in enumerate(_tags(function, segment.start, free), 1):
                 edits.append(edit)
@@ -79,13 +81,12 @@ def _tags(function: FunctionSource, start: int, scope: int) -> Iterator[Edit]:
     for line, statement in function.body:
         # The location of a debug intrinsic has to agree with its variable's scope.
         if statement.shape.kind is Kind.INSTRUCTION and "@llvm.dbg." not in statement.text:
-            line += start
-            location = f"!DILocation(line: {line + 1}, column: 1, scope: !{scope})"
+            location = f"!DILocation(line: {start + line + 1}, column: 1, scope: !{scope})"
             if old := next((each for each in statement.node.attachments if each.kind == "dbg"), None):
-                yield Edit(statement.span(old.value, line), location)
+                yield Edit(statement.span(old.value, line).shifted(start), location)
             else:
                 end = statement.offset(statement.node.end)
-                yield Edit(statement.span_between(end, end, line), f", !dbg {location}")
+                yield Edit(statement.span_between(end, end, line).shifted(start), f", !dbg {location}")
 
 
 def can_be_stubbed(instruction: Instruction) -> bool:

@@ -11,11 +11,11 @@ from wavelens.ir.copies import can_be_stubbed, globals_named_by, module_text, st
 from wavelens.ir.function import Function
 from wavelens.ir.instructions import Call, Instruction
 from wavelens.ir.module import Module
+from wavelens.ir.places import header_span, line_of, span_of
 from wavelens.syntax.names import NAME, canonical, spell_name
 from wavelens.text.span import Span
 from wavelens.toolchain.complaints import Complaint, complaints_in
 from wavelens.toolchain.errors import ToolchainError
-from wavelens.toolchain.functions import header_span, line_of, span_of
 from wavelens.toolchain.llc import Llc
 
 _MAX_RUNS = 40

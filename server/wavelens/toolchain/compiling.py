@@ -17,6 +17,7 @@ from wavelens.engine.steps import Steps
 from wavelens.ir.copies import TAGGED_FILE, module_text, tagged_text
 from wavelens.ir.debug_info import DebugLines, Frames
 from wavelens.ir.module import Module
+from wavelens.ir.places import header_span, span_of
 from wavelens.rules.compiled.support.kind import Rejection
 from wavelens.text.line_diff import matching_runs
 from wavelens.toolchain.assembly import read_assembly
@@ -25,7 +26,7 @@ from wavelens.toolchain.build import Build
 from wavelens.toolchain.complaints import Complaint, complaints_in
 from wavelens.toolchain.errors import ToolchainError
 from wavelens.toolchain.flags import FIRST_WITH_AMDGPU_TRIPLES, flags_for
-from wavelens.toolchain.functions import completed, functions_of, header_span, span_of, spills_in
+from wavelens.toolchain.functions import completed, functions_of, spills_in
 from wavelens.toolchain.line_inference import fill_in_lines
 from wavelens.toolchain.llc import HOW_TO_NAME_LLC, Llc
 from wavelens.toolchain.llc_options import LlcOptions
@@ -117,7 +118,10 @@ def _with_lines(plain: list[Complaint], tagged: list[Complaint]) -> list[Complai
 def _advice(complaint: Complaint, analyzer: Analyzer, functions: dict[str, Facts], llc: Llc) -> str:
     if complaint.is_crash:
         return "A crash is a bug in LLVM: try a newer llc, or write this another way"
-    triple = next(iter(functions.values())).function.scope.triple or ""
+    scope = next(iter(functions.values())).function.scope
+    if complaint.column is not None and (analyzer.document.is_log or scope.module.excerpt_start):
+        return "This text is an excerpt or a log: compile the whole module, in a file of its own"
+    triple = scope.triple or ""
     is_for_newer = (analyzer.llvm_version or 0) > llc.major_version or (
         triple.startswith("amdgpu") and llc.major_version < FIRST_WITH_AMDGPU_TRIPLES
     )

@@ -10,11 +10,10 @@ from wavelens.analysis.facts import Facts
 from wavelens.analysis.launch import Convention, launch_of
 from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.steps import Steps
-from wavelens.ir.function import Function
-from wavelens.ir.instructions import Call, Instruction
+from wavelens.ir.instructions import Call
 from wavelens.ir.module import Module
+from wavelens.ir.places import header_span, line_of, span_of
 from wavelens.rules.compiled.support.kind import Spills
-from wavelens.text.span import Span
 from wavelens.toolchain.sources import own_frame
 
 _ARGUMENT_REGISTERS = frozenset(f"v{number}" for number in range(32))
@@ -27,18 +26,6 @@ def functions_of(analyzer: Analyzer, module: Module) -> Steps[dict[str, Facts]]:
             found.update((facts.function.name, facts) for facts in analyzer.facts_in(segment))
             yield
     return found
-
-
-def header_span(function: Function) -> Span:
-    return function.source.header_span.shifted(function.scope.segment.start)
-
-
-def span_of(instruction: Instruction) -> Span:
-    return instruction.span.shifted(instruction.function.scope.segment.start)
-
-
-def line_of(instruction: Instruction) -> int:
-    return instruction.line + instruction.function.scope.segment.start
 
 
 def completed(code: MachineFunction, facts: Facts) -> MachineFunction:

@@ -10,7 +10,7 @@ from wavelens.engine.steps import Steps
 from wavelens.ir.debug_info import DebugInfo, Frame, Frames
 from wavelens.ir.function import Function
 from wavelens.ir.instructions import Call, Instruction
-from wavelens.toolchain.functions import header_span, line_of
+from wavelens.ir.places import header_span, line_of
 
 _INSTRUCTIONS_PER_STEP = 500
 # One source expression can be a thousand lines of IR. These pairs of patterns, over a machine opcode and
