@@ -88,8 +88,9 @@ def test_a_full_disk_leaves_the_file_as_it_was(wavelens, monkeypatch, path):
 
 def test_an_interrupt_waits_for_the_save(path):
     script = (
-        "import os, signal, sys; from wavelens.cli.main import run_as_process\n"
-        "os.fsync = lambda _: os.kill(os.getpid(), signal.SIGTERM)\n"
+        "import os, signal, sys, threading, time; from wavelens.cli.main import run_as_process\n"
+        "threading.Thread(target=time.sleep, args=[600], daemon=True).start()\n"
+        "os.fsync = lambda _: os.kill(os.getpid(), signal.SIGTERM) or time.sleep(0.2)\n"
         "sys.argv[1:] = ['check', '--fix']; run_as_process()"
     )
     names = os.listdir()
