@@ -187,6 +187,11 @@ def test_an_excerpt_is_not_blamed_on_the_version_of_llc(llc):
     assert "compile the whole module" in rejection.advice
 
 
+def test_bad_inline_assembly_does_not_hide_the_code(llc):
+    build = build_of('define void @f() {\n  call void asm sideeffect "v_no", ""()\n  ret void\n}\n', llc)
+    assert ([each.span.line for each in build.rejections], lines_by_opcode(build)["v_no"]) == ([1], (1,))
+
+
 def test_every_rejected_case_gets_its_error_on_the_line_at_fault(wavelens, cases, llc):
     for case in cases.folder("rejected"):
         flags = ("--compile", "--llc", llc.path, "--mcpu", case.mcpu, "--select", "compiler-error")

@@ -79,17 +79,17 @@ def _compile_module(
         tagged = yield from llc.run(flags, (yield from tagged_text(module)))
         plain = yield from llc.wait(running)
     require_known_gpu(plain, llc)
-    if not plain.status and _INLINE_ASSEMBLY.search(plain.output):
+    complaints = _with_lines(complaints_in(plain), complaints_in(tagged))
+    if not complaints and _INLINE_ASSEMBLY.search(plain.output):
         # llc copies inline assembly to its output unread. Only making an object file checks it.
         flags = ["-filetype=obj", *flags]
-        assembled = yield from llc.run(flags, text)
-        plain = assembled if assembled.status else plain
-    if plain.status:
+        complaints = complaints_in((yield from llc.run(flags, text)))
+    blame, rejections = Blame(module, functions, llc, flags), []
+    for complaint in complaints:
         on_stage("Looking for the line at fault")
-        blame, rejections = Blame(module, functions, llc, flags), []
-        for complaint in _with_lines(complaints_in(plain), complaints_in(tagged)):
-            span = yield from blame.place_of(complaint)
-            rejections.append(Rejection(span, complaint.reason, _advice(complaint, analyzer, functions, llc)))
+        span = yield from blame.place_of(complaint)
+        rejections.append(Rejection(span, complaint.reason, _advice(complaint, analyzer, functions, llc)))
+    if plain.status:
         return Build(str(llc), rejections=tuple(dict.fromkeys(rejections)))
     codes = yield from read_assembly(plain.output)
     twins = {code.name: code for code in (yield from read_assembly(tagged.output))}
@@ -98,7 +98,12 @@ def _compile_module(
         if facts := functions.get(code.name):
             lines = yield from _lines_of(code, twins.get(code.name), header_span(facts.function).line)
             codes[index] = completed((yield from _placed(code, lines, debug_lines)), facts)
-    return Build(str(llc), tuple(codes), _unknown_intrinsics(plain, functions), spills_in(codes, functions))
+    return Build(
+        str(llc),
+        tuple(codes),
+        (*rejections, *_unknown_intrinsics(plain, functions)),
+        spills_in(codes, functions),
+    )
 
 
 def _with_lines(plain: list[Complaint], tagged: list[Complaint]) -> list[Complaint]:
