@@ -8,13 +8,13 @@ import pytest
 
 from tests.support.cursor import MODULE
 from tests.support.engine import analyzer_of
+from tests.support.tokens import token_rows
 from wavelens.engine.steps import finish
 from wavelens.ide.completion import complete
 from wavelens.ide.completion.signatures import signature_help
 from wavelens.ide.navigation.occurrences import definition_at, highlights_at, references_at
 from wavelens.ide.rename import RenameError, prepare_rename, rename
 from wavelens.ide.rename.renumbering import renumber
-from wavelens.ide.semantic_tokens import token_rows
 from wavelens.ide.structure import entries, folds
 from wavelens.text.span import Edit, Span
 

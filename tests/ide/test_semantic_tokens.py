@@ -6,9 +6,10 @@ import pytest
 
 from tests.support.cursor import MODULE
 from tests.support.engine import analyzer_of
-from wavelens.ide.semantic_tokens import encoded_tokens, token_rows
+from tests.support.tokens import token_rows
+from wavelens.ide.semantic_tokens import encoded_tokens
 from wavelens.syntax import segment_colours
-from wavelens.syntax.colouring import DECLARATION, DIVERGENT, Colour, colour_statement
+from wavelens.syntax.colouring import DECLARATION, DIVERGENT, Colour
 from wavelens.text.span import Edit, Span
 
 LOOP = """\
@@ -142,8 +143,9 @@ def test_only_what_is_asked_for_or_edited_is_lexed(monkeypatch):
     body = "".join(f"  %lexed{index} = add i32 {index}, 1\n" for index in range(2000))
     analyzer = analyzer_of(f"define void @f() {{\n{body}  ret void\n}}\n")
     seen = []
+    run_of = segment_colours._run_of
     monkeypatch.setattr(
-        segment_colours, "colour_statement", lambda each: seen.append(each) or colour_statement(each)
+        segment_colours, "_run_of", lambda each, *rest: seen.append(each) or run_of(each, *rest)
     )
 
     def lexed(pieces):
@@ -174,3 +176,11 @@ def test_only_punctuation_is_left_plain_in_real_files(corpus):
             for column, length, *_ in row:
                 lines[line][column : column + length] = " " * length
         assert not re.search(r"\w", "".join(map("".join, lines))), path
+
+
+def test_colouring_by_shape_agrees_with_lexing_each_statement(corpus, monkeypatch):
+    small = [path for path in corpus.accepted() if path.stat().st_size < 20_000]
+    texts = [MODULE, *map(corpus.read, Random(8).sample(small, 40))]
+    by_shape = [list(token_rows(analyzer_of(text))) for text in texts]
+    monkeypatch.setattr(segment_colours, "run_by_shape", lambda statement: None)
+    assert by_shape == [list(token_rows(analyzer_of(text))) for text in texts]

@@ -6,7 +6,9 @@ from typing import NamedTuple
 from wavelens.amdgpu.calls import intrinsic_of, is_call_to
 from wavelens.amdgpu.catalogue import parameters_of
 from wavelens.amdgpu.immediates import IS_FPCLASS, decode
+from wavelens.amdgpu.intrinsics import PREFIX
 from wavelens.amdgpu.target import Target
+from wavelens.caches import bounded_cache
 from wavelens.ir.constants import FloatConstant, IntConstant
 from wavelens.ir.instructions import Call, Instruction
 from wavelens.syntax.literals import HEXADECIMAL_FLOAT
@@ -22,6 +24,12 @@ class Reading(NamedTuple):
     parameter: str | None = None
     is_plain: bool = False
     """The usual value of its parameter, which a hint would only clutter."""
+
+
+@bounded_cache(4096)
+def may_have_immediates(callee: str | None) -> bool:
+    """A quick test, by the name alone, of whether `decoded_immediates` can find anything in a call."""
+    return callee is not None and callee.startswith((PREFIX, "llvm.is.fpclass"))
 
 
 def decoded_immediates(instruction: Instruction, target: Target) -> Iterator[Reading]:

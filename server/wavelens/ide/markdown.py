@@ -1,8 +1,10 @@
 """Builds Markdown in which text from the user's file stays text."""
 
 import re
+from collections.abc import Iterable
 from urllib.parse import quote
 
+from wavelens.caches import bounded_cache
 from wavelens.syntax.names import NAME
 
 _SPECIAL = re.compile(r"[\\`*_{}\[\]()<>#+!|~&$:@]|(?<=www)\.")
@@ -44,7 +46,17 @@ def fenced(text: str, language: str = "llvm") -> str:
 
 def line_link(uri: str, line: int) -> str:
     """`line` counts from 0."""
-    return f"[line {line + 1}]({quote(uri, safe='/:%@+', errors='replace')}#L{line + 1})"
+    return f"[line {line + 1}]({_quoted(uri)}#L{line + 1})"
+
+
+def linked(pieces: Iterable[str | int], uri: str, first_line: int = 0) -> str:
+    """Joins Markdown in which each number stands for a link to the line that far below `first_line`."""
+    return "".join(each if isinstance(each, str) else line_link(uri, first_line + each) for each in pieces)
+
+
+@bounded_cache(16)
+def _quoted(uri: str) -> str:
+    return quote(uri, safe="/:%@+", errors="replace")
 
 
 def clipped(text: str, length: int = _MAX_LINE_LENGTH) -> str:

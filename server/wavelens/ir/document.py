@@ -10,6 +10,7 @@ from wavelens.syntax.outline import Outline
 from wavelens.syntax.parser import Parser
 from wavelens.syntax.sections import Section
 from wavelens.syntax.segment import Segment, read_segments
+from wavelens.syntax.splitter import statements_by_text
 from wavelens.syntax.statement import Statement
 from wavelens.text.buffer import Buffer, LineChange
 from wavelens.text.span import Edit
@@ -75,13 +76,10 @@ class Document:
     def apply(self, edit: Edit) -> Change:
         removed, added = self._resegment(self.buffer.apply(edit))
         if any(segment.parsed for segment in removed):
-            self._known = {
-                statement.text: statement
-                for segment in removed
-                if segment.parsed
-                for _, statement in segment.parsed.statements
-                if not (statement.column or statement.problem)
-            }
+            reused = [] if all(segment.parsed for segment in added) else removed
+            self._known = statements_by_text(
+                each for old in reused if old.parsed for each in old.parsed.statements
+            )
         if any(segment.directives for segment in (*removed, *added)):
             self.directives = _directives(self.segments)
         if any(segment.opens for segment in (*removed, *added)) or self._moves_a_module_id(removed, added):
@@ -98,18 +96,13 @@ class Document:
         return Change(removed, added, keys, has_new_modules=False)
 
     def _resegment(self, change: LineChange) -> tuple[list[Segment], list[Segment]]:
-        """Reads segments from just above the edit until they fall in with the old ones again."""
         segments, lines = self.segments, self.buffer.lines
         growth = change.new_stop - change.old_stop
         first = self._index_at(change.start - 1)
-        last = len(segments)
-        added = []
-        for start, stop, opens in read_segments(lines, segments[first].start):
-            added.append(Segment(start, lines[start:stop], opens))
-            following = self._index_at(stop - growth)
-            if stop >= change.new_stop and segments[following].start == stop - growth >= change.old_stop:
-                last = following
-                break
+        if edited := segments[first].edited_within(lines, change, self.parser):
+            added, last = [edited], first + 1
+        else:
+            added, last = self._read_segments(first, change)
         removed = segments[first:last]
         while removed and added and _are_alike(removed[0], added[0]):
             del removed[0], added[0]
@@ -121,6 +114,18 @@ class Document:
             for segment in segments[first + len(added) :]:
                 segment.start += growth
         return removed, added
+
+    def _read_segments(self, first: int, change: LineChange) -> tuple[list[Segment], int]:
+        """Reads from that segment until the new ones fall in with the old again, at the index returned."""
+        segments, lines = self.segments, self.buffer.lines
+        growth = change.new_stop - change.old_stop
+        added = []
+        for start, stop, opens in read_segments(lines, segments[first].start):
+            added.append(Segment(start, lines[start:stop], opens))
+            following = self._index_at(stop - growth)
+            if stop >= change.new_stop and segments[following].start == stop - growth >= change.old_stop:
+                return added, following
+        return added, len(segments)
 
     def _changed_keys(self, removed: list[Segment], added: list[Segment]) -> set[str]:
         if not all(segment.parsed for segment in removed):

@@ -135,8 +135,12 @@ class Function:
         """The same for one name. It reads only the statements whose text may hold that name."""
         if "references" in self.__dict__:
             return self.references.get(name, [])
-        may_use = spellings_of(f"%{name}").search
-        sites = [Site(line, statement) for line, statement in self.source.body if may_use(statement.text)]
+        plain, may_use = name.strip('"').partition("\\")[0], spellings_of(f"%{name}").search
+        sites = [
+            Site(line, statement)
+            for line, statement in self.source.body
+            if (plain in statement.text or "\\" in statement.text) and may_use(statement.text)
+        ]
         return [use for site in sites for use in site.references(*LOCAL_ROLES) if use.name == name]
 
     def named(self) -> Iterator[Local | Block]:

@@ -75,7 +75,7 @@ class Prototype(Symbol):
         """`amdgpu_kernel`, `fastcc`, `cc 91` and so on; `ccc` if none is written."""
         for node in self._statement.node.leading:
             word = node.word
-            if word.startswith(("amdgpu_", "spir_", "ptx_")) or word.endswith("cc"):
+            if word.startswith(("amdgpu_", "spir_", "ptx_")) or word.endswith(("cc", "_pcs")):
                 return " ".join(self._statement.slice(node).split())
             if word.startswith("cc") and word[2:].isdigit():
                 return f"cc {word[2:]}"

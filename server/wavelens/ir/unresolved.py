@@ -75,15 +75,12 @@ def _resolves_everything(function: Function) -> bool:
 
 def _finds_everything(statements: list[Placed], scope: Scope) -> bool:
     """Looks each name up once: with debug information, every line has one."""
-    metadata = Role.METADATA
-    numbers = set()
-    samples = {}
-    for _, statement in statements:
-        for mention in statement.shape.module_mentions:
-            if mention.role is metadata:
-                numbers.add(statement.holes[mention.hole])
-            else:
-                samples[mention, statement.holes[mention.hole]] = statement
+    numbers = {each.holes[hole] for _, each in statements for hole in each.shape.metadata_holes}
+    samples = {
+        (mention, each.holes[mention.hole]): each
+        for _, each in statements
+        for mention in each.shape.named_mentions
+    }
     return all(scope.definition(f"!{number}") for number in numbers) and not any(
         _is_missing(statement, mention, scope) for (mention, _), statement in samples.items()
     )

@@ -11,11 +11,11 @@ from wavelens.caches import bounded_cache
 from wavelens.ir.float_spelling import parse_float, spell_float
 from wavelens.ir.floats import DOUBLE, FORMATS
 from wavelens.ir.typecheck.constant_types import all_operands
-from wavelens.ir.typecheck.shape_cache import ShapeCache
 from wavelens.syntax.lexing import TOKEN
 from wavelens.syntax.literals import BYTE_TYPE, CLASSIC_FLOAT
 from wavelens.syntax.nodes import AttributeNode, Form, Kind
 from wavelens.syntax.outline import Outline
+from wavelens.syntax.shape_cache import ShapeCache
 from wavelens.syntax.statement import Statement
 from wavelens.text.span import SegmentSpan
 

@@ -6,6 +6,7 @@ holes as they are written, which keeps every position right.
 
 import re
 from collections.abc import Iterator
+from copy import copy
 
 from wavelens.syntax.parser import Parser
 from wavelens.syntax.statement import Statement
@@ -36,7 +37,8 @@ def parse_demangled(line: str, parser: Parser) -> Statement | None:
     written = {f'"{line[start:end]}"': line[start:end] for start, end in spans}
     holes = [written.get(hole, hole) for hole in quoted.holes]
     is_same_text = sum(map(len, quoted.holes)) - sum(map(len, holes)) == 2 * len(spans)
-    return Statement(line, quoted.shape, holes) if is_same_text else None
+    # What is kept for the shape holds for quoted names only, so this statement gets a shape of its own.
+    return Statement(line, copy(quoted.shape), holes) if is_same_text else None
 
 
 def demangled_keys(text: str) -> Iterator[str]:

@@ -13,8 +13,9 @@ from wavelens.syntax.names import LACKS_EQUALS, NAME, canonical
 from wavelens.syntax.outline import Outline
 from wavelens.syntax.parser import Parser
 from wavelens.syntax.sections import MARKER, MARKER_LEADS, MODULE_ID, Section, is_marker, read_marker
-from wavelens.syntax.splitter import end_of_block_comment, split
+from wavelens.syntax.splitter import end_of_block_comment, split, split_again
 from wavelens.syntax.statement import Statement
+from wavelens.text.buffer import LineChange
 
 USE_LIST_ORDER = "uselistorder"
 """The key of a segment that may fix the order of a global's uses."""
@@ -32,7 +33,7 @@ _DIRECTIVE = re.compile(r"\s*(?:;+|//|#)\s*(?:RUN|wavelens):")
 
 
 class Segment:
-    __slots__ = ("_outline", "directives", "keys", "lines", "opens", "start")
+    __slots__ = ("_has_block_comment", "_outline", "directives", "keys", "lines", "opens", "start")
 
     def __init__(self, start: int, lines: list[str], opens: Section | None = None) -> None:
         self.start = start
@@ -40,6 +41,7 @@ class Segment:
         self.lines = lines
         self.opens = opens
         self._outline: Outline | None = None
+        self._has_block_comment = False
         self.keys: Sequence[str] = ()
         """At least the key of everything that it defines."""
         self.directives: Sequence[str] = ()
@@ -64,9 +66,27 @@ class Segment:
             self._outline = Outline([] if self.opens else split(self.lines, parser, known))
         return self._outline
 
+    def edited_within(self, lines: list[str], change: LineChange, parser: Parser) -> "Segment | None":
+        """The segment after a change to the document's lines, if that cannot have moved its boundaries.
+
+        This is the usual keystroke, and it spares a long function from being read line by line.
+        """
+        new_lines = lines[change.start : change.new_stop]
+        if self._outline is None or self.opens or self._has_block_comment:
+            return None
+        if change.start <= self.start or change.old_stop > self.stop:
+            return None
+        if any("/*" in line or _BOUNDARY.match(line) or MARKER.match(line) for line in new_lines):
+            return None
+        edited = Segment(self.start, lines[self.start : self.stop + change.new_stop - change.old_stop])
+        within = LineChange(*(line - self.start for line in change))
+        edited._outline = Outline(split_again(self._outline.statements, edited.lines, within, parser))
+        return edited
+
     def _scan(self) -> None:
         first = self.lines[0]
         text = "".join(self.lines)
+        self._has_block_comment = "/*" in text
         if "RUN:" in text or "wavelens:" in text:
             self.directives = [line for line in self.lines if _DIRECTIVE.match(line)]
         if first.startswith("define") and first.rstrip().endswith("{"):

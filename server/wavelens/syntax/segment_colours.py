@@ -7,6 +7,7 @@ from operator import itemgetter
 from wavelens.syntax.colouring import DECLARATION, Colour, colour_comments, colour_statement
 from wavelens.syntax.outline import Outline
 from wavelens.syntax.segment import Segment
+from wavelens.syntax.shape_colours import run_by_shape
 from wavelens.syntax.statement import Statement
 from wavelens.syntax.token_runs import Measure, Run, in_units, run_of
 from wavelens.text.buffer import advance, without_end
@@ -40,12 +41,16 @@ def runs_in(
 
 def _run_of(statement: Statement, lines: list[str], line: int, measure: Measure) -> Run | None:
     """A statement outlives edits to the lines around it, so with its run kept, a keystroke lexes one line."""
+    is_kept = not statement.column and statement.text.isascii()
+    if is_kept and (run := run_by_shape(statement)):
+        statement.colours = run
+        return run
     rows, values = colour_statement(statement)
     if not any(rows):
         return None
     defined = {(row, place): name for row, place, name in values if rows[row][place][3] & DECLARATION}
     used = {(row, place): name for row, place, name in values if (row, place) not in defined}
-    if statement.column or not statement.text.isascii():
+    if not is_kept:
         # Its columns then depend on the editor's units, so the run is not kept.
         rows = [in_units(lines[line + row], tokens, measure) for row, tokens in enumerate(rows)]
         return run_of(rows, defined, used)

@@ -5,9 +5,10 @@ statement runs until a token does not fit.
 """
 
 import re
-from bisect import bisect_right
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
+from operator import itemgetter
 
 from wavelens.syntax import grammar
 from wavelens.syntax.broken import broken_statement
@@ -16,7 +17,7 @@ from wavelens.syntax.grammar import Stop
 from wavelens.syntax.names import LACKS_EQUALS, NAME
 from wavelens.syntax.parser import Parser
 from wavelens.syntax.statement import Statement, SyntaxProblem
-from wavelens.text.buffer import without_end
+from wavelens.text.buffer import LineChange, without_end
 
 Placed = tuple[int, Statement]
 """A statement, and the line on which it starts."""
@@ -54,6 +55,33 @@ def split(lines: Sequence[str], parser: Parser, known: dict[str, Statement]) -> 
             known[text] = statement
         placed.append((number, statement))
     return placed
+
+
+def split_again(old: list[Placed], lines: Sequence[str], change: LineChange, parser: Parser) -> list[Placed]:
+    """The statements after a change to some of the lines, none of which has a `/*`.
+
+    No statement continues onto a line such as `%x = ...`, so only the stretch between the nearest such lines
+    above and below the change is split again.
+    """
+    growth = change.new_stop - change.old_stop
+
+    def is_cut(index: int, shift: int) -> bool:
+        line = old[index][0]
+        return (not index or old[index - 1][0] != line) and bool(_FRESH_START.match(lines[line + shift]))
+
+    above, below = (bisect_left(old, line, key=itemgetter(0)) for line in (change.start, change.old_stop))
+    first = next((index for index in reversed(range(above)) if is_cut(index, 0)), None)
+    stop = next((index for index in range(below, len(old)) if is_cut(index, growth)), len(old))
+    first, start = (0, 0) if first is None else (first, old[first][0])
+    end = old[stop][0] + growth if stop < len(old) else len(lines)
+    middle = split(lines[start:end], parser, statements_by_text(old[first:stop]))
+    after = [(line + growth, statement) for line, statement in old[stop:]] if growth else old[stop:]
+    return [*old[:first], *((start + line, statement) for line, statement in middle), *after]
+
+
+def statements_by_text(placed: Iterable[Placed]) -> dict[str, Statement]:
+    """Those that `split` may use again for a line that reads the same."""
+    return {each.text: each for _, each in placed if not (each.column or each.problem)}
 
 
 def end_of_block_comment(lines: Sequence[str], number: int) -> int:

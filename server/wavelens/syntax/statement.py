@@ -19,6 +19,7 @@ TERMINATORS = frozenset(
 _LINE_END = re.compile(r"\r\n?|\n")
 _SIGILS = {Role.GLOBAL: "@", Role.ATTRIBUTE_GROUP: "#", Role.METADATA: "!", Role.COMDAT: "$"}
 _MODULE_ROLES = (*_SIGILS, Role.TYPE)
+_NAMED_ROLES = (Role.GLOBAL, Role.COMDAT, Role.TYPE)
 
 Picker = Callable[[list[str]], Sequence[str]]
 
@@ -41,8 +42,10 @@ class Shape:
         "is_call",
         "is_terminator",
         "kind",
+        "metadata_holes",
         "module_mentions",
         "name_hole",
+        "named_mentions",
         "node",
         "opcode",
         "pick_blocks",
@@ -75,6 +78,8 @@ class Shape:
         self.pick_reads = _picker(reads)
         self.pick_blocks = _picker([mention for mention in node.mentions if mention.role is Role.BLOCK])
         self.module_mentions = tuple(mention for mention in node.mentions if mention.role in _MODULE_ROLES)
+        self.metadata_holes = tuple(each.hole for each in node.mentions if each.role is Role.METADATA)
+        self.named_mentions = tuple(each for each in node.mentions if each.role in _NAMED_ROLES)
 
 
 def _picker(mentions: list[Mention]) -> Picker:

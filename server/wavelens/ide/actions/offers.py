@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from wavelens.engine.analyzer import Analyzer, Result
-from wavelens.engine.fixing import edits_for
+from wavelens.engine.fixing import edits_for, fixable
 from wavelens.engine.suppression import ignore_in_file, ignore_on_line
 from wavelens.rules.rule import Severity
 from wavelens.text.span import Edit, Span
@@ -47,13 +47,9 @@ def quick_fixes(analyzer: Analyzer, span: Span) -> Iterator[QuickFix]:
         if result.fix and (edits := edits_for(result)):
             yield QuickFix(result.fix.title, result, edits, result.fix.is_safe)
     firsts = {result.rule: result for result in reversed(results)}
-    fixable = (
-        Counter(each.rule for each in analyzer.results_so_far() if each.fix and each.fix.is_safe)
-        if firsts
-        else {}
-    )
+    counts = Counter(each.rule for each in fixable(analyzer.results_so_far())) if firsts else {}
     for rule, result in reversed(firsts.items()):
-        if result.fix and result.fix.is_safe and fixable[rule] > 1:
+        if result.fix and result.fix.is_safe and counts[rule] > 1:
             yield QuickFix(f"Fix every {rule.name} in this file", result, None)
     for rule, result in reversed(firsts.items()):
         if rule.severity is not Severity.ERROR:

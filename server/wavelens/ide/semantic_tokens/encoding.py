@@ -9,7 +9,6 @@ from wavelens.analysis.facts import Facts
 from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.engine.analyzer import Analyzer
 from wavelens.ide.answers import Answers
-from wavelens.ir.instructions import Argument
 from wavelens.syntax.colouring import DECLARATION, DIVERGENT, Colour
 from wavelens.syntax.segment import Segment
 from wavelens.syntax.segment_colours import PlacedRun, runs_in
@@ -76,28 +75,37 @@ def _batches(
         yield painter.paint(some).moved(start)
 
 
-class _Looks(dict[str, str]):
-    """The colour and modifiers of each name in a function, worked out when it is first met."""
+def _look(colour: Colour, modifiers: int = 0) -> str:
+    return f"{colour:d},{modifiers}"
 
-    def __init__(self, facts: Facts | None, modifiers: int) -> None:
-        self._function = facts.function if facts else None
-        self._uniformity = facts.get(Uniformity) if facts and facts.target.is_amdgpu else None
-        self._modifiers = modifiers
+
+_AS_DEFINED = {
+    _look(colour, bits): _look(colour, bits | DECLARATION) for colour in Colour for bits in (0, DIVERGENT)
+}
+_AS_DIVERGENT = {
+    _look(colour, bits): _look(colour, DIVERGENT) for colour in Colour for bits in (0, DIVERGENT)
+}
+
+
+class _Looks(dict[str, str]):
+    """The colour and modifiers of a use of each name."""
 
     def __missing__(self, name: str) -> str:
-        function, uniformity = self._function, self._uniformity
-        value = function.values.get(name) if function else None
-        if value is None:
-            # In a statement that does not parse, a block reads as a value.
-            colour = Colour.LABEL if function and name in function.blocks_by_name else Colour.VARIABLE
-        else:
-            colour = Colour.PARAMETER if type(value) is Argument else Colour.VARIABLE
-        is_divergent = value is not None and uniformity is not None and uniformity.is_divergent(value)
-        self[name] = look = _SPELLINGS[colour, self._modifiers | DIVERGENT * is_divergent]
-        return look
+        return _look(Colour.VARIABLE)
 
 
-_SPELLINGS = {(colour, modifiers): f"{colour:d},{modifiers}" for colour in Colour for modifiers in range(4)}
+def _looks_in(facts: Facts) -> _Looks:
+    function = facts.function
+    is_divergent = facts.get(Uniformity).is_divergent if facts.target.is_amdgpu else lambda _: False
+    uniform, divergent = _look(Colour.VARIABLE), _look(Colour.VARIABLE, DIVERGENT)
+    looks = _Looks(
+        {name: divergent if is_divergent(value) else uniform for name, value in function.values.items()}
+    )
+    # In a statement that does not parse, a block reads as a value.
+    looks.update(dict.fromkeys(function.blocks_by_name, _look(Colour.LABEL)))
+    for argument in reversed(function.arguments):
+        looks[argument.name or ""] = _look(Colour.PARAMETER, DIVERGENT * is_divergent(argument))
+    return looks
 
 
 class _Painter:
@@ -109,20 +117,24 @@ class _Painter:
         """Where the function in hand ends, or else where the next one starts."""
         self._late_uses: dict[tuple[int, int], set[str]] = {}
         """For each statement that has any, the uniform values that it uses after a divergent loop."""
-        self._defined = self._used = self._used_late = _Looks(None, 0)
+        self._looks = _Looks()
 
     def paint(self, runs: list[PlacedRun]) -> _Batch:
         pieces: list[str] = []
         above = left = 0
+        use = self._looks.__getitem__
         for line, column, (row, first_column, numbers, last_row, last_column, defined, used) in runs:
             if defined or used:
-                if (line, column) >= self._until:
+                if line >= self._until[0] and (line, column) >= self._until:
                     self._move_to((line, column))
+                    use = self._looks.__getitem__
                 if self._late_uses and (late := self._late_uses.get((line, column))):
-                    uses = [(self._used_late if name in late else self._used)[name] for name in used]
-                    numbers %= (*map(self._defined.__getitem__, defined), *uses)
+                    uses = [_AS_DIVERGENT[use(name)] if name in late else use(name) for name in used]
+                    numbers %= (*[_AS_DEFINED[use(name)] for name in defined], *uses)
+                elif len(defined) == 1:
+                    numbers %= (_AS_DEFINED[use(defined[0])], *map(use, used))
                 else:
-                    numbers %= (*map(self._defined.__getitem__, defined), *map(self._used.__getitem__, used))
+                    numbers %= (*[_AS_DEFINED[use(name)] for name in defined], *map(use, used))
             if pieces:
                 down = line + row - above
                 numbers = f"{down},{first_column if down else first_column - left},{numbers}"
@@ -138,9 +150,7 @@ class _Painter:
         start = ahead[-1].function.header_site.position if ahead else (sys.maxsize, 0)
         facts = ahead[-1] if start <= position else None
         self._until = facts.function.span[2:] if facts else start
-        self._defined, self._used, self._used_late = (
-            _Looks(facts, each) for each in (DECLARATION, 0, DIVERGENT)
-        )
+        self._looks = facts.get(_looks_in) if facts else _Looks()
         self._late_uses = {}
         for use in facts.get(Uniformity).temporal_uses if facts and facts.target.is_amdgpu else ():
             self._late_uses.setdefault(use.user.site.position, set()).add(use.value.name or "")

@@ -1,21 +1,21 @@
 """A document's outline: its symbols, and the stretches that can be folded."""
 
-import re
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from itertools import groupby
 from typing import NamedTuple
 
 from wavelens.engine.analyzer import Analyzer
+from wavelens.ide.answers import Answers
 from wavelens.ide.markdown import clipped
 from wavelens.ir.sites import Site, header_of, labelled_blocks, top_level_sites
 from wavelens.syntax.nodes import Kind
 from wavelens.syntax.outline import FunctionSource
+from wavelens.syntax.segment import Segment
 from wavelens.syntax.types import UNKNOWN
 from wavelens.text.span import Span
 
 _LONGEST_DETAIL = 120
-_IS_COMMENT = re.compile(r"\s*;")
 
 
 class EntryKind(Enum):
@@ -35,11 +35,19 @@ class Entry(NamedTuple):
     name_span: Span
     children: Sequence["Entry"] = ()
 
+    def moved(self, lines: int) -> "Entry":
+        name, kind, detail, span, name_span, children = self
+        children = [each.moved(lines) for each in children] if children else ()
+        return Entry(name, kind, detail, span.moved(lines), name_span.moved(lines), children)
+
 
 class Fold(NamedTuple):
     line: int
     last_line: int
     is_comment: bool = False
+
+    def moved(self, lines: int) -> "Fold":
+        return Fold(self.line + lines, self.last_line + lines, self.is_comment)
 
 
 _KINDS = {
@@ -50,31 +58,46 @@ _KINDS = {
 }
 
 
-def entries(analyzer: Analyzer) -> Iterator[list[Entry]]:
-    """Functions with their labelled blocks, globals and types. One list for each segment, lazily."""
-    for segment in analyzer.document.segments:
-        if not any(key[0] in "@%" for key in segment.keys):
-            yield []
-            continue
+_ENTRIES: Answers[Entry] = Answers()
+_FOLDS: Answers[Fold] = Answers()
+
+
+def entries(analyzer: Analyzer) -> Iterator[Sequence[Entry]]:
+    """Segment by segment, lazily."""
+    return (entries_in(analyzer, segment) for segment in analyzer.document.segments)
+
+
+def folds(analyzer: Analyzer) -> Iterator[Sequence[Fold]]:
+    """Segment by segment, lazily."""
+    return (folds_in(analyzer, segment) for segment in analyzer.document.segments)
+
+
+def entries_in(analyzer: Analyzer, segment: Segment) -> tuple[Entry, ...]:
+    """Functions with their labelled blocks, globals and types. The same tuple until it changes or moves."""
+    if (kept := _ENTRIES.find(analyzer, segment)) is not None:
+        return kept
+    found: list[Entry] = []
+    if any(key[0] in "@%" for key in segment.keys):
         outline = analyzer.document.outline(segment)
-        found = [_function(source, segment.start) for source in outline.functions if source.name]
+        found += (_function(source, segment.start) for source in outline.functions if source.name)
         for site in top_level_sites(outline):
             if kind := _KINDS.get(site.kind):
                 found.append(
                     _entry(site, EntryKind.CONSTANT if site.opcode == "constant" else kind, segment.start)
                 )
-        yield sorted(found, key=lambda entry: entry.span)
+    return _ENTRIES.keep(analyzer, segment, sorted(found, key=lambda entry: entry.span))
 
 
-def folds(analyzer: Analyzer) -> Iterator[list[Fold]]:
-    """Functions, blocks and runs of comments. One list for each segment, lazily."""
-    for segment in analyzer.document.segments:
-        found: list[Fold] = []
-        if len(segment.lines) > 1 and not segment.opens:
-            for source in analyzer.document.outline(segment).functions:
-                found += _function_folds(source, segment.start)
-            found += _comment_folds(segment.lines, segment.start)
-        yield sorted(fold for fold in found if fold.last_line > fold.line)
+def folds_in(analyzer: Analyzer, segment: Segment) -> tuple[Fold, ...]:
+    """Functions, blocks and runs of comments. The same tuple until it changes or moves."""
+    if len(segment.lines) < 2 or segment.opens:
+        return ()
+    if (kept := _FOLDS.find(analyzer, segment)) is not None:
+        return kept
+    found = list(_comment_folds(segment.lines, segment.start))
+    for source in analyzer.document.outline(segment).functions:
+        found += _function_folds(source, segment.start)
+    return _FOLDS.keep(analyzer, segment, sorted(fold for fold in found if fold.last_line > fold.line))
 
 
 def _entry(site: Site, kind: EntryKind, start: int) -> Entry:
@@ -101,7 +124,7 @@ def _function_folds(source: FunctionSource, start: int) -> Iterator[Fold]:
 
 
 def _comment_folds(lines: list[str], start: int) -> Iterator[Fold]:
-    for is_comment, run in groupby(map(bool, map(_IS_COMMENT.match, lines))):
+    for is_comment, run in groupby([";" in line and line.lstrip().startswith(";") for line in lines]):
         length = len(list(run))
         if is_comment:
             yield Fold(start, start + length - 1, is_comment=True)

@@ -8,9 +8,9 @@ from wavelens.ir.scope import Scope
 from wavelens.ir.typecheck.constant_types import all_operands, constant_fault, global_misfit, number_misfit
 from wavelens.ir.typecheck.named_types import NamedTypes, UnknownTypeError
 from wavelens.ir.typecheck.operation_types import TypeFault, operation_faults
-from wavelens.ir.typecheck.shape_cache import ShapeCache
 from wavelens.syntax.names import canonical
 from wavelens.syntax.nodes import Form, Kind
+from wavelens.syntax.shape_cache import ShapeCache
 from wavelens.syntax.statement import Statement
 from wavelens.syntax.types import Type
 
