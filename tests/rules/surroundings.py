@@ -100,7 +100,8 @@ def in_tail_position(excerpt):
     lines = [each.statement.text for each in sorted(_reached(call, _inputs), key=lambda each: each.index)]
     lines[-1] = re.sub(r"(tail )?call ", "musttail call ", lines[-1], count=1)
     lines.append(f"ret {call.typed_text if call.name else 'void'}")
-    return _text(call.function, lines, call.type, keeps_convention=False)
+    # A musttail call must pass its arguments as its function gets them.
+    return _text(call.function, lines, call.type, keeps_convention=False).replace(" inreg ", " ")
 
 
 SURROUNDINGS = (stored, flushing, fast, feeding_a_descriptor, from_lds_to_a_descriptor, in_tail_position)

@@ -33,7 +33,9 @@ NEVER_COMPILED = {
 
 def regressions(llvm, functions, rules, cpu, rest=""):
     """What the safe fixes make worse, and the names of the functions that they change and llc compiles."""
-    after = by_name(fixed("".join(functions.values()) + rest, rules, unsafe=False, mcpu=cpu))
+    module = "".join(functions.values()) + rest
+    assert llvm.complaint(module) is None
+    after = by_name(fixed(module, rules, unsafe=False, mcpu=cpu))
     changed = {name: text for name, text in after.items() if text != functions[name]}
     new = compile_each(llvm, changed, cpu, rest)
     # Only a result that fails or loops can be worse than its input.

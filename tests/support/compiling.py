@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from wavelens.amdgpu.target import claims_of_run_lines, resolve_target
 
+# llc 22 never finishes one file of the corpus.
+_MOST_CPU_SECONDS = 15
 _DUMP = re.compile(r"^# Machine code for function (.*?): (.*?)^# End machine code", re.MULTILINE | re.DOTALL)
 _BLAMED = re.compile(r"in function '?([\w.]+)|on function '@([\w.]+)'")
 _DEFINITION = re.compile(r"^define [^@]*@(\w+).*?^}\n", re.MULTILINE | re.DOTALL)
@@ -22,9 +24,8 @@ def by_name(text):
 
 def to_object(llvm, text, *flags):
     """Runs llc. Its standard error holds each function's machine code just after the loops are built."""
-    return llvm.run(
-        "llc", "-filetype=obj", "-o=/dev/null", "-print-after=si-fix-sgpr-copies", *flags, text=text
-    )
+    flags = ("-filetype=obj", "-o=/dev/null", "-print-after=si-fix-sgpr-copies", *flags)
+    return llvm.run("llc", *flags, text=text, cpu_seconds=_MOST_CPU_SECONDS)
 
 
 def machine_code(result):

@@ -1,11 +1,13 @@
 """LLVM 22's tools, as oracles."""
 
 import os
+import resource
 import subprocess
+from functools import partial
 
 
 class Llvm:
-    def run(self, tool, *arguments, text=""):
+    def run(self, tool, *arguments, text="", cpu_seconds=None):
         """Runs `tool`-22 on `text`, and returns the finished process."""
         return subprocess.run(
             [f"{tool}-22", *map(str, arguments)],
@@ -14,6 +16,7 @@ class Llvm:
             encoding="utf-8",
             errors="surrogateescape",
             timeout=300,
+            preexec_fn=cpu_seconds and partial(resource.setrlimit, resource.RLIMIT_CPU, (cpu_seconds,) * 2),
             # Naming the frames of a crash takes longer than compiling does.
             env={**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1"},
             check=False,

@@ -15,5 +15,3 @@ def span_of(instruction: Instruction) -> Span:
 
 def line_of(instruction: Instruction) -> int:
     return instruction.line + instruction.function.scope.segment.start
-
-

@@ -25,6 +25,7 @@ SOURCES = [
     "%t = load i16, ptr addrspace(4) %constant; %r = zext i16 %t to i32",
     "%r = load i32, ptr addrspace(3) %shared",
     "%t = load <2 x i32>, ptr addrspace(3) %shared; %r = extractelement <2 x i32> %t, i32 1",
+    "%t = load ptr, ptr addrspace(1) %global; %r = load i32, ptr %t",
     "%r = call i32 @@s.buffer.load.i32(<4 x i32> %words, i32 16, i32 0)",
     "%r = call i32 @@raw.ptr.buffer.load.i32(ptr addrspace(8) %buffer, i32 %a, i32 0, i32 0)",
     "%r = fptoui float %x to i32",

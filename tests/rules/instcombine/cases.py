@@ -56,7 +56,7 @@ def cases_of(name, text, cpu, llvm, selected=COMBINES):
 
     analyzer = analyzer_of(text, selected, mcpu=cpu, llvm_version=22)
     offered = {result.fix.plan.function.name for result in analyzer.results() if result.fix}
-    fixed = fix_all(analyzer, unsafe=True).text
+    fixed = fix_all(analyzer, unsafe=True, spare_unused=False).text
     forms = [printed(source, passes) for source in (text, fixed) for passes in ("verify", _INSTCOMBINE)]
     return [
         Case(f"{name}: @{each[0].name}", cpu, *each, each[0].name in offered)

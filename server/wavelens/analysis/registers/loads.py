@@ -64,7 +64,7 @@ def _by_size(load: Instruction, is_constant: bool, facts: Facts) -> Selection:
     if alignment >= 4 and (size >= 4 or is_constant):
         return PINNED
     # llc may know a better alignment than the one written, from the pointer's source.
-    if not isinstance(base := _base_of(load.operands[0].value), Argument) or "align" in base.attributes:
+    if not isinstance(base := base_of(load.operands[0].value), Argument) or "align" in base.attributes:
         return UNKNOWN
     if size >= 4:
         return vector("is loaded with an alignment below 4, which a scalar load cannot have")
@@ -74,7 +74,7 @@ def _by_size(load: Instruction, is_constant: bool, facts: Facts) -> Selection:
 
 
 def _by_writers(load: Instruction, facts: Facts) -> Selection:
-    base = _base_of(load.operands[0].value)
+    base = base_of(load.operands[0].value)
     if isinstance(base, GlobalAddress):
         variable = facts.function.scope.variable(base.name)
         if variable is None or variable.is_constant:
@@ -146,7 +146,7 @@ def _clobbers(writer: Instruction, load: Instruction, base: Value) -> bool | Non
         attributes, assembly = writer.attributes, writer.inline_asm
         is_described = any(word in attributes for word in ("memory", "readnone", "readonly", "alwaysinline"))
         return None if is_described or (assembly and "sideeffect" not in assembly.flags) else True
-    written = _base_of(writer.operands[writer.opcode == "store"].value)
+    written = base_of(writer.operands[writer.opcode == "store"].value)
     are_named = all(isinstance(each, Argument | GlobalAddress) for each in (base, written))
     if written == base or (isinstance(base, GlobalAddress) and isinstance(written, GlobalAddress)):
         return None
@@ -155,7 +155,7 @@ def _clobbers(writer: Instruction, load: Instruction, base: Value) -> bool | Non
     return True if address_space_of(written.type) not in _SPACES_APART else None
 
 
-def _base_of(pointer: Value) -> Value:
+def base_of(pointer: Value) -> Value:
     for _ in range(_MAX_STEPS):
         if not (isinstance(pointer, Instruction) and pointer.opcode in ("getelementptr", "addrspacecast")):
             break

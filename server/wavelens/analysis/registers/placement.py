@@ -17,6 +17,7 @@ from wavelens.amdgpu.calls import is_call_to
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.launch import Convention, launch_of
 from wavelens.analysis.registers.inlining import may_be_inlined, stays_a_call
+from wavelens.analysis.registers.loads import base_of
 from wavelens.analysis.registers.read_back import may_be_read_back
 from wavelens.analysis.registers.selection import selection_of
 from wavelens.analysis.registers.units import Unit
@@ -49,6 +50,7 @@ class Placement(NamedTuple):
     """LLVM takes it to differ between lanes, and the uniformity analysis says why."""
 
 
+_SHARED_SPACES = (AddressSpace.GLOBAL, AddressSpace.CONSTANT, AddressSpace.LDS)
 _SCALAR = Placement(Bank.SCALAR)
 _UNKNOWN = Placement(Bank.UNKNOWN)
 
@@ -82,14 +84,21 @@ class Registers:
         source = self._source_of(value)
         if isinstance(source, Call):
             return stays_a_call(source)
-        return isinstance(source, Instruction) and source.opcode == "load" and self._is_flat_argument(source)
+        return isinstance(source, Instruction) and source.opcode == "load" and self._stays_a_load(source)
 
-    def _is_flat_argument(self, load: Instruction) -> bool:
-        """In a kernel, llc finds out that such a pointer is global."""
-        pointer = load.operands[0].value
-        is_kernel = self._facts.get(launch_of).convention is Convention.KERNEL
-        is_flat = address_space_of(pointer.type) == AddressSpace.FLAT
-        return is_flat and isinstance(pointer, Argument) and self._counts_arguments and not is_kernel
+    def _stays_a_load(self, load: Instruction) -> bool:
+        """Whether a flat or private load will neither become a global one nor give way to a register."""
+        base = base_of(load.operands[0].value)
+        if isinstance(base, Instruction) and base.opcode == "select":
+            return self._uniformity.is_certainly_divergent(base.operands[0])
+        if address_space_of(base.type) != AddressSpace.FLAT:
+            return False
+        if isinstance(base, Argument):
+            # In a kernel, llc finds out that such a pointer is global.
+            return self._counts_arguments and self._facts.get(launch_of).convention is not Convention.KERNEL
+        if isinstance(base, Instruction) and base.opcode == "load":
+            return address_space_of(base.operand_types[0]) in _SHARED_SPACES
+        return False
 
     def _source_of(self, value: Local) -> Local:
         """Where its divergence starts."""

@@ -1,4 +1,5 @@
 from wavelens.amdgpu.calls import is_call_to
+from wavelens.amdgpu.lane_moves import bpermute_spans_wave
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.ir.constants import IntConstant, Poison
@@ -9,7 +10,6 @@ from wavelens.rules.lane.support.registers import REGISTER_BITS, is_register_typ
 from wavelens.rules.lane.support.shuffles import (
     BYTES_PER_LANE,
     LOSES_ZERO,
-    bpermute_spans_wave,
     only_source,
     source_lanes,
 )

@@ -1,3 +1,4 @@
+from wavelens.amdgpu.lane_moves import bpermute_spans_wave
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.ir.constants import IntConstant, is_all_zero_bits
@@ -7,7 +8,6 @@ from wavelens.rewrite.rewriter import Rewriter, typed
 from wavelens.rules.lane.support.shuffles import (
     BYTES_PER_LANE,
     LOSES_ZERO,
-    bpermute_spans_wave,
     only_source,
     source_lanes,
 )

@@ -7,7 +7,7 @@ from wavelens.rewrite.rewriter import Rewriter, Source, typed
 from wavelens.rules.math.support.generic_names import generic_name
 from wavelens.rules.math.support.operands import is_beyond_folding
 from wavelens.rules.rule import Finding, combine
-from wavelens.rules.shared.scalar_results import risk_of_following
+from wavelens.rules.shared.scalar_results import MAY_LEAVE_SCALARS, is_scalar
 from wavelens.syntax import types
 
 _ALL_CLASSES = 0x3FF
@@ -26,6 +26,8 @@ def generic_equivalent(call: Call, facts: Facts) -> Finding | None:
     | `sqrt` in half, which is correctly rounded | `llvm.sqrt` |
     | `class` with a constant mask | `llvm.is.fpclass`, without the ignored bits above the tenth |
     | `class` of `undef` with a variable mask | a test of whether the mask has any of its ten bits set |
+
+    The last fix is unsafe unless the mask is in a scalar register, because llc folds that call away.
 
     GPUs: all.
 
@@ -71,5 +73,5 @@ def _generic_class_test(call: Call, facts: Facts) -> Finding | None:
         return None
     classes = rewrite.insert(call, "classes", mask.type, f"and {typed(mask)}, {_ALL_CLASSES}")
     rewrite.redefine(call, f"icmp ne {typed(classes)}, 0")
-    fix = rewrite.fix("Test the mask alone", risk_of_following(call, mask, facts))
+    fix = rewrite.fix("Test the mask alone", None if is_scalar(mask, facts) else MAY_LEAVE_SCALARS)
     return Finding(call, "`undef` may be of any class in the mask", fix)

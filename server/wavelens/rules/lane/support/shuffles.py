@@ -1,6 +1,5 @@
 """What the rules for wave.shuffle and ds.bpermute share."""
 
-from wavelens.amdgpu.target import Target
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.values.lane_arithmetic import Lanes
 from wavelens.analysis.values.lane_values import lane_values
@@ -23,9 +22,3 @@ def source_lanes(selector: Operand, facts: Facts, step: int = 1) -> Lanes | None
 def only_source(sources: Lanes | None) -> int | None:
     """The lane that all lanes read, if there is one."""
     return sources[0] if sources and len(set(sources)) == 1 else None
-
-
-def bpermute_spans_wave(target: Target) -> bool:
-    """In wave64 on gfx10 and gfx11, the instruction stays within each half. gfx13 is not documented."""
-    processor = target.processor
-    return target.wave_size == 32 or bool(processor and (processor.major < 10 or processor.major == 12))
