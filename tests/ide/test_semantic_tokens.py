@@ -184,3 +184,13 @@ def test_colouring_by_shape_agrees_with_lexing_each_statement(corpus, monkeypatc
     by_shape = [list(token_rows(analyzer_of(text))) for text in texts]
     monkeypatch.setattr(segment_colours, "run_by_shape", lambda statement: None)
     assert by_shape == [list(token_rows(analyzer_of(text))) for text in texts]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_kept_tokens_equal_fresh_ones_through_edits(seed):
+    random, analyzer = Random(seed), analyzer_of(MODULE + LOOP)
+    insertions = ["\n", "; a\n; b\n", "%", "}\n", "/*", 'target triple = "x86_64"\n']
+    for _ in range(12):
+        line = random.randrange(len(analyzer.document.buffer.lines) - 1)
+        analyzer.apply(Edit(Span(line, 0, line + random.randrange(2), 0), random.choice(insertions)))
+        assert list(token_rows(analyzer)) == list(token_rows(analyzer_of(analyzer.document.buffer.text)))

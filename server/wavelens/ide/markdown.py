@@ -1,11 +1,9 @@
 """Builds Markdown in which text from the user's file stays text."""
 
 import re
-from collections.abc import Iterable
 from urllib.parse import quote
 
-from wavelens.caches import bounded_cache
-from wavelens.syntax.names import NAME
+from wavelens.syntax.names import SIGIL_AND_NAME
 
 _SPECIAL = re.compile(r"[\\`*_{}\[\]()<>#+!|~&$:@]|(?<=www)\.")
 _MAX_LINE_LENGTH = 400
@@ -28,7 +26,7 @@ def sentence(message: str) -> str:
 
 def with_names(text: str) -> str:
     """For plain text in which `%names`, `@names` and `!names` should read as code."""
-    return _alternating(re.split(rf"([%@!]{NAME})", text))
+    return _alternating(SIGIL_AND_NAME.split(text))
 
 
 def _alternating(pieces: list[str]) -> str:
@@ -46,17 +44,7 @@ def fenced(text: str, language: str = "llvm") -> str:
 
 def line_link(uri: str, line: int) -> str:
     """`line` counts from 0."""
-    return f"[line {line + 1}]({_quoted(uri)}#L{line + 1})"
-
-
-def linked(pieces: Iterable[str | int], uri: str, first_line: int = 0) -> str:
-    """Joins Markdown in which each number stands for a link to the line that far below `first_line`."""
-    return "".join(each if isinstance(each, str) else line_link(uri, first_line + each) for each in pieces)
-
-
-@bounded_cache(16)
-def _quoted(uri: str) -> str:
-    return quote(uri, safe="/:%@+", errors="replace")
+    return f"[line {line + 1}]({quote(uri, safe='/:%@+', errors='replace')}#L{line + 1})"
 
 
 def clipped(text: str, length: int = _MAX_LINE_LENGTH) -> str:

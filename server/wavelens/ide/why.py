@@ -1,6 +1,6 @@
 """Why a value is divergent or uniform, as Markdown with links."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from wavelens.analysis.uniformity.explain import Explanation, Step
 from wavelens.ide import markdown
@@ -16,28 +16,21 @@ def verdict(explanation: Explanation) -> str:
 
 
 def why_markdown(explanation: Explanation, uri: str) -> str:
-    return markdown.linked(why_pieces(explanation), uri)
-
-
-def why_pieces(explanation: Explanation) -> Iterator[str | int]:
-    """A chain as a numbered list, with the middle of a long one left out; otherwise one sentence.
-
-    Each number is a line of the file, to link to.
-    """
+    """A chain as a numbered list, with the middle of a long one left out; otherwise one sentence."""
     steps = explanation.steps
-    hidden = len(steps) - 2 * _STEPS_AT_EACH_END
     if len(steps) <= 1:
-        yield f"{markdown.with_names(explanation.summary)}."
-    elif hidden <= 1:
-        yield from _numbered(steps, 1)
-    else:
-        yield from _numbered(steps[:_STEPS_AT_EACH_END], 1)
-        yield f"\n\n… {hidden} more steps …\n\n"
-        yield from _numbered(steps[-_STEPS_AT_EACH_END:], len(steps) - _STEPS_AT_EACH_END + 1)
+        return f"{markdown.with_names(explanation.summary)}."
+    hidden = len(steps) - 2 * _STEPS_AT_EACH_END
+    if hidden <= 1:
+        return _numbered(steps, 1, uri)
+    head, tail = steps[:_STEPS_AT_EACH_END], steps[-_STEPS_AT_EACH_END:]
+    ends = _numbered(head, 1, uri), _numbered(tail, len(steps) - len(tail) + 1, uri)
+    return f"\n\n… {hidden} more steps …\n\n".join(ends)
 
 
-def _numbered(steps: Sequence[Step], first: int) -> Iterator[str | int]:
-    for number, step in enumerate(steps, first):
-        line_break = "\n" if number > first else ""
-        yield f"{line_break}{number}. {markdown.with_names(step.text)} — *{step.kind.value}*, "
-        yield document_span(step.value).line
+def _numbered(steps: Sequence[Step], first: int, uri: str) -> str:
+    return "\n".join(
+        f"{number}. {markdown.with_names(step.text)} — *{step.kind.value}*, "
+        + markdown.line_link(uri, document_span(step.value).line)
+        for number, step in enumerate(steps, first)
+    )

@@ -1,14 +1,10 @@
 """Reads floating-point literals as any LLVM version writes them, and writes ones that all versions read."""
 
-import re
 from fractions import Fraction
 
 from wavelens.ir.floats import BFLOAT, DOUBLE, HALF, FloatBits, FloatFormat
+from wavelens.syntax.literals import BIT_PATTERN, DECIMAL_PARTS, HEXADECIMAL_PARTS, NAN_PARTS
 
-_DECIMAL = re.compile(r"([0-9]+)\.([0-9]*)(?:[eE]([-+]?[0-9]+))?")
-_HEXADECIMAL = re.compile(r"0x([0-9A-Fa-f]+)\.([0-9A-Fa-f]*)[pP]([-+]?[0-9]+)")
-_NAN = re.compile(r"(s?)nan\(0x([0-9A-Fa-f]+)\)")
-_BIT_PATTERN = re.compile(r"(f0x|0x[HR]?)([0-9A-Fa-f]+)")
 _LEGACY_PREFIXES = {HALF: "0xH", BFLOAT: "0xR"}
 
 # A tie between two doubles has at most 768 significant digits; past those, only "is any nonzero" matters.
@@ -22,7 +18,7 @@ def parse_float(text: str, format: FloatFormat) -> FloatBits | None:
 
     Decimals round to nearest even, as in LLVM 23 and later; earlier versions reject an inexact one.
     """
-    if match := _BIT_PATTERN.fullmatch(text):
+    if match := BIT_PATTERN.fullmatch(text):
         return _from_bit_pattern(match[1], match[2], format)
     signed = text.startswith(("+", "-"))
     body = text[1:] if signed else text
@@ -62,7 +58,7 @@ def _from_name(name: str, format: FloatFormat) -> FloatBits | None:
         return FloatBits.infinity(format)
     if name == "qnan":
         return FloatBits.quiet_nan(format)
-    match = _NAN.fullmatch(name)
+    match = NAN_PARTS.fullmatch(name)
     if match is None or (payload := int(match[2], 16)) >= format.quiet_bit:
         return None
     nan = FloatBits(format, format.infinity_bits | payload | (0 if match[1] else format.quiet_bit))
@@ -70,9 +66,9 @@ def _from_name(name: str, format: FloatFormat) -> FloatBits | None:
 
 
 def _from_number(text: str, format: FloatFormat) -> FloatBits | None:
-    if match := _DECIMAL.fullmatch(text):
+    if match := DECIMAL_PARTS.fullmatch(text):
         radix, base, scale_per_digit = 10, 10, 1
-    elif match := _HEXADECIMAL.fullmatch(text):
+    elif match := HEXADECIMAL_PARTS.fullmatch(text):
         radix, base, scale_per_digit = 16, 2, 4
     else:
         return None

@@ -1,7 +1,7 @@
 """A function's blocks and values, linked. Built afresh from its statements whenever one changes."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from functools import cached_property
 
 from wavelens.ir.attributes import Attributes
@@ -16,6 +16,8 @@ from wavelens.syntax.nodes import Kind
 from wavelens.syntax.outline import FunctionSource
 from wavelens.syntax.splitter import Placed
 from wavelens.text.span import SegmentSpan
+
+_STATEMENTS_PER_STEP = 2000
 
 
 class Block:
@@ -59,6 +61,17 @@ class Block:
 
 class Function:
     def __init__(self, source: FunctionSource, scope: Scope) -> None:
+        for _ in self._build(source, scope):
+            pass
+
+    @classmethod
+    def in_steps(cls, source: FunctionSource, scope: Scope) -> Generator[None, None, "Function"]:
+        """Yields now and then in a long function, so that the next keystroke need not wait for all of it."""
+        function = cls.__new__(cls)
+        yield from function._build(source, scope)
+        return function
+
+    def _build(self, source: FunctionSource, scope: Scope) -> Iterator[None]:
         self.source = source
         self.scope = scope
         self.header = source.header[1]
@@ -80,9 +93,17 @@ class Function:
         self.has_untyped_values = bool(self.header.problem)
         self._next_number = 0
         self._read_arguments()
-        self._read_body()
+        block = None
+        for start in range(0, len(source.body), _STATEMENTS_PER_STEP):
+            if start:
+                yield
+            block = self._read_statements(source.body[start : start + _STATEMENTS_PER_STEP], block)
         self.locals: list[Local] = [*self.arguments, *self.instructions]
-        self._link()
+        for start in range(0, len(self.instructions), _STATEMENTS_PER_STEP):
+            if start:
+                yield
+            self._link_values(self.instructions[start : start + _STATEMENTS_PER_STEP])
+        self._link_blocks()
 
     @property
     def is_well_formed(self) -> bool:
@@ -163,12 +184,12 @@ class Function:
         self.arguments.append(argument)
         self._define(argument)
 
-    def _read_body(self) -> None:
+    def _read_statements(self, body: list[Placed], block: Block | None) -> Block | None:
+        """Takes and returns the block that is still open."""
         instructions, values, blocks_by_name = self.instructions, self.values, self.blocks_by_name
-        index = len(self.arguments)
+        index = len(self.arguments) + len(instructions)
         instruction_kind, void, unknown = Kind.INSTRUCTION, types.VOID, types.UNKNOWN
-        block: Block | None = None
-        for placed in self.source.body:
+        for placed in body:
             line, statement = placed
             shape = statement.shape
             if shape.kind is not instruction_kind and shape.kind is not Kind.BROKEN:
@@ -204,6 +225,7 @@ class Function:
                 self._define(instruction)
             if shape.is_terminator:
                 block = None
+        return block
 
     def _inspect_untyped(self, instruction: Instruction) -> None:
         node = instruction.statement.node
@@ -239,13 +261,15 @@ class Function:
                 self._next_number = number + 1
         return is_free
 
-    def _link(self) -> None:
+    def _link_values(self, instructions: list[Instruction]) -> None:
         find = self.values.get
-        for instruction in self.instructions:
+        for instruction in instructions:
             instruction.inputs = inputs = tuple(map(find, instruction.statement.reads))
             for value in inputs:
                 if value is not None:
                     value.users.append(instruction)
+
+    def _link_blocks(self) -> None:
         for block in self.blocks:
             if terminator := block.terminator:
                 statement = terminator.statement

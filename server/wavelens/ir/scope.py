@@ -48,6 +48,10 @@ class Scope:
         self.has_searched = True
         return self.module.statements_with(text)
 
+    def mentions(self, text: str) -> bool:
+        """Whether any statement of the module holds the text."""
+        return bool(self.statements_with(text))
+
     def sightings(self, text: str) -> Sightings:
         return Sightings(self.statements_with(text))
 

@@ -7,6 +7,8 @@ LACKS_EQUALS = r"(?=[ \t]++(?!(?:to|unwind)\b)[a-z!])"
 """What follows the name in a definition whose `=` is missing."""
 BARE_OR_QUOTED = re.compile(NAME)
 LOCAL_NAME = re.compile(rf"%({NAME})")
+GLOBAL_NAME = re.compile(f"@({NAME})")
+SIGIL_AND_NAME = re.compile(f"([%@!]{NAME})")
 STRING = re.compile(r'"[^"]*"')
 
 _MAX_NUMBER_DIGITS = 18

@@ -1,4 +1,17 @@
-"""Parses statements, running lark once per shape and filling in the holes for the rest."""
+"""Parses statements, running lark once per shape and filling in the holes for the rest.
+
+A regular expression cuts out whatever can vary without changing how a statement parses. These two lines
+
+    %a = add i32 %x, 1, !dbg !7
+    %sum = add i32 %left, 250, !dbg !31
+
+both leave `%_ = add i32 %_, _, !dbg !_`, which is their shape, and have the holes `a x 1 7` and
+`sum left 250 31`. lark parses only the first. The second reuses its nodes, whose offsets a `Statement`
+corrects by the difference in length of the holes before them.
+
+A hole inside a type or an index does change the parse: `<4 x i32>` and `<8 x i32>` are different types. Such
+holes are pinned, and the shapes that differ only in them form a family.
+"""
 
 import re
 from bisect import bisect_right
@@ -48,7 +61,7 @@ class Parser:
         self.shapes_parsed = 0
 
     def parse(self, text: str, column: int = 0) -> Statement | None:
-        """The statement that `text` is; None if it is less, more or something else."""
+        """None unless `text` is exactly one valid statement. `column` is where it starts on its line."""
         self.statements_parsed += 1
         parts = _HOLE.split("\n" + text)
         holes = parts[2::3]

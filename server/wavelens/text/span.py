@@ -14,9 +14,10 @@ class Span(NamedTuple):
     def shifted(self, lines: int) -> "Span":
         return Span(self.line + lines, self.column, self.end_line + lines, self.end_column)
 
-    def moved(self, lines: int) -> "Span":
-        """Where it is once that many lines have been added above."""
-        return Span(self.line + lines, self.column, self.end_line + lines, self.end_column)
+    def relative_to(self, segment_start: int) -> "SegmentSpan":
+        return SegmentSpan(
+            self.line - segment_start, self.column, self.end_line - segment_start, self.end_column
+        )
 
     def through(self, last: "Span") -> "Span":
         return Span(self.line, self.column, last.end_line, last.end_column)

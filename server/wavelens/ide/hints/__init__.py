@@ -1,5 +1,5 @@
 """Inlay hints."""
 
-from wavelens.ide.hints.inlay import Hint, hints_between, hints_in
+from wavelens.ide.hints.inlay import Hint, hints_between
 
-__all__ = ["Hint", "hints_between", "hints_in"]
+__all__ = ["Hint", "hints_between"]

@@ -6,7 +6,6 @@ from itertools import groupby
 from typing import NamedTuple
 
 from wavelens.engine.analyzer import Analyzer
-from wavelens.ide.answers import Answers
 from wavelens.ide.markdown import clipped
 from wavelens.ir.sites import Site, header_of, labelled_blocks, top_level_sites
 from wavelens.syntax.nodes import Kind
@@ -35,19 +34,11 @@ class Entry(NamedTuple):
     name_span: Span
     children: Sequence["Entry"] = ()
 
-    def moved(self, lines: int) -> "Entry":
-        name, kind, detail, span, name_span, children = self
-        children = [each.moved(lines) for each in children] if children else ()
-        return Entry(name, kind, detail, span.moved(lines), name_span.moved(lines), children)
-
 
 class Fold(NamedTuple):
     line: int
     last_line: int
     is_comment: bool = False
-
-    def moved(self, lines: int) -> "Fold":
-        return Fold(self.line + lines, self.last_line + lines, self.is_comment)
 
 
 _KINDS = {
@@ -56,10 +47,6 @@ _KINDS = {
     Kind.ALIAS: EntryKind.VARIABLE,
     Kind.TYPE: EntryKind.TYPE,
 }
-
-
-_ENTRIES: Answers[Entry] = Answers()
-_FOLDS: Answers[Fold] = Answers()
 
 
 def entries(analyzer: Analyzer) -> Iterator[Sequence[Entry]]:
@@ -73,9 +60,7 @@ def folds(analyzer: Analyzer) -> Iterator[Sequence[Fold]]:
 
 
 def entries_in(analyzer: Analyzer, segment: Segment) -> tuple[Entry, ...]:
-    """Functions with their labelled blocks, globals and types. The same tuple until it changes or moves."""
-    if (kept := _ENTRIES.find(analyzer, segment)) is not None:
-        return kept
+    """Functions with their labelled blocks, globals and types."""
     found: list[Entry] = []
     if any(key[0] in "@%" for key in segment.keys):
         outline = analyzer.document.outline(segment)
@@ -85,19 +70,17 @@ def entries_in(analyzer: Analyzer, segment: Segment) -> tuple[Entry, ...]:
                 found.append(
                     _entry(site, EntryKind.CONSTANT if site.opcode == "constant" else kind, segment.start)
                 )
-    return _ENTRIES.keep(analyzer, segment, sorted(found, key=lambda entry: entry.span))
+    return tuple(sorted(found, key=lambda entry: entry.span))
 
 
 def folds_in(analyzer: Analyzer, segment: Segment) -> tuple[Fold, ...]:
-    """Functions, blocks and runs of comments. The same tuple until it changes or moves."""
+    """Functions, blocks and runs of comments."""
     if len(segment.lines) < 2 or segment.opens:
         return ()
-    if (kept := _FOLDS.find(analyzer, segment)) is not None:
-        return kept
     found = list(_comment_folds(segment.lines, segment.start))
     for source in analyzer.document.outline(segment).functions:
         found += _function_folds(source, segment.start)
-    return _FOLDS.keep(analyzer, segment, sorted(fold for fold in found if fold.last_line > fold.line))
+    return tuple(sorted(fold for fold in found if fold.last_line > fold.line))
 
 
 def _entry(site: Site, kind: EntryKind, start: int) -> Entry:

@@ -1,1 +1,0 @@
-from wavelens.ide.completion.candidates import *  # noqa: F403

@@ -1,1 +1,0 @@
-from wavelens.ide.rename.renumbering import *  # noqa: F403

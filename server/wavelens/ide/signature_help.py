@@ -1,1 +1,0 @@
-from wavelens.ide.completion.signatures import *  # noqa: F403
