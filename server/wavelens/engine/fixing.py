@@ -126,7 +126,7 @@ def _plan_round(
 
 
 def _first_line(function: Function) -> int:
-    return function.scope.segment.start + function.source.header[0]
+    return function.scope.segment.start + function.span.line
 
 
 def _lines_after(edits: list[Edit], lines: list[int]) -> list[int]:

@@ -12,7 +12,7 @@ import time
 from wavelens.caches import clear_caches
 
 _ALLOCATIONS_PER_COLLECTION = 20_000
-_ALLOCATIONS_WHILE_USER_WAITS = 200_000
+_ALLOCATIONS_WHILE_USER_WAITS = 1_000_000
 _SECONDS_WITHOUT_A_PAUSE = 2
 _FREEZES_PER_FULL_COLLECTION = 20
 _CLOSED_SHARE_WORTH_A_SCAN = 0.25
@@ -22,7 +22,7 @@ class Collector:
     def __init__(self) -> None:
         self._closed_lines = 0
         self._freezes = 0
-        self._tidied_at = time.monotonic()
+        self._untidy_since: float | None = None
 
     def take_over(self) -> None:
         """For the rest of the process. Without this, the other methods do nothing."""
@@ -31,21 +31,24 @@ class Collector:
 
     def tidy(self, is_loading: bool = False) -> None:
         """Call between pieces of work. While a large file `is_loading`, what survives is there to stay."""
-        if not gc.isenabled() and gc.get_count()[0] > _ALLOCATIONS_PER_COLLECTION:
+        allocations, young_collections, _ = gc.get_count()
+        if not gc.isenabled() and (allocations > _ALLOCATIONS_PER_COLLECTION or young_collections):
             gc.collect()
-            self._tidied_at = time.monotonic()
+            self._untidy_since = None
             if is_loading:
                 gc.freeze()
                 self._freezes += 1
 
     def tidy_if_overdue(self) -> None:
-        """Call while someone waits for an answer. It only bounds the garbage until the next `tidy`."""
-        if gc.get_count()[0] > _ALLOCATIONS_WHILE_USER_WAITS:
-            self.tidy()
+        """Call while someone waits for an answer. It scans only what is new since the last collection."""
+        if not gc.isenabled() and gc.get_count()[0] > _ALLOCATIONS_WHILE_USER_WAITS:
+            gc.collect(0)
 
     def tidy_if_long_ago(self) -> None:
         """Call after an answer, for the edits that keep coming without a pause."""
-        if time.monotonic() - self._tidied_at > _SECONDS_WITHOUT_A_PAUSE:
+        if self._untidy_since is None:
+            self._untidy_since = time.monotonic()
+        elif time.monotonic() - self._untidy_since > _SECONDS_WITHOUT_A_PAUSE:
             self.tidy()
 
     def tidy_between_files(self) -> None:

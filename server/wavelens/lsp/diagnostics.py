@@ -81,8 +81,9 @@ class Publisher:
             lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS,
             {"uri": file.uri, "version": file.version, "diagnostics": diagnostics},
         )
-        collector.tidy_if_long_ago()
-        self._tidying = self._server.in_background(_tidy_at_a_pause())
+        if not self._server.protocol.is_answering():
+            collector.tidy_if_long_ago()
+        self._tidying = self._server.in_background(_tidy_at_a_pause(self._server))
 
     async def _read_cache(self, file: OpenFile, progress: Progress) -> None:
         before = file.compiled.build
@@ -103,9 +104,11 @@ def _add_source_lines(server: Server, file: OpenFile, results: list[Result], dia
             diagnostic.setdefault("relatedInformation", []).insert(0, related)
 
 
-async def _tidy_at_a_pause() -> None:
+async def _tidy_at_a_pause(server: Server) -> None:
     """An edit cancels this wait, so a burst of typing is not held up."""
     await asyncio.sleep(_PAUSE_IN_TYPING_SECONDS)
+    while server.protocol.is_answering():
+        await asyncio.sleep(_PAUSE_IN_TYPING_SECONDS)
     collector.tidy()
 
 

@@ -8,12 +8,14 @@ from wavelens.engine.garbage import collector
 from wavelens.lsp.features import (
     code_actions,
     completion,
+    hints,
     hover,
+    lenses,
     machine_code,
     navigation,
-    overview,
     structure,
     synchronisation,
+    views,
 )
 from wavelens.lsp.server import Server
 from wavelens.lsp.transport import serve_stdio
@@ -21,7 +23,9 @@ from wavelens.lsp.workspace import Workspace
 
 _FEATURES = (
     hover,
-    overview,
+    hints,
+    lenses,
+    views,
     navigation,
     structure,
     completion,

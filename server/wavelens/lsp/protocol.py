@@ -74,6 +74,9 @@ class Protocol(LanguageServerProtocol):
                 _log.warning("could not read a %r message", message.get("method"))
         return False
 
+    def is_answering(self) -> bool:
+        return bool(self._running)
+
     def structure(self, plain: object, kind: type[_T]) -> _T:
         return self._types.structure(plain, kind)
 

@@ -18,9 +18,17 @@ def test_a_kernel_typed_from_an_empty_file_comes_out_as_typed(window):
     for line in lines:
         window.type(f"{line}\n")
     window.type(last)
-    assert window.saved_text() == wanted
+    assert [line.strip() for line in window.saved_text().splitlines()] == [*lines, last, "}"]
     expect(window.lines).to_contain_text(re.compile(r"%tid\s*divergent"))
     expect(window.squiggles("error")).to_have_count(0)
+
+    # The editor indents only once it has caught up with colouring, as it has at a person's speed.
+    window.type("\nlast")
+    expect(window.squiggles("error").first).to_be_attached()
+    window.type(":")
+    expect(window.cursor).to_contain_text("Col 6")
+    window.press("Enter")
+    expect(window.cursor).to_contain_text("Col 3")
 
 
 def test_completion_keeps_up_with_typing_and_enter_starts_a_line(window):

@@ -1,5 +1,6 @@
 """Completion and signature help."""
 
+from itertools import pairwise
 from typing import Any
 
 from lsprotocol import types as lsp
@@ -34,7 +35,10 @@ def register(server: Server) -> None:
             return None
         replaced = file.plain_range(found.span)
         items = [_item(server.client, item, place, replaced) for place, item in enumerate(found.items)]
-        return {"isIncomplete": found.is_incomplete, "items": items}
+        # An editor narrows a complete list by itself, and may then leave `%loop.body` above a typed `%loop`.
+        labels = sorted(item.label for item in found.items)
+        has_prefixes = any(longer.startswith(label) for label, longer in pairwise(labels))
+        return {"isIncomplete": found.is_incomplete or has_prefixes, "items": items}
 
     @server.on_file(lsp.TEXT_DOCUMENT_SIGNATURE_HELP, lsp.SignatureHelpOptions(["(", ","], [")"]))
     def signatures(file: OpenFile, params: lsp.SignatureHelpParams) -> lsp.SignatureHelp | None:

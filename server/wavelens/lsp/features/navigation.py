@@ -26,6 +26,7 @@ def register(server: Server) -> None:
 
     @server.on_file(lsp.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT)
     async def highlights(file: OpenFile, params: lsp.DocumentHighlightParams) -> Serialised:
+        await file.after_diagnostics()
         return await file.run(_highlights(file, params))
 
     @server.on_file(lsp.TEXT_DOCUMENT_PREPARE_RENAME)

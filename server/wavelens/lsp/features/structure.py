@@ -1,6 +1,6 @@
 """Document symbols, folding and semantic tokens."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from lsprotocol import types as lsp
@@ -8,15 +8,18 @@ from pygls.exceptions import JsonRpcException
 
 from wavelens.engine.steps import Steps
 from wavelens.ide.semantic_tokens import MODIFIERS, Colour, encoded_tokens
-from wavelens.ide.structure import Entry, EntryKind, Fold, entries, folds
-from wavelens.lsp.bulk import HOLE, Serialised, joined, serialise
+from wavelens.ide.structure import Entry, EntryKind, Fold, entries_in, folds_in
+from wavelens.lsp.bulk import HOLE, Serialised, in_slices, joined
 from wavelens.lsp.inbox import Json
 from wavelens.lsp.open_file import OpenFile
+from wavelens.lsp.segment_json import SegmentJson
 from wavelens.lsp.server import Server
+from wavelens.syntax.segment import Segment
 
 MOST_LINES_COLOURED_AT_ONCE = 100_000
 """Beyond it, a full reply is megabytes after each keystroke, so an editor that can ask for ranges must."""
 
+_SYMBOLS, _FOLDS = SegmentJson(), SegmentJson()
 _LEGEND = lsp.SemanticTokensLegend(
     [colour.name.lower().replace("_member", "Member") for colour in Colour], list(MODIFIERS)
 )
@@ -36,12 +39,13 @@ def register(server: Server) -> None:
         kinds = _symbol_kinds(server)
         is_nested = server.client.has("textDocument.documentSymbol.hierarchicalDocumentSymbolSupport")
         convert = _nested_symbols if is_nested else _flat_symbols
-        slices = (convert(file, found, kinds) for found in entries(file.analyzer))
-        return await file.run(serialise(slices))
+        return await _by_segment(
+            file, _SYMBOLS, lambda each: [convert(file, entries_in(file.analyzer, each), kinds)]
+        )
 
     @server.on_file(lsp.TEXT_DOCUMENT_FOLDING_RANGE)
     async def folding(file: OpenFile, _: lsp.FoldingRangeParams) -> Serialised:
-        return await file.run(serialise([_fold(fold) for fold in found] for found in folds(file.analyzer)))
+        return await _by_segment(file, _FOLDS, lambda each: in_slices(folds_in(file.analyzer, each), _fold))
 
     @server.on_file(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, _LEGEND)
     async def all_tokens(file: OpenFile, _: lsp.SemanticTokensParams) -> Serialised:
@@ -50,6 +54,7 @@ def register(server: Server) -> None:
             raise JsonRpcException(
                 "ask for a range of a file this large", code=lsp.LSPErrorCodes.ServerCancelled
             )
+        await file.after_diagnostics()
         return await file.run(_tokens(file))
 
     @server.on_file(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE, _LEGEND)
@@ -57,6 +62,13 @@ def register(server: Server) -> None:
         start, end = params.range.start, params.range.end
         last_line = end.line - (end.character == 0 and end.line > start.line)
         return await file.run(_tokens(file, start.line, last_line))
+
+
+async def _by_segment(
+    file: OpenFile, kept: SegmentJson, items_in: Callable[[Segment], Iterable[Sequence[object]]]
+) -> Serialised:
+    await file.after_diagnostics()
+    return await file.run(joined(kept.slices(file.analyzer, file.analyzer.document.segments, items_in)))
 
 
 def _symbol_kinds(server: Server) -> dict[EntryKind, int]:
