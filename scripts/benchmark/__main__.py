@@ -1,16 +1,18 @@
 """Measures the installed wavelens against opt on the same files, and prints a Markdown table.
 
-python scripts/benchmark --kernel ONE_LARGE_FUNCTION.ll --library MANY_FUNCTIONS.ll
+python scripts/benchmark --kernel A.ll --large-kernel B.ll --library C.ll --small-library D.ll
 """
 
 import argparse
 import statistics
+import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 import editing
 import growth
+import odd_inputs
 from processes import WAVELENS, Cost, median_cost
 
 Row = tuple[str, str, str, bool]
@@ -18,10 +20,18 @@ Row = tuple[str, str, str, bool]
 
 PRINT = "print<uniformity>"
 NATIVE = "function(require<uniformity>,instcombine<no-verify-fixpoint>,amdgpu-uniform-intrinsic-combine)"
+FILES_NEEDED = {
+    "edits": ("kernel", "library"),
+    "keys": ("large_kernel", "library"),
+    "cold": ("kernel", "library"),
+    "busy": ("library",),
+    "memory": ("kernel", "library"),
+    "targets": ("small_library",),
+}
 
 
-def opt_cost(options: argparse.Namespace, passes: str, path: Path) -> Cost:
-    target = ["-mtriple=amdgcn-amd-amdhsa", f"-mcpu={options.mcpu}"]
+def opt_cost(options: argparse.Namespace, passes: str, path: Path, mcpu: str | None = None) -> Cost:
+    target = ["-mtriple=amdgcn-amd-amdhsa", f"-mcpu={mcpu or options.mcpu}"]
     return median_cost([options.opt, "-disable-output", *target, f"-passes={passes}", path], options.runs)
 
 
@@ -36,6 +46,41 @@ def edits(options: argparse.Namespace) -> Iterator[Row]:
         native = opt_cost(options, NATIVE, path).seconds
         latency = statistics.median(editing.edit_latencies(path, options.mcpu))
         yield relative(f"Edit to diagnostics, {name}", latency, native, "NATIVE", goal)
+
+
+def keys(options: argparse.Namespace) -> Iterator[Row]:
+    path, mcpu = options.large_kernel, options.large_mcpu
+    native = opt_cost(options, NATIVE, path, mcpu).seconds
+    lag = statistics.median(editing.lags_after_bursts(path, mcpu))
+    yield relative("Large kernel: the last of 20 keys to its diagnostics", lag, native, "NATIVE", 1.5)
+    methods = ["semanticTokens/full", "inlayHint", "codeLens"]
+    latency = statistics.median(editing.latencies_of_a_key(path, mcpu, methods))
+    yield relative(
+        "Large kernel: a key to diagnostics, tokens, hints and lenses", latency, native, "NATIVE", 3
+    )
+    native = opt_cost(options, NATIVE, options.library).seconds
+    methods = ["inlayHint", "codeLens", "foldingRange", "documentSymbol"]
+    latency = statistics.median(editing.latencies_of_a_key(options.library, options.mcpu, methods))
+    what = "Library: a key to diagnostics, hints, lenses, folding and symbols"
+    yield relative(what, latency, native, "NATIVE", 0.5)
+
+
+def targets(options: argparse.Namespace) -> Iterator[Row]:
+    early, late = editing.memory_over_targets(options.small_library, options.mcpu, (6, 30))
+    yield relative(
+        "Memory after 30 changes of the GPU, small library", late, early, "that after 6", 1.1, "MiB"
+    )
+
+
+def odd(options: argparse.Namespace) -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        diff, fix = odd_inputs.diff_and_fix(Path(folder), options.runs)
+        what = f"`--diff` on a dump of {odd_inputs.DUMPED_MODULES} modules"
+        yield relative(what, diff.seconds, fix.seconds, "`--fix`", 1.5)
+        cost, size = odd_inputs.embedded_binary(Path(folder), options.runs)
+        what = f"`check` on a {odd_inputs.CONSTANT_MEGABYTES} MB string of escapes"
+        yield what, f"{cost.seconds * 1000:,.0f} ms", "≤ 2 s", cost.seconds <= 2
+        yield relative("Its peak memory", cost.mebibytes, size, "its size", 5, "MiB")
 
 
 def cold(options: argparse.Namespace) -> Iterator[Row]:
@@ -85,16 +130,23 @@ def memory(options: argparse.Namespace) -> Iterator[Row]:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (edits, cold, busy, scaling, memory)}
+    parts = {part.__name__: part for part in (edits, keys, cold, busy, scaling, odd, memory, targets)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--kernel", type=Path, required=True)
-    parser.add_argument("--library", type=Path, required=True)
+    parser.add_argument("--kernel", type=Path, help="one large function")
+    parser.add_argument("--large-kernel", type=Path, help="a larger one, for the part `keys`")
+    parser.add_argument("--library", type=Path, help="many functions")
+    parser.add_argument("--small-library", type=Path, help="fewer, for the part `targets`")
     parser.add_argument("--mcpu", default="gfx1100")
+    parser.add_argument("--large-mcpu", default="gfx1250", help="the GPU of the large kernel")
     parser.add_argument("--opt", default="opt-22")
     parser.add_argument("--runs", type=int, default=5, help="runs of each whole process (default: 5)")
     parser.add_argument("--edits", type=int, default=5000, help="edits for the memory rows (default: 5000)")
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     options = parser.parse_args()
+    for name in list(options.only):
+        if missing := [each for each in FILES_NEEDED.get(name, ()) if getattr(options, each) is None]:
+            print(f"left out `{name}`, which needs --{missing[0].replace('_', '-')}", file=sys.stderr)
+            options.only.remove(name)
     print("| Measure | Result | Goal | Met |\n|---|---|---|---|")
     for name in options.only:
         for what, figure, goal, is_met in parts[name](options):

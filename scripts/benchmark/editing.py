@@ -1,94 +1,20 @@
-"""Drives the installed server over stdio, as an editor would."""
+"""What the server costs while a file is edited."""
 
-import json
+import itertools
 import random
-import re
-import subprocess
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
-import psutil
-from processes import WAVELENS
+from client import INSERTABLE, Client, position, serving
 
-Json = dict[str, Any]
-
-_SCREEN_LINES = 60
 _TIMED_EDITS = 60
-_INSERTABLE = re.compile(r"\s+%\S+ = (?!phi|landingpad)")
-
-
-class Client:
-    def __init__(self, process: subprocess.Popen[bytes], path: Path, mcpu: str) -> None:
-        assert process.stdin
-        assert process.stdout
-        self._input, self._output, self._process = process.stdin, process.stdout, psutil.Process(process.pid)
-        self._text = path.read_text(encoding="utf-8", errors="replace")
-        self._last_id = self._version = 0
-        self.published = 0
-        self.lines = self._text.split("\n")
-        self.document = {"uri": path.resolve().as_uri()}
-        self.ask("initialize", {"capabilities": {}, "initializationOptions": {"mcpu": mcpu}})
-
-    @property
-    def mebibytes(self) -> float:
-        return float(self._process.memory_info().rss / 2**20)
-
-    def open(self) -> None:
-        self._version = 1
-        self.tell(
-            "textDocument/didOpen",
-            {"textDocument": {**self.document, "languageId": "llvm", "version": 1, "text": self._text}},
-        )
-
-    def edit(self, step: int) -> None:
-        """Inserts an instruction mid-file, and then changes it nine times, in rounds that leave no trace."""
-        middle = len(self.lines) // 2
-        line = next(at for at in range(middle, len(self.lines)) if _INSERTABLE.match(self.lines[at]))
-        text = "" if step % 10 == 9 else f"  %inserted{step} = add i32 {step}, 1\n"
-        replaced = {
-            "start": {"line": line, "character": 0},
-            "end": {"line": line + bool(step % 10), "character": 0},
-        }
-        self._version += 1
-        document = {**self.document, "version": self._version}
-        self.tell(
-            "textDocument/didChange",
-            {"textDocument": document, "contentChanges": [{"range": replaced, "text": text}]},
-        )
-
-    def wait_for_diagnostics(self) -> None:
-        while self.published != self._version:
-            self._receive()
-
-    def tell(self, method: str, params: Json, **more: int) -> None:
-        body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **more}).encode()
-        self._input.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
-        self._input.flush()
-
-    def ask(self, method: str, params: Json) -> None:
-        self._last_id += 1
-        self.tell(method, params, id=self._last_id)
-        while (message := self._receive()).get("id") != self._last_id:
-            pass
-        assert "error" not in message, message
-
-    def _receive(self) -> Json:
-        length = int(self._output.readline().split(b":")[1])
-        while self._output.readline().strip():
-            pass
-        message: Json = json.loads(self._output.read(length))
-        if message.get("method") == "textDocument/publishDiagnostics":
-            self.published = message["params"].get("version", 0)
-        return message
-
-
-@contextmanager
-def _serving(path: Path, mcpu: str) -> Iterator[Client]:
-    with subprocess.Popen([WAVELENS, "serve"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-        yield Client(process, path, mcpu)
+_TIMED_KEYS = 9
+_TIMED_BURSTS = 5
+_SECONDS_BETWEEN_KEYS = 0.1
+_SECONDS_OF_REST = 1
+_BURST = "%typed = add i32 1,2"
+_GPUS = ("gfx942", "gfx1030", "gfx90a", "gfx1200", "gfx950", "gfx1100")
 
 
 def _timed(action: Callable[..., None], *arguments: object) -> float:
@@ -103,29 +29,88 @@ def _edit_and_wait(client: Client, step: int) -> None:
 
 
 def edit_latencies(path: Path, mcpu: str) -> list[float]:
-    with _serving(path, mcpu) as client:
+    with serving(path, mcpu) as client:
         client.open()
         client.wait_for_diagnostics()
         return [_timed(_edit_and_wait, client, step) for step in range(_TIMED_EDITS)]
 
 
+def lags_after_bursts(path: Path, mcpu: str) -> list[float]:
+    """From the last of twenty keys to its diagnostics. Each key cancels the requests of the one before."""
+    lags = []
+    with serving(path, mcpu) as client:
+        client.open()
+        line, indentation = client.middle, 2
+        for _ in range(_TIMED_BURSTS):
+            client.replace(position(line), position(line + bool(lags)), "  \n")
+            client.wait_for_diagnostics()
+            time.sleep(_SECONDS_OF_REST)
+            requests: list[int] = []
+            for column, key in enumerate(_BURST, indentation):
+                time.sleep(_SECONDS_BETWEEN_KEYS)
+                for request in requests:
+                    client.tell("$/cancelRequest", {"id": request})
+                pressed = time.perf_counter()
+                client.replace(position(line, column), position(line, column), key)
+                cursor = client.about(position=position(line, column + 1))
+                requests = [
+                    client.request("textDocument/documentHighlight", cursor),
+                    client.request("textDocument/inlayHint", client.screen_at(line - 30)),
+                ]
+            client.wait_for_diagnostics()
+            lags.append(time.perf_counter() - pressed)
+            client.wait_for(*requests)
+    return lags
+
+
+def latencies_of_a_key(path: Path, mcpu: str, methods: Sequence[str]) -> list[float]:
+    """From an edit until its diagnostics and the answers about the whole file are all there."""
+
+    def press(client: Client, step: int) -> None:
+        client.edit(step)
+        whole = client.screen_at(0, len(client.lines) + 1)
+        requests = [client.request(f"textDocument/{method}", whole) for method in methods]
+        client.wait_for_diagnostics()
+        client.wait_for(*requests)
+
+    with serving(path, mcpu) as client:
+        client.open()
+        # An editor has asked for all of this once before anyone types.
+        press(client, 0)
+        seconds = []
+        for step in range(1, _TIMED_KEYS + 1):
+            time.sleep(_SECONDS_OF_REST)
+            seconds.append(_timed(press, client, step))
+        return seconds
+
+
+def memory_over_targets(path: Path, mcpu: str, counts: Sequence[int]) -> list[float]:
+    """Resident memory after each of those numbers of changes of the GPU."""
+    samples = []
+    with serving(path, mcpu) as client:
+        client.open()
+        client.wait_for_diagnostics()
+        for count, gpu in zip(range(1, max(counts) + 1), itertools.cycle(_GPUS)):
+            client.published = 0
+            choice = {**client.document, "mcpu": gpu, "waveSize": None}
+            client.ask("workspace/executeCommand", {"command": "wavelens.setTarget", "arguments": [choice]})
+            client.wait_for_diagnostics()
+            if count in counts:
+                samples.append(client.mebibytes)
+    return samples
+
+
 def latencies_while_busy(path: Path, mcpu: str) -> tuple[float, dict[str, list[float]]]:
     """The time to the first hover; then requests at random instructions, until the diagnostics arrive."""
     rng = random.Random(0)
-    with _serving(path, mcpu) as client:
-        lines = [at for at, line in enumerate(client.lines) if _INSERTABLE.match(line)]
+    with serving(path, mcpu) as client:
+        lines = [at for at, line in enumerate(client.lines) if INSERTABLE.match(line)]
 
         def hover() -> None:
-            position = {"line": rng.choice(lines), "character": 3}
-            client.ask("textDocument/hover", {"textDocument": client.document, "position": position})
+            client.ask("textDocument/hover", client.about(position=position(rng.choice(lines), 3)))
 
         def hints() -> None:
-            top = rng.choice(lines)
-            screen = {
-                "start": {"line": top, "character": 0},
-                "end": {"line": top + _SCREEN_LINES, "character": 0},
-            }
-            client.ask("textDocument/inlayHint", {"textDocument": client.document, "range": screen})
+            client.ask("textDocument/inlayHint", client.screen_at(rng.choice(lines)))
 
         first = _timed(client.open) + _timed(hover)
         latencies: dict[str, list[float]] = {"Hover": [], "Hints for one screen": []}
@@ -138,7 +123,7 @@ def latencies_while_busy(path: Path, mcpu: str) -> tuple[float, dict[str, list[f
 
 def memory_over_edits(path: Path, mcpu: str, edits: int) -> tuple[float, float, float, float]:
     """Resident memory before opening, after a tenth of the edits, after all, and after closing."""
-    with _serving(path, mcpu) as client:
+    with serving(path, mcpu) as client:
         samples = [client.mebibytes]
         client.open()
         for step in range(edits):
