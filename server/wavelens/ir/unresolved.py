@@ -49,7 +49,7 @@ def unresolved_symbols(outline: Outline, scope: Scope) -> Iterator[tuple[str, Se
             if _is_missing(statement, mention, scope):
                 yield statement.key_of(mention), statement.span(mention, line)
     for line, statement in outline.top_level:
-        span = Site(line, statement).implicit_comdat if "comdat" in statement.text else None
+        span = Site(line, statement).implicit_comdat if statement.node.trailing else None
         if span and not scope.defines(f"${statement.name}"):
             yield f"${statement.name}", span
 

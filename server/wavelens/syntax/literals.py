@@ -13,6 +13,9 @@ NAN_PARTS = re.compile(r"(s?)nan\(0x([0-9A-Fa-f]+)\)")
 BIT_PATTERN = re.compile(r"(f0x|0x[HR]?)([0-9A-Fa-f]+)")
 BYTE_TYPE = re.compile(r"b[0-9]+")
 
+LONG_STRING = 10_000
+ELIDED = '\udffd"'
+
 _CHUNK = 1 << 20
 _HEX_DIGITS_AS_ZERO = bytes.maketrans(b"123456789abcdefABCDEF", b"0" * 21)
 
@@ -31,3 +34,19 @@ def byte_count(text: str, start: int, end: int) -> int:
         chunk, unfinished = (chunk, b"") if cut < 0 else (chunk[:cut], chunk[cut:])
         count += len(chunk) - 2 * chunk.count(b"\\00")
     return count + len(unfinished)
+
+
+def without_long_strings(text: str) -> tuple[str, list[slice]]:
+    """Puts `ELIDED` in place of each long `c"..."` and its closing quote, and says where these were.
+
+    No pattern then has to read, or copy, an embedded binary.
+    """
+    pieces: list[str] = []
+    places: list[slice] = []
+    done = closing = 0
+    while (opening := text.find('"', closing) + 1) and (closing := text.find('"', opening) + 1):
+        if closing - opening > LONG_STRING and text.endswith('c"', 0, opening):
+            pieces += (text[done:opening], ELIDED)
+            places.append(slice(opening, closing))
+            done = closing
+    return "".join((*pieces, text[done:])), places

@@ -20,6 +20,7 @@ from itertools import accumulate
 from operator import itemgetter
 
 from wavelens.syntax import grammar
+from wavelens.syntax.literals import ELIDED, LONG_STRING, without_long_strings
 from wavelens.syntax.names import NAME
 from wavelens.syntax.nodes import StatementNode
 from wavelens.syntax.statement import Shape, Statement
@@ -62,6 +63,8 @@ class Parser:
 
     def parse(self, text: str, column: int = 0) -> Statement | None:
         """None unless `text` is exactly one valid statement. `column` is where it starts on its line."""
+        if len(text) > LONG_STRING and (statement := self._parse_elided(text, column)):
+            return statement
         self.statements_parsed += 1
         parts = _HOLE.split("\n" + text)
         holes = parts[2::3]
@@ -73,6 +76,15 @@ class Parser:
         if shape is None:
             shape = self._learn(text, key, parts, holes)
         return Statement(text, shape, holes, column) if shape else None
+
+    def _parse_elided(self, text: str, column: int) -> Statement | None:
+        short, places = without_long_strings(text)
+        parsed = self.parse(short, column) if places else None
+        if parsed is None or parsed.holes.count(ELIDED) != len(places):
+            return None
+        strings = (text[place] for place in places)
+        holes = [next(strings) if hole == ELIDED else hole for hole in parsed.holes]
+        return Statement(text, parsed.shape, holes, column)
 
     def _learn(self, text: str, key: str, around: list[str], holes: list[str]) -> Shape | None:
         self.shapes_parsed += 1

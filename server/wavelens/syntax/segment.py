@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from wavelens.syntax.demangled import demangled_keys
+from wavelens.syntax.literals import LONG_STRING, without_long_strings
 from wavelens.syntax.names import LACKS_EQUALS, NAME, canonical
 from wavelens.syntax.outline import Outline
 from wavelens.syntax.parser import Parser
@@ -85,11 +86,14 @@ class Segment:
 
     def _scan(self) -> None:
         first = self.lines[0]
-        text = "".join(self.lines)
+        has_long_line = max(map(len, self.lines)) > LONG_STRING
+        text = "".join(
+            [without_long_strings(line)[0] for line in self.lines] if has_long_line else self.lines
+        )
         self._has_block_comment = "/*" in text
         if "RUN:" in text or "wavelens:" in text:
             self.directives = [line for line in self.lines if _DIRECTIVE.match(line)]
-        if first.startswith("define") and first.rstrip().endswith("{"):
+        if first.startswith("define") and text.startswith(first) and first.rstrip().endswith("{"):
             closing = text.find("}", len(first))
             text = first + (text[closing:] if closing > 0 else "")
         keys = ("".join(groups) for groups in _MAYBE_DEFINED.findall(text))

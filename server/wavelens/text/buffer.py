@@ -1,17 +1,21 @@
 """A text as a list of lines, edited in place."""
 
-import io
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from wavelens.text.span import Edit, Span
 
+_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n|\Z)")
+# Looking for one character is several times faster than looking for either of two.
+_LINE_WITHOUT_CR = re.compile(r"[^\n]*+(?:\n|\Z)")
+
 
 def split_lines(text: str) -> list[str]:
     """Splits at LF, CRLF and CR only, as LSP does. Ends are kept; the last line has none."""
-    lines = io.StringIO(text, newline="").readlines()
-    if not lines or lines[-1].endswith(("\n", "\r")):
-        lines.append("")
+    lines = (_LINE if "\r" in text else _LINE_WITHOUT_CR).findall(text)
+    if len(lines) > 1 and not lines[-2].endswith(("\n", "\r")):
+        lines.pop()
     return lines
 
 

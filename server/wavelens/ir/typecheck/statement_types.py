@@ -67,14 +67,13 @@ def _first_fault(statement: Statement, names: NamedTypes, scope: Scope | None) -
 
 def _holes_to_check(statement: Statement) -> list[_Hole] | None:
     """None if each statement of this shape must be checked in full."""
-    if _first_fault(statement, _NO_NAMES, None):
+    has_bytes = any(operand.value.form is Form.BYTES for operand in all_operands(statement))
+    if has_bytes or _first_fault(statement, _NO_NAMES, None):
         return None
     ends = statement.shape.hole_ends
     holes: list[_Hole] = []
     for operand in all_operands(statement):
         value = operand.value
-        if value.form is Form.BYTES:
-            return None
         hole = bisect_left(ends, value.end)
         if value.form in (Form.NUMBER, Form.GLOBAL) and ends[hole : hole + 1] == [value.end]:
             holes.append((hole, operand.type, value.form is Form.GLOBAL))
