@@ -53,7 +53,7 @@ def _results(build: Build, analyzer: Analyzer) -> Iterator[Result]:
             for finding in rule.run(facts):
                 if not is_ignored(document.buffer, rule.name, finding.span):
                     segment = document.segment_at(finding.span.line)
-                    span = finding.span.shifted(-segment.start)
+                    span = finding.span.relative_to(segment.start)
                     around = (
                         each.name for each in document.outline(segment).functions if each.span.meets(span)
                     )

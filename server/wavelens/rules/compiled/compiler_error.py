@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 
 from wavelens.rules.compiled.support.kind import CompiledFacts, compiled_check
-from wavelens.rules.rule import Finding, Severity
+from wavelens.rules.rule import FileNote, Severity
 
 
 @compiled_check(Severity.ERROR)
-def compiler_error(facts: CompiledFacts) -> Iterator[Finding]:
+def compiler_error(facts: CompiledFacts) -> Iterator[FileNote]:
     """Your llc fails on this line.
 
     llc mostly fails with no line, or with a stack dump. wavelens puts its reason on the instruction that
@@ -24,4 +24,4 @@ def compiler_error(facts: CompiledFacts) -> Iterator[Finding]:
         }
     """
     for span, reason, advice in facts.rejections:
-        yield Finding(span, f"{facts.origin}: {reason.rstrip('.!')}" + (f". {advice}" if advice else ""))
+        yield FileNote(span, f"{facts.origin}: {reason.rstrip('.!')}" + (f". {advice}" if advice else ""))

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from wavelens.rules.compiled.support.kind import CompiledFacts, compiled_check
-from wavelens.rules.rule import Finding, Severity
+from wavelens.rules.rule import FileNote, Severity
 
 _TRITON_CURES = "smaller blocks, more `num_warps`, fewer `num_stages` or a lower `waves_per_eu`"
 _CURES = (
@@ -11,7 +11,7 @@ _CURES = (
 
 
 @compiled_check(Severity.INFO)
-def register_spill(facts: CompiledFacts) -> Iterator[Finding]:
+def register_spill(facts: CompiledFacts) -> Iterator[FileNote]:
     """The compiled function runs out of vector registers, and spills them.
 
     Spilled registers go to scratch memory, which is as slow as global memory. There is one finding for each
@@ -47,4 +47,4 @@ def register_spill(facts: CompiledFacts) -> Iterator[Finding]:
         message += f". Try {_TRITON_CURES if is_triton else _CURES}"
         if facts.is_stale:
             message += f". This is stale: the IR has been edited since {facts.origin} was written"
-        yield Finding(span, message)
+        yield FileNote(span, message)

@@ -1,10 +1,10 @@
-"""The kind of rule that reads a compiler's results. Its findings count lines from the top of the document."""
+"""The kind of rule that reads a compiler's results. It yields messages on spans of the whole file."""
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from wavelens.amdgpu.machine_code import MachineFunction
-from wavelens.rules.rule import Finding, Rule, Severity
+from wavelens.rules.rule import FileNote, Rule, Severity
 from wavelens.text.span import Span
 
 
@@ -33,7 +33,7 @@ class CompiledFacts(NamedTuple):
     spills: tuple[Spills, ...]
 
 
-CompiledBody = Callable[[CompiledFacts], Iterable[Finding]]
+CompiledBody = Callable[[CompiledFacts], Iterable[FileNote]]
 
 
 class CompiledRule(Rule):
