@@ -10,10 +10,11 @@ from tests.wave_model.arithmetic import lane_function, look_up
 from tests.wave_model.cross_lane import INTRINSICS, Call, Wave
 from tests.wave_model.errors import StepLimit, UndefinedBehavior, Unsupported
 from tests.wave_model.memory import Memory, noise
-from tests.wave_model.reader import read_function
+from tests.wave_model.reader import DEFINE, read_function
 from tests.wave_model.schedule import schedule
 from tests.wave_model.values import assemble, elements, wrap
 
+_MAX_BLOCKS_IN_CALLEE = 2000
 WITHOUT_EFFECT = (
     "llvm.experimental.convergence.",
     "llvm.experimental.noalias.",
@@ -66,6 +67,7 @@ def run(
     group_id=(0, 0, 0),
     permute_within_halves=False,
     max_blocks=20_000,
+    observe=None,
 ):
     """Runs `function`, or the only one in `text`, for the lanes set in `mask`.
 
@@ -74,6 +76,8 @@ def run(
     shape: of the work-group; by default its `!reqd_work_group_size`, or else 1024x1x1. Lanes past the end of
         the group are off. `wave_index` counts the group's waves, and wraps.
     permute_within_halves: ds.permute and ds.bpermute stay within 32 lanes, as in wave64 on gfx10 and gfx11.
+    observe: is called with a function's name, a value's name and what each active lane got, whenever a value
+        is computed. With it, calls to the functions that `text` defines are entered.
     """
     code = read_function(text, function)
     shape = shape or code.required_shape or (1024, 1, 1)
@@ -81,6 +85,7 @@ def run(
     present = min(wave_size, math.prod(shape) - wave_index * wave_size)
     wave = Wave(wave_size, shape, wave_index, group_id, permute_within_halves)
     machine = _Machine(code, wave, lane_arguments(code, arguments, wave_size, seed), seed)
+    machine.text, machine.observe = text, observe
     machine.run([lane for lane in range(present) if mask >> lane & 1], max_blocks)
     return machine.result
 
@@ -101,6 +106,7 @@ class _Machine:
         self.inactive = {}  # what set.inactive left in the lanes that were off
         self.came_from = {}
         self.lanes = []
+        self.text, self.observe = "", None
         for n, name in enumerate(function.blank_globals, 1):
             self.registers[name] = dict.fromkeys(range(wave.size), n << 20)
 
@@ -157,6 +163,8 @@ class _Machine:
 
     def write(self, name, values):
         self.registers[name].update(zip(self.lanes, values, strict=True))
+        if self.observe:
+            self.observe(self.function.name, name, dict(zip(self.lanes, values, strict=True)))
         distinct = set(values)
         self.trace.seen[name] |= distinct
         if _differ(distinct):
@@ -213,6 +221,8 @@ class _Machine:
         callee = instruction.callee
         if intrinsic := look_up(INTRINSICS, callee, "llvm.amdgcn."):
             return self.cross_lane(instruction, intrinsic, operands)
+        if self.observe and f"@{callee}" in DEFINE.findall(self.text):
+            return self.enter(read_function(self.text, callee), operands)
         if not callee.startswith("llvm."):
             return [self.external(instruction, *row) for row in zip(self.lanes, *operands, strict=True)]
         if callee == "llvm.amdgcn.kill":
@@ -224,6 +234,14 @@ class _Machine:
         elif not callee.startswith(WITHOUT_EFFECT):
             return _in_each_lane(instruction, operands)
         return [0] * len(self.lanes)
+
+    def enter(self, callee, operands):
+        by_lane = [dict(zip(self.lanes, values, strict=True)) for values in operands]
+        arguments = dict(zip((each.name for each in callee.parameters), by_lane, strict=True))
+        inner = _Machine(callee, self.wave, arguments, self.seed)
+        inner.memory, inner.text, inner.observe = self.memory, self.text, self.observe
+        inner.run(self.lanes, _MAX_BLOCKS_IN_CALLEE)
+        return [inner.result.returned[lane] for lane in self.lanes]
 
     def cross_lane(self, instruction, intrinsic, operands):
         call = Call(

@@ -1,15 +1,13 @@
 """Finds the segments that define or name a function, without parsing the rest of the module."""
 
-import re
 from collections.abc import Iterable
 from operator import attrgetter
 
+from wavelens.ir.function import Function
 from wavelens.ir.module import Module
-from wavelens.syntax.names import NAME, canonical
+from wavelens.syntax.names import GLOBAL_NAME, canonical
 from wavelens.syntax.nodes import Kind, Role
 from wavelens.syntax.segment import Segment
-
-_GLOBAL = re.compile(f"@({NAME})")
 
 
 class CallIndex:
@@ -61,5 +59,14 @@ class CallIndex:
         return touched
 
 
+def times_named(function: Function, name: str) -> int:
+    """How often the body names a global. If that is more often than it calls it, it takes its address."""
+    return sum(
+        mention.role is Role.GLOBAL and each.statement.name_of(mention) == name
+        for each in function.instructions
+        for mention in each.statement.shape.module_mentions
+    )
+
+
 def _globals_named_in(segment: Segment) -> set[str]:
-    return {canonical(name) for name in _GLOBAL.findall("".join(segment.lines))}
+    return {canonical(name) for name in GLOBAL_NAME.findall("".join(segment.lines))}

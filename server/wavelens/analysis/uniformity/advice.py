@@ -5,6 +5,7 @@ from typing import NamedTuple
 from wavelens.amdgpu.calls import intrinsic_of, is_call_to
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.launch import ID_DIMENSIONS, launch_of
+from wavelens.analysis.registers.needs import Need, scalar_need
 from wavelens.analysis.uniformity.propagation import Caution
 from wavelens.analysis.uniformity.sources import added_inreg
 from wavelens.analysis.uniformity.verdicts import Uniformity
@@ -41,12 +42,12 @@ def advice(facts: Facts, value: Value) -> list[Advice]:
         else:
             break
         launch = facts.get(launch_of)._replace(required_size=size or facts.get(launch_of).required_size)
-        uniformity = (
-            facts.supposing(launch_of, launch).supposing(added_inreg, frozenset(inreg)).get(Uniformity)
-        )
+        supposed = facts.supposing(launch_of, launch).supposing(added_inreg, frozenset(inreg))
+        uniformity = supposed.get(Uniformity)
         if not uniformity.is_divergent(value):
             inreg.sort(key=lambda argument: argument.index)
-            return [Advice(_wording(value, size, inreg), size, tuple(inreg))]
+            feeds_scalar = size is not None and scalar_need(value, supposed) is Need.CERTAIN
+            return [Advice(_wording(value, size, inreg, feeds_scalar), size, tuple(inreg))]
     return []
 
 
@@ -68,7 +69,7 @@ def _plausible_size(facts: Facts) -> tuple[int, ...] | None:
     return (x, y, z) if x > 1 else None
 
 
-def _wording(value: Local, size: tuple[int, ...] | None, inreg: list[Argument]) -> str:
+def _wording(value: Local, size: tuple[int, ...] | None, inreg: list[Argument], feeds_scalar: bool) -> str:
     changes, conditions = [], []
     if size:
         changes.append(f"a !reqd_work_group_size such as {'x'.join(map(str, size))}")
@@ -77,4 +78,6 @@ def _wording(value: Local, size: tuple[int, ...] | None, inreg: list[Argument]) 
         changes.append(f"inreg on {', '.join(argument.text for argument in inreg)}")
         conditions.append(f"every caller passes {'a uniform value' if len(inreg) == 1 else 'uniform values'}")
     claim = f"With {' and '.join(changes)}, {value.text if value.name else 'this'} is uniform"
-    return f"{claim}. That is right only if {' and '.join(conditions)}"
+    text = f"{claim}. That is right only if {' and '.join(conditions)}"
+    caveat = ". An id stays in a vector register, so a descriptor or scalar offset still needs readfirstlane"
+    return text + caveat * feeds_scalar

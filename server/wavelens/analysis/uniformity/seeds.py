@@ -36,6 +36,8 @@ class Seeds:
     """Divergent only if both the value and the lane index are."""
     scalar_fields: set[Instruction] = field(default_factory=set)
     """Those of `always_uniform` that only copy a register, and so are divergent after a divergent loop."""
+    read_first: Local | None = None
+    """In a what-if, a value that counts as having passed through `readfirstlane`."""
     is_single_lane: bool = False
 
     def add(self, value: Local, kind: SourceKind, reason: str) -> None:

@@ -1,0 +1,100 @@
+"""The calls that make a wave wait for its work-group: intrinsics, assembly, and functions that hold one."""
+
+import re
+from enum import Enum, auto
+
+from wavelens.amdgpu.calls import intrinsic_of
+from wavelens.analysis.call_graph import path_to
+from wavelens.analysis.facts import Facts, ModuleView
+from wavelens.analysis.lanes.calls import blocks_reached_with
+from wavelens.analysis.lanes.steps import number_term
+from wavelens.analysis.lanes.terms import Term
+from wavelens.analysis.live_code import is_reached
+from wavelens.ir.constants import IntConstant
+from wavelens.ir.instructions import Call
+
+_WORK_GROUP_BARRIER = -1
+_MAX_SIGNAL_DISTANCE = 8
+_ASSEMBLY_COMMENT = re.compile(r"(;|//).*|/\*.*?\*/")
+_ASSEMBLY = re.compile(r"\bs_barrier(?:\b|_(signal|wait)(?:_isfirst)?\s+(?:-1|0xffff)\b)")
+# The libraries' barriers, for modules that only declare them.
+_LIBRARY = re.compile(
+    r"_Z7barrierj|_Z18work_group_barrierj\w*|__ockl_barrier|__ockl_wgred_\w+|__work_group_barrier"
+    r"|(_Z\d+)?__syncthreads(_and|_or|_count)?[vi]?|__zluda_ptx_impl_bar_\w+"
+)
+
+
+class _Part(Enum):
+    WHOLE = auto()
+    SIGNAL = auto()
+    WAIT = auto()
+
+
+_INTRINSICS = {
+    "s.barrier": _Part.WHOLE,
+    "s.cluster.barrier": _Part.WHOLE,
+    "s.barrier.signal": _Part.SIGNAL,
+    "s.barrier.signal.isfirst": _Part.SIGNAL,
+    "s.barrier.wait": _Part.WAIT,
+}
+
+
+def starts_barrier(call: Call) -> bool:
+    """Whether it is a barrier for all waves. A signal and the wait right after it count as one."""
+    part = _part_of(call)
+    if part is not _Part.WAIT:
+        return part is not None
+    instructions = call.block.instructions
+    place = call.index - instructions[0].index
+    above = instructions[max(0, place - _MAX_SIGNAL_DISTANCE) : place]
+    return not any(isinstance(each, Call) and _part_of(each) is _Part.SIGNAL for each in above)
+
+
+def path_to_barrier(call: Call, facts: Facts) -> tuple[str, ...] | None:
+    """The callee, and the functions through which it comes to a barrier."""
+    callee = call.prototype if call.callee_name and not call.callee_name.startswith("llvm.") else None
+    if callee is None or callee.is_declaration or call.callee_name is None:
+        return None
+    attributes = callee.attributes
+    if attributes.words.get("memory") == "none" or "readnone" in attributes:
+        return None
+    values = (each.value for each in call.arguments)
+    constants = tuple(number_term(each) if isinstance(each, IntConstant) else None for each in values)
+    return facts.ask(_path_with, call.callee_name, constants)
+
+
+def _path_with(module: ModuleView, name: str, constants: tuple[Term | None, ...]) -> tuple[str, ...] | None:
+    """Constant arguments may keep the callee from its barrier, as in `reduce(x, /*sync=*/false)`."""
+    path = module.ask(path_to, _holds_barrier, name)
+    facts = module.facts_of(name) if path and any(constants) else None
+    if facts is None:
+        return path
+    reached = blocks_reached_with(facts, constants)
+    for call in facts.function.calls:
+        if call.block in reached:
+            if _part_of(call):
+                return (name,)
+            if call.callee_name and (rest := module.ask(path_to, _holds_barrier, call.callee_name)):
+                return (name, *rest)
+    return None
+
+
+def _holds_barrier(facts: Facts) -> bool:
+    return any(_part_of(call) and is_reached(call, facts) for call in facts.function.calls)
+
+
+def _part_of(call: Call) -> _Part | None:
+    if call.callee_name is None:
+        assembly = call.inline_asm
+        found = _ASSEMBLY.search(_ASSEMBLY_COMMENT.sub("", assembly.template)) if assembly else None
+        return _Part[(found[1] or "whole").upper()] if found else None
+    if "bar" not in call.callee_name and call.callee_name[0] != "_":
+        return None
+    if part := _INTRINSICS.get(intrinsic_of(call) or ""):
+        # Any other number is a named barrier, which one lane may signal.
+        values = (each.value for each in call.arguments)
+        is_for_all = all(
+            isinstance(each, IntConstant) and each.signed == _WORK_GROUP_BARRIER for each in values
+        )
+        return part if is_for_all else None
+    return _Part.WHOLE if _LIBRARY.fullmatch(call.callee_name) else None

@@ -1,0 +1,1 @@
+"""What the lanes really hold: each value as an expression in their ids and in unknowns that they share."""

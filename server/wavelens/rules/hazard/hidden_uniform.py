@@ -1,0 +1,85 @@
+from collections.abc import Iterator
+
+from wavelens.analysis.facts import Facts
+from wavelens.analysis.lanes.hidden import Cost, hidden_uniforms
+from wavelens.analysis.lanes.lanes import Lanes
+from wavelens.ir.instructions import Instruction
+from wavelens.rewrite.plan import Fix
+from wavelens.rules.hazard.support.first_lane import read_first_lane_after
+from wavelens.rules.rule import Finding, Note, Severity, function_check
+
+_MOST_NOTES = 8
+
+
+@function_check(Severity.INFO)
+def hidden_uniform(facts: Facts) -> Iterator[Finding]:
+    """Every lane holds the same value, but LLVM must assume otherwise, and pays for it.
+
+    LLVM does not see that the result of an all-reduce, or `id / 64`, is uniform. It then branches by masking
+    exec, or builds a waterfall loop. One `readfirstlane` tells it. The finding is where the [lanes](lanes.md)
+    come to agree, and its notes are the branches and operands that gain.
+
+    The fix is unsafe: it needs whole waves, which the IR seldom promises, and the read itself takes time.
+
+    GPUs: all, if the wave size is known.
+
+    Not when: nothing gains, or inlining and promoting variables would cure it anyway. Nor in a kernel that
+    reads the y or z id, unless the shape of its work-group is known. A comparison such as `id < 256`
+    is reported only if it guards a loop, since reading it costs more than masking exec once.
+
+    Before:
+        define amdgpu_kernel void @first_wave(ptr addrspace(1) %out) "target-cpu"="gfx942" {
+          %id = call i32 @llvm.amdgcn.workitem.id.x()
+          %wave = lshr i32 %id, 6
+          %first = icmp eq i32 %wave, 0
+          br i1 %first, label %work, label %done
+        work:
+          store i32 %id, ptr addrspace(1) %out
+          br label %done
+        done:
+          ret void
+        }
+
+    After:
+        define amdgpu_kernel void @first_wave(ptr addrspace(1) %out) "target-cpu"="gfx942" {
+          %id = call i32 @llvm.amdgcn.workitem.id.x()
+          %wave = lshr i32 %id, 6
+          %first.uniform = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %wave)
+          %first = icmp eq i32 %first.uniform, 0
+          br i1 %first, label %work, label %done
+        work:
+          store i32 %id, ptr addrspace(1) %out
+          br label %done
+        done:
+          ret void
+        }
+    """
+    for value, costs in hidden_uniforms(facts).items():
+        launch = "" if facts.get(Lanes).layout.shape else " in the usual launch"
+        message = (
+            f"`{value.text}` is the same in every lane{launch}, but LLVM cannot tell, so {_price(costs)}"
+        )
+        notes = [Note(each.user.span, _note(each)) for each in costs[:_MOST_NOTES]]
+        yield Finding(value.name_span or value, message, _fix(value, facts), notes)
+
+
+def _price(costs: list[Cost]) -> str:
+    loops = sum(each.is_waterfall for each in costs)
+    branches = len(costs) - loops
+    parts = [f"{branches} branches mask exec" if branches > 1 else "a branch masks exec"] * bool(branches)
+    parts += [f"llc builds {loops} waterfall loops" if loops > 1 else "llc builds a waterfall loop"] * bool(
+        loops
+    )
+    return " and ".join(parts)
+
+
+def _note(cost: Cost) -> str:
+    return "This would need no waterfall loop" if cost.is_waterfall else "This would be a scalar branch"
+
+
+def _fix(value: Instruction, facts: Facts) -> Fix | None:
+    rewrite = read_first_lane_after(value, facts)
+    risk = (
+        "the read has a cost of its own" if facts.get(Lanes).layout.shape else "right only with whole waves"
+    )
+    return rewrite.fix(f"Pass {value.text} through readfirstlane", unsafe=risk) if rewrite else None
