@@ -155,8 +155,16 @@ class Analyzer:
         if segment in self._facts:
             self._facts.move_to_end(segment)
             return self._facts[segment]
+        return finish(self._link(segment))
+
+    def _link(self, segment: Segment) -> Steps[list[Facts]]:
         scope = self.scope_of(segment)
-        functions = [Function(source, scope) for source in self.document.outline(segment).functions]
+        functions = []
+        for source in self.document.outline(segment).functions:
+            functions.append((yield from Function.in_steps(source, scope)))
+        if segment in self._facts:
+            # A request between two steps needed them first, and may have analysed them already.
+            return self._facts[segment]
         facts = [
             self._facts_for(function, Inquiry(self._facts_of_module(scope.module), segment))
             for function in functions
@@ -229,7 +237,8 @@ class Analyzer:
         )
         self._runner.check_segment(segment_facts, self.target_of(segment).is_amdgpu, found)
         results = [Result(*each, segment, _function_at(outline.functions, each[1].span)) for each in found]
-        for facts in self.facts_in(segment):
+        linked = self.facts_in(segment) if segment in self._facts else (yield from self._link(segment))
+        for facts in linked:
             found = []
             yield from self._runner.check_function(facts, found)
             results += (Result(*each, segment, facts.function.name or None) for each in found)
