@@ -1,0 +1,58 @@
+"""Counts the cache lines that a wave's access touches."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from wavelens.amdgpu.memory_model import BANK_BYTES
+
+Line = tuple[int, int]
+"""A row, and the number of a line within it. Without a run-time stride, there is only row 0."""
+
+
+class Lines(NamedTuple):
+    touched: int
+    fewest: int
+    """How many could hold the same bytes."""
+
+
+def lines_by_lane(
+    addresses: Sequence[int | None], rows: Sequence[int] | None, size: int, line_size: int
+) -> list[list[Line]]:
+    return [
+        []
+        if address is None
+        else [
+            (rows[lane] if rows else 0, line)
+            for line in range(address // line_size, (address + size - 1) // line_size + 1)
+        ]
+        for lane, address in enumerate(addresses)
+    ]
+
+
+def private_lines_by_lane(
+    addresses: Sequence[int | None], size: int, wave_size: int, line_size: int
+) -> list[list[Line]]:
+    """Scratch interleaves the lanes word by word, so lanes that use one private address are neighbours."""
+
+    def lines(lane: int, address: int) -> list[Line]:
+        words = range(address // BANK_BYTES, (address + size - 1) // BANK_BYTES + 1)
+        return [(0, BANK_BYTES * (word * wave_size + lane) // line_size) for word in words]
+
+    return [[] if address is None else lines(lane, address) for lane, address in enumerate(addresses)]
+
+
+def lines_of(addresses: Sequence[int | None], rows: Sequence[int] | None, size: int, line_size: int) -> Lines:
+    touched = {line for lines in lines_by_lane(addresses, rows, size, line_size) for line in lines}
+    starts = sorted(
+        {(rows[lane] if rows else 0, each) for lane, each in enumerate(addresses) if each is not None}
+    )
+    gaps = (second[1] - first[1] if first[0] == second[0] else size for first, second in pairwise(starts))
+    distinct_bytes = sum(min(gap, size) for gap in gaps) + size * bool(starts)
+    return Lines(len(touched), -(-distinct_bytes // line_size))
+
+
+def private_lines_of(addresses: Sequence[int | None], size: int, wave_size: int, line_size: int) -> Lines:
+    by_lane = private_lines_by_lane(addresses, size, wave_size, line_size)
+    words = sum(map(len, by_lane))
+    return Lines(len({line for lines in by_lane for line in lines}), -(-words * BANK_BYTES // line_size))

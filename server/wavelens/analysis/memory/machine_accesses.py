@@ -1,0 +1,206 @@
+"""Predicts the machine instructions that llc makes of a function's accesses.
+
+llc first joins neighbours in a block into accesses of up to 16 bytes, and then splits each as far as its
+alignment demands. So four `i32` loads from LDS at `16 * lane + 4 * j` become
+
+    one b128, if the first is marked `align 16`;
+    one read2_b64, which is a pair of 8-byte halves, with `align 8`;
+    two read2_b32, with `align 4`.
+"""
+
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
+
+from wavelens.amdgpu.calls import called_intrinsic
+from wavelens.amdgpu.memory_model import WIDEST_ACCESS
+from wavelens.analysis.facts import Facts
+from wavelens.analysis.memory.accesses import Access, Accesses
+from wavelens.analysis.memory.operations import operations_of
+from wavelens.caches import bounded_cache
+from wavelens.ir.instructions import Instruction
+from wavelens.ir.recurring import per_line
+from wavelens.syntax.types import VectorType
+
+_ORDERS_MEMORY = (
+    "barrier",
+    "wait",
+    "fence",
+    "mem",
+    "tensor",
+    "sleep",
+    "sendmsg",
+    "setprio",
+    "iglp",
+    "ds.gws",
+)
+_MOST_BYTES = 1024
+
+
+class Piece(NamedTuple):
+    """One machine instruction."""
+
+    start: int
+    """In bytes from the address of the access that it was asked about, so it may be negative."""
+    size: int
+    """Per lane, and for a pair, per half."""
+    halves: int = 1
+
+
+class Machine(NamedTuple):
+    pieces: tuple[Piece, ...]
+    leader: int
+    """The place in `Accesses.all` of the first access that it is merged with, which may be its own."""
+
+
+def machine_accesses(facts: Facts) -> list[Machine]:
+    """One for each of `Accesses.all`."""
+    accesses = facts.get(Accesses).all
+    layout = facts.function.scope.data_layout
+    has_unaligned_lds = "-unaligned-access-mode" not in facts.target.features and _is_gfx9_or_later(facts)
+    result: list[Machine | None] = [None] * len(accesses)
+    merges = "optnone" not in facts.function.attributes
+    for run in _runs(accesses, facts) if merges else ([place] for place in range(len(accesses))):
+        first = accesses[run[0]]
+        operation = first.operation
+        alignment = operation.alignment or (4 if operation.offsets else layout.alignment(operation.type)) or 1
+        size = min(sum(accesses[place].size for place in run), _MOST_BYTES)
+        if len(run) == 1 and merges and (used := _sole_element(first)):
+            result[run[0]] = Machine((used,), run[0])
+            continue
+        is_fixed = operation.form not in ("plain", "ordered")
+        pieces = (
+            (Piece(0, size),)
+            if is_fixed
+            else _split(first.memory == "lds", size, alignment, has_unaligned_lds)
+        )
+        start = 0
+        for place in run:
+            result[place] = Machine(_covering(pieces, start, accesses[place].size), min(run))
+            start += accesses[place].size
+    return [each for each in result if each]
+
+
+def _is_gfx9_or_later(facts: Facts) -> bool:
+    processor = facts.target.processor
+    return processor is None or processor.major >= 9
+
+
+def _sole_element(load: Access) -> Piece | None:
+    """Of a vector that only one element is taken from, llc loads just that."""
+    type, user = load.operation.type, load.instruction.sole_user
+    if not (
+        user
+        and user.opcode == "extractelement"
+        and isinstance(type, VectorType)
+        and load.instruction.opcode == "load"
+    ):
+        return None
+    index, width = user.operands[1].text, load.size // type.count
+    is_narrowed = index.isdigit() and len(index) < 4 and width and load.operation.form == "plain"
+    return Piece(int(index) * width, width) if is_narrowed else None
+
+
+@bounded_cache(1024)
+def _covering(pieces: tuple[Piece, ...], start: int, size: int) -> tuple[Piece, ...]:
+    overlapping = (
+        each for each in pieces if each.start < start + size and start < each.start + each.size * each.halves
+    )
+    return tuple(each._replace(start=each.start - start) for each in overlapping) or pieces[:1]
+
+
+@bounded_cache(256)
+def _split(is_lds: bool, size: int, alignment: int, allows_unaligned: bool) -> tuple[Piece, ...]:
+    pieces, start = [], 0
+    while start < size:
+        left = min(size - start, WIDEST_ACCESS)
+        aligned = min(alignment, start & -start or alignment)
+        width = 12 if left in range(12, 16) else 1 << left.bit_length() - 1
+        piece = Piece(start, width)
+        if is_lds and aligned < (16 if width == 12 else width):
+            if aligned >= 4:
+                half = min(aligned, 8 if width == 16 else 4)
+                piece = Piece(start, 8) if (width, aligned) == (12, 8) else Piece(start, half, 2)
+            elif not allows_unaligned:
+                piece = Piece(start, aligned)
+        pieces.append(piece)
+        start += piece.size * piece.halves
+    return tuple(pieces)
+
+
+def _runs(accesses: list[Access], facts: Facts) -> Iterator[list[int]]:
+    """Every access, in runs of neighbours that become one, each in the order of its addresses."""
+    groups: dict[Hashable, list[int]] = {}
+    for place, access in enumerate(accesses):
+        operation, address = access.operation, access.address
+        # Buffer accesses are merged late, and then only in whole words.
+        if (
+            operation.form != "plain"
+            or access.size >= WIDEST_ACCESS
+            or (operation.offsets and access.size % 4)
+        ):
+            yield [place]
+        else:
+            key = (
+                access.instruction.block,
+                operation.kind,
+                operation.space,
+                address.column,
+                address.atoms,
+                access.tests,
+            )
+            groups.setdefault(key, []).append(place)
+    for group in groups.values():
+        group.sort(key=lambda place: accesses[place].address.constant)
+        open_runs: dict[int, list[list[int]]] = {}
+        for place in group:
+            access = accesses[place]
+            waiting = open_runs.get(access.address.constant, [])
+            run = next((each for each in waiting if _can_join(accesses, each, place, facts)), [])
+            if run:
+                waiting.remove(run)
+            open_runs.setdefault(access.address.constant + access.size, []).append([*run, place])
+        yield from (run for runs in open_runs.values() for run in runs)
+
+
+def _can_join(accesses: list[Access], run: list[int], place: int, facts: Facts) -> bool:
+    first, access = accesses[run[0]], accesses[place]
+    size = sum(accesses[each].size for each in run) + access.size
+    if size > WIDEST_ACCESS or (first.operation.alignment or first.size) < min(4, size):
+        return False
+    low, high = min(*run, place), max(*run, place)
+    orderings = facts.get(_orderings)
+    if orderings[accesses[low].instruction.index] != orderings[accesses[high].instruction.index]:
+        return False
+    between = (accesses[each] for each in range(low + 1, high) if each not in run and each != place)
+    return not any(_may_clash(each, access) for each in between)
+
+
+def _may_clash(other: Access, access: Access) -> bool:
+    """Whether llc must keep the two in order."""
+    if other.operation.kind == access.operation.kind == "load":
+        return False
+    if (other.memory == "lds") != (access.memory == "lds") and "flat" not in (other.memory, access.memory):
+        return False
+    first, second = other.address, access.address
+    if (first.column, first.atoms) == (second.column, second.atoms):
+        return (
+            first.constant < second.constant + access.size and second.constant < first.constant + other.size
+        )
+    return access.memory != "lds" or None in (other.array, access.array) or other.array is access.array
+
+
+def _orderings(facts: Facts) -> list[int]:
+    """By index, how many fences, barriers and calls come before each value. Nothing is merged across one."""
+    counts, count = [0] * len(facts.function.arguments), 0
+    for instruction in facts.function.instructions:
+        count += instruction.opcode == "fence" or (
+            instruction.opcode == "call" and _orders_memory(instruction)
+        )
+        counts.append(count)
+    return counts
+
+
+@per_line
+def _orders_memory(call: Instruction) -> bool:
+    name = called_intrinsic(call)
+    return name is None or (not operations_of(call) and any(word in name for word in _ORDERS_MEMORY))

@@ -1,0 +1,91 @@
+"""Looks past the bounds checks in an address, to what it is in the lanes that pass them.
+
+Triton masks a buffer access with `select %inside, %offset, 0x80000000`, and kernels clamp or wrap their
+indices. In all but the last tile nothing is masked, clamped or wrapped, so that is the case to cost.
+"""
+
+from typing import NamedTuple
+
+from wavelens.analysis.lanes.algebra import add, apply, by_lane, multiple
+from wavelens.analysis.lanes.guards import TRUE, Guards, negated
+from wavelens.analysis.lanes.integers import OPERAND_COUNTS
+from wavelens.analysis.lanes.terms import Atom, Term, term_of
+from wavelens.caches import bounded_cache
+
+_DEEPEST = 8
+_CLAMPS = ("llvm.umin", "llvm.smin", "llvm.smax")
+_OUT_OF_RANGE = 1 << 31
+
+
+class Unmasked(NamedTuple):
+    term: Term
+    tests: tuple[Term, ...] = ()
+    """The selects that were taken to pass."""
+    is_assumed: bool = False
+    """Whether any check was taken to pass."""
+
+
+@bounded_cache(4096)
+def unmasked(term: Term, depth: int = 0) -> Unmasked:
+    if term.is_linear or depth > _DEEPEST:
+        return Unmasked(term)
+    total = term_of(
+        term.bits, term.known_part, {atom: each for atom, each in term.atoms if atom.pattern is None}
+    )
+    parts = [(_atom_unmasked(atom, depth), factor) for atom, factor in term.atoms if atom.pattern is not None]
+    for part, factor in parts:
+        total = add(total, multiple(part.term, factor))
+    tests = tuple(test for part, _ in parts for test in part.tests)
+    return Unmasked(total, tests, any(part.is_assumed for part, _ in parts))
+
+
+def _atom_unmasked(atom: Atom, depth: int) -> Unmasked:
+    operation, operands = atom.operation, atom.operands
+    if not isinstance(operation, str) or OPERAND_COUNTS.get(operation) != len(operands) or atom.mix:
+        return Unmasked(term_of(atom.bits, atoms={atom: 1}))
+    kept = None
+    tests: tuple[Term, ...] = ()
+    if operation == "select" and operands[1].is_same != operands[2].is_same:
+        kept = operands[1] if operands[2].is_same else operands[2]
+        tests = (operands[0] if operands[2].is_same else negated(operands[0]),)
+    elif operation in _CLAMPS and operands[0].is_same != operands[1].is_same:
+        kept = operands[0] if operands[1].is_same else operands[1]
+    elif operation in ("urem", "srem") and operands[1].atoms and operands[1].is_same:
+        kept = operands[0]
+    elif operation == "and" and _is_ring_mask(operands[1].number, operands[0]):
+        kept = operands[0]
+    if kept:
+        inner = unmasked(kept, depth + 1)
+        return Unmasked(inner.term, (*tests, *inner.tests), is_assumed=True)
+    parts = [unmasked(each, depth + 1) for each in operands]
+    widened = f"widen {operation}" if operation in ("zext", "sext") else operation
+    result = apply(widened, atom.bits, *(part.term for part in parts))
+    return Unmasked(
+        result, tuple(test for part in parts for test in part.tests), any(part.is_assumed for part in parts)
+    )
+
+
+def _is_ring_mask(mask: int | None, index: Term) -> bool:
+    """Whether `index & mask` only wraps the index round a ring that has room for a whole wave."""
+    if mask is None or index.column is None or not index.is_linear:
+        return False
+    size = (mask | mask - 1) + 1
+    is_high_part = size.bit_count() == 1 and mask & -mask <= 1 << index.zeros
+    return is_high_part and all(max(wave) - min(wave) < size for wave in index.column.waves)
+
+
+@bounded_cache(4096)
+def in_range(offset: Term) -> Term:
+    """The lanes whose buffer offset is not a constant beyond the end of any buffer."""
+    if offset.atoms or offset.bits != 32:
+        return TRUE
+    return term_of(1, by_lane(lambda each: each < _OUT_OF_RANGE, 1, offset.known_part))
+
+
+@bounded_cache(1024)
+def narrowed(mask: Term, tests: tuple[Term, ...]) -> Term:
+    """The mask, without the lanes that certainly fail one of the tests."""
+    guards = Guards(mask)
+    for test in tests:
+        guards = guards.narrowed(test)
+    return guards.mask

@@ -1,0 +1,153 @@
+"""The lanes of a wave against the banks or cache lines that they use."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from wavelens.amdgpu.memory_model import BANK_BYTES
+from wavelens.analysis.facts import Facts
+from wavelens.analysis.lanes.wording import lane_ranges
+from wavelens.analysis.memory.banks import words_by_bank
+from wavelens.analysis.memory.costs import Cost, Costed
+from wavelens.analysis.memory.lines import lines_by_lane, private_lines_by_lane
+from wavelens.analysis.memory.reasons import assumptions_of
+from wavelens.analysis.memory.spread import from_first_lane
+from wavelens.engine.analyzer import Analyzer
+from wavelens.ide.lanes.figures import costs_of, is_costly, offsets_in_words, summary_of, title_of
+from wavelens.ide.lines import instructions_on
+
+_MOST_LINES_LISTED = 8
+
+
+class Cell(NamedTuple):
+    """One active lane."""
+
+    lane: int
+    group: int
+    """Only lanes of one group can conflict. For cache lines, all are in group 0."""
+    offset: int
+    """In bytes from the first active lane, leaving out a run-time stride."""
+    columns: tuple[int, ...]
+    """The banks that it uses, or the lines, which are numbered in order of address."""
+    clashes: bool
+    """Whether it meets another word in a bank, or in an uncoalesced access has a line that is little used."""
+
+
+class LaneMap(NamedTuple):
+    """For the worst wave. It has no cells if the cost is unknown, and then the summary says why."""
+
+    title: str
+    summary: str
+    assumptions: list[str]
+    column_kind: str
+    """`bank` or `cache line`."""
+    column_count: int
+    cells: list[Cell]
+    text: str
+    """All of it as plain text."""
+
+
+def lane_map_at(analyzer: Analyzer, line: int) -> LaneMap | None:
+    """Of the access on that line. For a copy, it is of the costly side, or else of the first with a cost."""
+    facts = analyzer.facts_at(line)
+    instructions = instructions_on(facts.function, line, line) if facts else []
+    found = [costed for each in instructions if facts for costed in costs_of(each, facts)]
+    if facts is None or not found:
+        return None
+    return lane_map_of(max(found, key=lambda each: (is_costly(each, facts), bool(each.cost.wave))), facts)
+
+
+def lane_map_of(costed: Costed, facts: Facts) -> LaneMap:
+    cost = costed.cost
+    title, summary = title_of(costed), summary_of(costed, facts).replace("`", "")
+    assumptions = assumptions_of(costed, facts)
+    count = cost.banking.banks if cost.banking else cost.lines.touched if cost.lines else 0
+    lines = [
+        f"{title}.",
+        summary,
+        offsets_in_words(costed),
+        *drawing_of(costed, facts),
+        *(f"Assumed: {each}." for each in assumptions),
+    ]
+    kind = "bank" if costed.access.memory == "lds" else "cache line"
+    return LaneMap(
+        title, summary, assumptions, kind, count, _cells_of(costed, facts), "\n".join(filter(None, lines))
+    )
+
+
+def drawing_of(costed: Costed, facts: Facts) -> Iterator[str]:
+    cost = costed.cost
+    if cost.banking:
+        yield from _bank_rows(cost)
+    elif cost.lines:
+        yield from _line_rows(_cells_of(costed, facts), cost.lines.touched)
+
+
+def _cells_of(costed: Costed, facts: Facts) -> list[Cell]:
+    if costed.cost.banking:
+        return _bank_cells(costed.cost)
+    return _line_cells(costed, is_costly(costed, facts)) if costed.cost.lines else []
+
+
+def _bank_cells(cost: Cost) -> list[Cell]:
+    assert cost.banking
+    size, offsets = cost.piece.size, from_first_lane(cost.addresses)
+    cells = []
+    for number, group in enumerate(cost.banking.groups):
+        words = words_by_bank(cost.addresses, size, cost.banking, group)
+        for lane in group:
+            if banks := tuple(words_by_bank(cost.addresses, size, cost.banking, [lane])):
+                cells.append(
+                    Cell(lane, number, offsets[lane] or 0, banks, any(len(words[each]) > 1 for each in banks))
+                )
+    return sorted(cells)
+
+
+def _line_cells(costed: Costed, is_wasteful: bool) -> list[Cell]:
+    cost = costed.cost
+    assert cost.wave
+    assert costed.spread
+    size, offsets = cost.piece.size, from_first_lane(cost.addresses)
+    if costed.access.memory == "private":
+        by_lane = private_lines_by_lane(cost.addresses, size, costed.spread.layout.wave_size, cost.line_size)
+        size = BANK_BYTES
+    else:
+        by_lane = lines_by_lane(cost.addresses, cost.wave.rows, size, cost.line_size)
+    users = Counter(line for lines in by_lane for line in lines)
+    places = {line: place for place, line in enumerate(sorted(users))}
+    return [
+        Cell(
+            lane,
+            0,
+            offsets[lane] or 0,
+            tuple(places[line] for line in lines),
+            is_wasteful and any(2 * users[line] * size < cost.line_size for line in lines),
+        )
+        for lane, lines in enumerate(by_lane)
+        if lines
+    ]
+
+
+def _bank_rows(cost: Cost) -> Iterator[str]:
+    """A row for each group of lanes, and in it a character for each bank."""
+    assert cost.banking
+    banks = range(cost.banking.banks)
+    groups = [group for group in cost.banking.groups if words_by_bank(cost.addresses, 1, cost.banking, group)]
+    names = [lane_ranges([lane in group for lane in range(max(group) + 1)]) for group in groups]
+    width = max(map(len, names))
+    yield f"  {'bank':{width}}  {''.join(f'{bank:<8}' for bank in banks[::8])}".rstrip()
+    for name, group in zip(names, groups, strict=True):
+        words = words_by_bank(cost.addresses, cost.piece.size, cost.banking, group)
+        counts = [len(words.get(bank, ())) for bank in banks]
+        marks = "".join(".o"[count] if count < 2 else str(count) if count < 10 else "#" for count in counts)
+        yield f"  {name:{width}}  {marks}" + f"  {max(counts)}-way" * (max(counts) > 1)
+    yield "  (. unused, o one word, 2-9 that many words, # ten or more)"
+
+
+def _line_rows(cells: list[Cell], count: int) -> Iterator[str]:
+    last_lane = max((each.lane for each in cells), default=0)
+    for column in range(min(count, _MOST_LINES_LISTED)):
+        users = {each.lane for each in cells if column in each.columns}
+        yield f"  line {column:2}  {lane_ranges([lane in users for lane in range(last_lane + 1)])}"
+    if count > _MOST_LINES_LISTED:
+        yield f"  and {count - _MOST_LINES_LISTED} more lines"

@@ -1,0 +1,43 @@
+"""What hovers and inlay hints say about lanes and memory, as Markdown."""
+
+from collections.abc import Iterator
+
+from wavelens.analysis.facts import Facts
+from wavelens.analysis.lanes.wording import describe_lanes
+from wavelens.analysis.memory.costs import Costed, Costs
+from wavelens.analysis.memory.judgement import knows_its_lanes
+from wavelens.analysis.memory.reasons import assumptions_of
+from wavelens.ide import markdown
+from wavelens.ide.lanes.figures import costs_of, is_costly, offsets_in_words, short_cost, summary_of, title_of
+from wavelens.ide.lanes.lane_map import drawing_of
+from wavelens.ir.instructions import Instruction, Local
+
+
+def lanes_paragraph(facts: Facts, value: Local, user: Instruction | None = None) -> str:
+    """Empty if there is nothing to add to LLVM's verdict. `user` must use the value."""
+    words = describe_lanes(facts, value, user)
+    return f"**Lanes:** {markdown.with_names(words)}{'.' * (not words.endswith('.'))}" if words else ""
+
+
+def access_hover(facts: Facts, instruction: Instruction) -> str:
+    """Empty unless the instruction accesses memory."""
+    return "\n\n".join(
+        filter(None, (part for each in costs_of(instruction, facts) for part in _parts(each, facts)))
+    )
+
+
+def _parts(costed: Costed, facts: Facts) -> Iterator[str]:
+    yield f"**{markdown.plain(title_of(costed))}.** {markdown.sentence(summary_of(costed, facts))}"
+    yield markdown.plain(offsets_in_words(costed))
+    if is_costly(costed, facts):
+        yield markdown.fenced("\n".join(drawing_of(costed, facts)), "text")
+    if assumptions := assumptions_of(costed, facts):
+        yield f"*Assumed:* {markdown.plain('. '.join(assumptions))}."
+
+
+def cost_hints(facts: Facts) -> dict[Instruction, str]:
+    """A short label for each costly access. It is an analysis, so ask for it with `facts.get`."""
+    costly = (
+        (each for each in facts.get(Costs).all if is_costly(each, facts)) if knows_its_lanes(facts) else ()
+    )
+    return {each.access.instruction: short_cost(each) for each in costly}

@@ -1,0 +1,46 @@
+"""Gives the accesses that share one cause one finding."""
+
+from collections.abc import Callable, Hashable, Iterable
+
+from wavelens.analysis.cfg.cycles import Cycles
+from wavelens.analysis.facts import Facts
+from wavelens.analysis.lanes.layout import layout_of
+from wavelens.analysis.live_code import is_reached
+from wavelens.analysis.memory.costs import Costed
+from wavelens.rules.rule import Finding, Note
+
+_MOST_NOTES = 12
+
+
+def by_cause(
+    costly: Iterable[Costed], cause: Callable[[Costed], Hashable], facts: Facts
+) -> list[list[Costed]]:
+    groups: dict[Hashable, list[Costed]] = {}
+    for each in costly:
+        if is_reached(each.access.instruction, facts):
+            groups.setdefault((each.access.operation.kind, each.access.array, cause(each)), []).append(each)
+    return [loops_first(group, facts) for group in groups.values()]
+
+
+def loops_first(group: list[Costed], facts: Facts) -> list[Costed]:
+    cycles = facts.get(Cycles)
+    return sorted(group, key=lambda each: -cycles.depth_of(each.access.instruction.block))
+
+
+def finding_for(group: list[Costed], message: str, facts: Facts) -> Finding:
+    """On the first access, with the others as its notes."""
+    first, *others = (each.access.instruction for each in group)
+    notes = [Note(each.span, "The same here") for each in others[:_MOST_NOTES]]
+    if len(others) > _MOST_NOTES:
+        notes[-1] = notes[-1]._replace(
+            message=f"The same here, and in {len(others) - _MOST_NOTES} more places"
+        )
+    launch = "" if facts.get(layout_of).shape else "in the usual launch, "
+    return Finding(first, launch + message, notes=notes)
+
+
+def subject_of(group: list[Costed], facts: Facts) -> str:
+    """Such as `this load in a loop, like 3 more,`."""
+    access = group[0].access
+    in_loop = " in a loop" if facts.get(Cycles).innermost(access.instruction.block) else ""
+    return f"this {access.operation.kind}{in_loop}" + f", like {len(group) - 1} more," * (len(group) > 1)
