@@ -23,7 +23,9 @@ def placement_in(function, cpu):
 def test_against_llc(cpu, llvm):
     functions = descriptor_functions(120, cpu, uses=[ASK])
     text = "".join(functions.values()) + DECLARATIONS
-    real = dict(re.findall(r"(?ms)^(f\d+):.*?; in ([sv])", llvm.llc(text, cpu).stdout))
+    # From gfx12 a work-group id is in a scalar register named ttmp.
+    assembly = llvm.llc(text, cpu).stdout.replace("; in ttmp", "; in s")
+    real = dict(re.findall(r"(?ms)^(f\d+):.*?; in ([sv])", assembly))
     said = {function.name: placement_in(function, cpu).bank for function in functions_of(text)}
     scalar, vector = (
         [real[name] for name in said if said[name] is bank] for bank in (Bank.SCALAR, Bank.VECTOR)

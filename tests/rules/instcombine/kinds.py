@@ -114,6 +114,14 @@ def _fmed3_with_two_signalling_nans(call, case):
     return signals[2] and any(signals[:2])
 
 
+def _fmed3_nan_on_gfx12(call, case):
+    if case.cpu != "gfx1200" or not is_call_to(call, "fmed3"):
+        return False
+    return any(isinstance(each, Undef) for each in _values(call)) or any(
+        each.is_nan for each in _floats(call)
+    )
+
+
 MISSES = {
     "scalar load below a dword": _scalar_load_below_a_dword,
     "fmed3 with an infinity": _fmed3_with_an_infinity,
@@ -133,6 +141,7 @@ OTHER_VALUES = {
     "class of undef": _class_of_undef,
     "trig.preop of NaN or undef": _trig_preop_of_nan,
     "fmed3 with a third NaN, IEEE mode off": _fmed3_third_nan_without_ieee,
+    "fmed3 with a NaN on gfx12": _fmed3_nan_on_gfx12,
     "fmed3 with two signalling NaNs": _fmed3_with_two_signalling_nans,
 }
 

@@ -21,7 +21,6 @@ from wavelens.analysis.registers.loads import base_of
 from wavelens.analysis.registers.read_back import may_be_read_back
 from wavelens.analysis.registers.selection import selection_of
 from wavelens.analysis.registers.units import Unit
-from wavelens.analysis.uniformity.explain import explain
 from wavelens.analysis.uniformity.propagation import Caution
 from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.analysis.values.known_bits import KnownBitsAnalysis
@@ -61,7 +60,7 @@ class Registers:
         self._uniformity = facts.get(Uniformity)
         self._solver = Solver(_UniformValues(facts))
         self._counts_arguments = not may_be_inlined(facts.function)
-        self._sources: dict[Local, Local] = {}
+        self._sources: dict[Caution, dict[Local, Local]] = {}
 
     def of(self, use: Operand) -> Placement:
         return self.at(use.value, use.user)
@@ -80,8 +79,8 @@ class Registers:
         if self._uniformity.at(caution).is_divergent_at(value, user):
             # Unoptimised code reaches its variables by flat addresses, which on gfx1250 differ by lane.
             has_lane_addresses = self._facts.target.has("globally-addressable-scratch")
-            return not (has_lane_addresses and _is_private_address(self._source_of(value)))
-        source = self._source_of(value)
+            return not (has_lane_addresses and _is_private_address(self._source_of(value, caution)))
+        source = self._source_of(value, Caution.ASSUMPTIONS)
         if isinstance(source, Call):
             return stays_a_call(source)
         return isinstance(source, Instruction) and source.opcode == "load" and self._stays_a_load(source)
@@ -100,12 +99,16 @@ class Registers:
             return address_space_of(base.operand_types[0]) in _SHARED_SPACES
         return False
 
-    def _source_of(self, value: Local) -> Local:
-        """Where its divergence starts."""
-        if value not in self._sources:
-            steps = explain(self._facts, value).steps
-            self._sources[value] = steps[-1].value if steps else value
-        return self._sources[value]
+    def _source_of(self, value: Local, caution: Caution) -> Local:
+        """Where its divergence starts. Chains share their ends, so every step on the way is remembered."""
+        causes, sources = self._uniformity.at(caution).causes, self._sources.setdefault(caution, {})
+        passed = []
+        while value not in sources and (cause := causes[value.index]) and cause is not value:
+            passed.append(value)
+            value = cause
+        source = sources.get(value, value)
+        sources |= dict.fromkeys(passed, source)
+        return source
 
 
 def _is_private_address(source: Local) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from wavelens.amdgpu.address_spaces import AddressSpace, address_space_of
 from wavelens.amdgpu.calls import called_intrinsic, intrinsic_of
-from wavelens.amdgpu.catalogue import IfDivergent, scalar_operands
+from wavelens.amdgpu.catalogue import IfDivergent, lookup, scalar_operands
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.launch import Convention, launch_of
 from wavelens.analysis.uniformity.propagation import Caution
@@ -77,6 +77,16 @@ def scalar_uses(instruction: Instruction, facts: Facts) -> Iterator[ScalarUse]:
             yield from _fat_pointers(instruction, range(instruction.argument_count))
     else:
         yield from _call_operands(instruction)
+
+
+def may_need_scalars(call: Call) -> bool:
+    """False only if no call to that callee has a scalar use."""
+    if intrinsic := intrinsic_of(call):
+        entry = lookup(intrinsic)
+        forms = entry.signatures if entry else ()
+        return any(parameter.if_divergent for form in forms for parameter in form.parameters)
+    name = called_intrinsic(call)
+    return name is None or name.startswith("llvm.mem")
 
 
 def _fat_pointers(access: Instruction, positions: Iterable[int]) -> Iterator[ScalarUse]:

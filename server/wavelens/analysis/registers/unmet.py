@@ -10,10 +10,12 @@ from wavelens.analysis.registers.scalar_uses import (
     MEMORY_OPCODES,
     Otherwise,
     ScalarUse,
+    may_need_scalars,
     scalar_uses,
 )
+from wavelens.analysis.uniformity.propagation import Caution
 from wavelens.analysis.uniformity.verdicts import Uniformity
-from wavelens.ir.instructions import Call, Instruction
+from wavelens.ir.instructions import Call, Instruction, Local
 from wavelens.ir.values import Value
 from wavelens.syntax import types
 
@@ -36,7 +38,7 @@ def unmet_uses(facts: Facts) -> list[Unmet]:
             value = use.value
             if value is None:
                 continue
-            if _forgives_uniform_values(use) and facts.get(Uniformity).is_uniform_at(value, use.user):
+            if _forgives_uniform_values(use) and not _is_divergent(value, use.user, facts):
                 continue
             if use.role == "pointer7":
                 placement, origin = descriptor_in(value, use.user, facts)
@@ -54,6 +56,10 @@ def _forgives_uniform_values(use: ScalarUse) -> bool:
     return is_tail_call or use.otherwise in _ONLY_IF_DIVERGENT
 
 
+def _is_divergent(value: Local, user: Instruction, facts: Facts) -> bool:
+    return facts.get(Uniformity).at(Caution.ASSUMPTIONS).is_divergent_at(value, user)
+
+
 def _candidates(facts: Facts) -> list[Instruction]:
     function = facts.function
     fat, strided = _FAT_POINTERS
@@ -61,6 +67,8 @@ def _candidates(facts: Facts) -> list[Instruction]:
     accesses = {user for each in pointers for user in each.users if user.opcode in MEMORY_OPCODES}
     lasts = (block.instructions[-1] for block in function.blocks if block.instructions)
     returns = [each for each in lasts if each.opcode == "ret" and each.inputs]
-    if not (accesses or returns):
-        return [*function.calls]
-    return sorted([*function.calls, *accesses, *returns], key=lambda each: each.index)
+    # A large kernel has thousands of calls to a few intrinsics, most of which need no scalar.
+    samples = {call.callee_name: call for call in function.calls}
+    wanted = {name for name, call in samples.items() if may_need_scalars(call)}
+    calls = [call for call in function.calls if call.callee_name in wanted]
+    return sorted([*calls, *accesses, *returns], key=lambda each: each.index)
