@@ -7,7 +7,10 @@ import pytest
 
 from tests.support.engine import analyzer_of, findings, fixed
 from wavelens.engine import fixing, runner
+from wavelens.rewrite.lowering import edits_of
+from wavelens.rewrite.rewriter import Rewriter
 from wavelens.rules.registry import all_rules
+from wavelens.syntax import types
 
 RULE = "uniform-lane-read"
 READ = "call i32 @llvm.amdgcn.readlane.i32"
@@ -154,3 +157,15 @@ def test_a_rule_that_raises_loses_only_its_own_finding_and_is_logged_once(monkey
         found = findings(kernel(body, "i32 inreg %u, <4 x i32> inreg %a, <8 x i32> inreg %b"))
     assert [(each.span.line, each.rule.name) for each in found] == [(2, RULE), (4, "tensor-short-form")]
     assert [RULE in record.message for record in caplog.records] == [True]
+
+
+def test_a_function_that_calls_no_intrinsic_gets_the_declaration_after_it(llvm):
+    analyzer = analyzer_of(kernel("ret i32 %d") + "; below\n")
+    facts = analyzer.facts_at(0)
+    [ret] = facts.function.instructions
+    rewrite = Rewriter(facts)
+    read = rewrite.insert_call(ret, "first", "readfirstlane", types.I32, ret.operands, convergent=True)
+    rewrite.set_operand(ret.operands[0], read)
+    result = analyzer.document.buffer.edited(edits_of(rewrite.fix("Read one lane").plan))
+    assert result.endswith("}\n\ndeclare i32 @llvm.amdgcn.readfirstlane.i32(i32)\n; below\n")
+    assert llvm.complaint(result) is None

@@ -19,7 +19,7 @@ class Declaration(NamedTuple):
     text: str
     """Empty to remove the function's declaration."""
     beside: str
-    """The name of the function whose declaration it follows, or replaces if that is its own."""
+    """The name of the function whose declaration or body it follows, or replaces if that is its own."""
 
 
 @dataclass

@@ -242,7 +242,9 @@ class Rewriter:
             if existing.site.type is not signature:
                 self._is_possible &= redeclare and existing.site.kind is Kind.DECLARE
                 self._plan.declarations[name] = Declaration(text, name)
-        elif (neighbour := _named_callee(old)) and (beside := scope.prototype(neighbour)):
+        elif (neighbour := _named_callee(old)) is None:
+            self._plan.declarations[name] = Declaration(text, self._facts.function.name)
+        elif beside := scope.prototype(neighbour):
             self._is_possible &= beside.is_declaration
             self._plan.declarations[name] = Declaration(text, neighbour)
         return name
