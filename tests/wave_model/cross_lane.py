@@ -275,6 +275,7 @@ INTRINSICS = {
     **{f"workitem.id.{name}": partial(workitem_id, axis) for axis, name in enumerate("xyz")},
     **{f"workgroup.id.{name}": partial(workgroup_id, axis) for axis, name in enumerate("xyz")},
     **{f"wave.reduce.{name}": partial(wave_reduce, name) for name in REDUCTIONS},
+    "wave.id": lambda call: call.everywhere(call.wave.index),
     "wavefrontsize": lambda call: call.everywhere(call.wave.size),
     "mbcnt.lo": partial(mbcnt, 0),
     "mbcnt.hi": partial(mbcnt, 32),

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.lanes.wording import describe_lanes
 from wavelens.analysis.uniformity.advice import advice
 from wavelens.analysis.uniformity.explain import Explanation, explain, explain_at
 from wavelens.analysis.values.known_bits import KnownBitsAnalysis
@@ -23,6 +24,8 @@ from wavelens.ide.actions import results_at
 from wavelens.ide.compiled.figures import comparison_diff, comparison_text
 from wavelens.ide.compiled.hover import became_of
 from wavelens.ide.immediates import decoded_immediates, hexadecimal_floats
+from wavelens.ide.lanes.figures import costs_of
+from wavelens.ide.lanes.lane_map import lane_map_of
 from wavelens.ide.lines import document_span, instructions_on
 from wavelens.ide.summary import summary_of
 from wavelens.ide.why import verdict
@@ -55,6 +58,10 @@ def run(options: Namespace) -> int:
         arguments = [each for each in facts.function.arguments if document_span(each).line == line]
         for value in (*arguments, *instructions_on(facts.function, line, line)) * facts.target.is_amdgpu:
             paragraphs.append("\n".join(_describe(facts, value, style)))
+            costs = costs_of(value, facts) if isinstance(value, Instruction) else []
+            paragraphs += (
+                "\n".join(map(visible, lane_map_of(each, facts).text.split("\n"))) for each in costs
+            )
     llc, sources = requested_llc(options), sources_of(path, analyzer.settings)
     paragraphs.append("\n".join(map(visible, _source_chain(analyzer, line, sources))))
     results = list(results_at(analyzer, Span(line, 0, line, len(buffer.line(line)))))
@@ -99,6 +106,8 @@ def _describe(facts: Facts, value: Local, style: Style) -> Iterator[str]:
     is_branch = isinstance(value, Instruction) and value.is_terminator and len(value.block.successors) > 1
     if value.name or is_branch:
         yield from _explained(value.text if value.name else "This branch", explain(facts, value), style)
+        if words := describe_lanes(facts, value):
+            yield visible(f"  Lanes: {words}{'.' * (not words.endswith('.'))}")
         yield from (visible(f"  {each.text}.") for each in advice(facts, value))
         if (bits := facts.get(KnownBitsAnalysis).of(value)) and not bits.is_unknown:
             yield f"  Known bits: {bits.describe()}."

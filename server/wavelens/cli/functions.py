@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 
 from wavelens.analysis.facts import Facts
-from wavelens.cli.errors import UsageError
+from wavelens.cli.errors import UsageError, complain
 from wavelens.engine.analyzer import Analyzer
 from wavelens.syntax.names import spell_name
 
@@ -25,3 +25,14 @@ def chosen_functions(analyzer: Analyzer, options: Namespace) -> Iterator[Facts]:
                 yield analyzer.facts_in(segment)[index]
     if options.function is not None and not is_found:
         raise UsageError(f"{options.path} defines no function @{options.function.removeprefix('@')}")
+
+
+def report_syntax_errors(analyzer: Analyzer, path: str, consequence: str) -> int:
+    """Names the first one, and returns the exit status."""
+    document = analyzer.document
+    errors = [(segment, error) for segment in document.segments for error in document.outline(segment).errors]
+    errors = [(segment, error) for segment, error in errors if not error.is_stray]
+    for segment, error in errors[:1]:
+        place = f"{path}:{segment.start + error.span.line + 1}"
+        complain(f"{place}: {error.message}; {consequence}. `check` lists every error")
+    return int(bool(errors))

@@ -113,6 +113,11 @@ def _parser() -> argparse.ArgumentParser:
     isa.add_argument("--function", metavar="NAME", help="show this function only")
     _add_toolchain_flags(isa, "compile with llc, even if Triton's cache has the code")
 
+    memory = command("memory", "list the memory accesses and their costs, worst first")
+    memory.add_argument("path", metavar="FILE", help="a file, or - for stdin")
+    memory.add_argument("--format", choices=("text", "json"), default="text")
+    memory.add_argument("--function", metavar="NAME", help="show this function only")
+
     uniformity = command("uniformity", "show which values and branches are divergent")
     uniformity.add_argument("path", metavar="FILE", help="a file, or - for stdin")
     uniformity.add_argument("--format", choices=("text", "json", "dot"), default="text")

@@ -9,7 +9,7 @@ from wavelens.analysis.cfg.cycles import Cycles
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.memory.costs import Costed, Costs
 from wavelens.analysis.memory.reasons import assumptions_of, offsets_of, why_unknown
-from wavelens.cli.functions import chosen_functions
+from wavelens.cli.functions import chosen_functions, report_syntax_errors
 from wavelens.cli.machine_formats import dump_json
 from wavelens.cli.options import open_one
 from wavelens.cli.terminal import Style, visible
@@ -35,7 +35,7 @@ def run(options: Namespace) -> int:
         sys.stdout.write(dump_json([row.data for row in rows], flat_depth=2))
     else:
         print("\n".join(_table(rows, Style(sys.stdout))) if rows else "No loads, stores or atomics.")
-    return 0
+    return report_syntax_errors(analyzer, options.path, "what does not parse is left out")
 
 
 def _row(costed: Costed, facts: Facts) -> _Row:

@@ -7,12 +7,10 @@ from collections.abc import Iterator
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.cli.dot import as_dot
-from wavelens.cli.errors import complain
-from wavelens.cli.functions import chosen_functions
+from wavelens.cli.functions import chosen_functions, report_syntax_errors
 from wavelens.cli.machine_formats import dump_json
 from wavelens.cli.options import open_one
 from wavelens.cli.terminal import Style, visible
-from wavelens.engine.analyzer import Analyzer
 from wavelens.ide.graph import graph_of
 from wavelens.ide.summary import summary_of
 from wavelens.text.buffer import without_end
@@ -28,19 +26,7 @@ def run(options: Namespace) -> int:
     else:
         style = Style(sys.stdout)
         print("\n\n".join("\n".join(_annotated(facts, style)) for facts in functions))
-    return _report_syntax_errors(analyzer, options.path)
-
-
-def _report_syntax_errors(analyzer: Analyzer, path: str) -> int:
-    document = analyzer.document
-    errors = [(segment, error) for segment in document.segments for error in document.outline(segment).errors]
-    errors = [(segment, error) for segment, error in errors if not error.is_stray]
-    for segment, error in errors[:1]:
-        place = f"{path}:{segment.start + error.span.line + 1}"
-        complain(
-            f"{place}: {error.message}; what does not parse counts as divergent. `check` lists every error"
-        )
-    return int(bool(errors))
+    return report_syntax_errors(analyzer, options.path, "what does not parse counts as divergent")
 
 
 def _as_json(facts: Facts) -> dict[str, object]:

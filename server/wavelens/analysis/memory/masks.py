@@ -50,9 +50,7 @@ def _atom_unmasked(atom: Atom, depth: int) -> Unmasked:
         tests = (operands[0] if operands[2].is_same else negated(operands[0]),)
     elif operation in _CLAMPS and operands[0].is_same != operands[1].is_same:
         kept = operands[0] if operands[1].is_same else operands[1]
-    elif operation in ("urem", "srem") and operands[1].atoms and operands[1].is_same:
-        kept = operands[0]
-    elif operation == "and" and _is_ring_mask(operands[1].number, operands[0]):
+    elif _wraps(operation, operands):
         kept = operands[0]
     if kept:
         inner = unmasked(kept, depth + 1)
@@ -63,6 +61,12 @@ def _atom_unmasked(atom: Atom, depth: int) -> Unmasked:
     return Unmasked(
         result, tuple(test for part in parts for test in part.tests), any(part.is_assumed for part in parts)
     )
+
+
+def _wraps(operation: str, operands: tuple[Term, ...]) -> bool:
+    if operation in ("urem", "srem"):
+        return bool(operands[1].atoms) and operands[1].is_same
+    return operation == "and" and _is_ring_mask(operands[1].number, operands[0])
 
 
 def _is_ring_mask(mask: int | None, index: Term) -> bool:
