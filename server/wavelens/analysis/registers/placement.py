@@ -152,6 +152,8 @@ class _UniformValues:
         if not isinstance(value, Local):
             return self.of_constant(value)
         seeds = self._uniformity.seeds
+        if value is seeds.read_first:
+            return _SCALAR
         if not isinstance(value, Instruction):
             return _SCALAR if value in seeds.always_uniform else _UNKNOWN
         if value in seeds.masked_ids or is_call_to(value, "workitem.id.x", "workitem.id.y", "workitem.id.z"):

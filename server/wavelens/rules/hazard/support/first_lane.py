@@ -15,7 +15,7 @@ from wavelens.syntax.types import Type
 _DESCRIPTOR = types.pointer(int(AddressSpace.BUFFER_RESOURCE))
 _I128, _WORDS = types.integer(128), types.vector(4, types.I32)
 _FITS_REGISTERS = re.compile(
-    r"i16|i32|i64|half|float|double|ptr( addrspace\([1-6]\))?|<([2-8]|16) x (i32|float)>"
+    r"i1|i16|i32|i64|half|float|double|ptr( addrspace\([1-6]\))?|<([2-8]|16) x (i32|float)>"
 )
 
 
