@@ -70,3 +70,22 @@ def test_the_argument_count_picks_the_form():
     assert decode("tensor.load.to.lds", 5, 1, gfx1250, 6).label == "TH_LOAD_NT"
     assert decode("tensor.load.to.lds", 4, 1, gfx1250, 6) is None
     assert decode("tensor.load.to.lds", 4, 1, gfx1250, 7) is None
+
+
+@pytest.mark.parametrize(
+    ("base", "index", "value", "cpu", "detail"),
+    [
+        ("raw.buffer.load", 3, 1, "gfx1100", "On gfx1100, coherent across the device."),
+        ("raw.buffer.load", 3, 17, "gfx942", "On gfx942, coherent across the system."),
+        ("raw.buffer.load", 3, 16, "gfx942", "On gfx942, coherent across the device."),
+        ("raw.buffer.atomic.add", 4, 16, "gfx942", "On gfx942, coherent across the system."),
+        ("raw.buffer.load", 3, 17, "gfx1201", "On gfx1201, non-temporal; coherent across the device."),
+        ("s.waitcnt", 0, 64519, "gfx1201", "the operand is ignored, and the wave waits until it is idle."),
+        ("permlane16", 2, 0x76543210, "gfx1100", "6 and 7 of their own row."),
+        ("permlanex16", 2, 0x76543210, "gfx1100", "6 and 7 of the other row of the same 32 lanes."),
+    ],
+)
+def test_the_sentence_says_what_happens_and_does_not_repeat_the_label(base, index, value, cpu, detail):
+    decoded = decode(base, index, value, PROCESSORS[cpu])
+    assert decoded.detail.endswith(detail)
+    assert decoded.label not in decoded.detail

@@ -17,8 +17,8 @@ _FLAG_MEANINGS = {
     "slc": "streaming, so unlikely to be kept in the L2 cache",
     "dlc": "alters the use of the device-level cache",
     "scc": "coherent across the system",
-    "sc0": "the low bit of the coherence scope",
-    "sc1": "the high bit of the coherence scope",
+    "sc0": "coherent across the work-group",
+    "sc1": "coherent across the device",
     "nt": "non-temporal, so unlikely to be kept in a cache",
     "nv": "non-volatile",
     "swz": "the buffer is swizzled",
@@ -65,10 +65,15 @@ def decode_cache_policy(policy: int, processor: Processor | None, base: str) -> 
     for flag in set_bits(policy, _flag_names(processor, base)) + ["volatile"] * bits(policy, 31, 1):
         is_return_bit = access is Access.ATOMIC and flag in ("glc", "sc0")
         meanings[flag] = _RETURNS if is_return_bit else _FLAG_MEANINGS[flag]
+    if "sc1" in meanings and (access is Access.ATOMIC or "sc0" in meanings):
+        # The two bits are one number, except in an atomic, where `sc1` alone chooses the system.
+        meanings["sc1"] = "coherent across the system"
+        if access is not Access.ATOMIC:
+            meanings["sc0"] = ""
     if not meanings:
         return None
-    explained = "; ".join(f"{word}: {meaning}" for word, meaning in meanings.items())
-    return Decoded(" ".join(meanings), f"On {processor}, {explained}.")
+    # The meanings come in the order of the label's words, so the sentence need not repeat those.
+    return Decoded(" ".join(meanings), f"On {processor}, {'; '.join(filter(None, meanings.values()))}.")
 
 
 def _flag_names(processor: Processor, base: str) -> list[str]:

@@ -35,9 +35,9 @@ def decode(
         case "selectors" if base == "mov.dpp8":
             return dpp.decode_dpp8(value)
         case "select_low":
-            return dpp.decode_permlane_selectors(value, first_lane=0)
+            return dpp.decode_permlane_selectors(value, first_lane=0, crosses_rows=base == "permlanex16")
         case "select_high":
-            return dpp.decode_permlane_selectors(value, first_lane=8)
+            return dpp.decode_permlane_selectors(value, first_lane=8, crosses_rows=base == "permlanex16")
         case "pattern":
             return decode_swizzle(value, processor)
         case "counters":

@@ -56,11 +56,12 @@ def decode_dpp8(selectors: int) -> Decoded:
     return Decoded(f"dpp8:{_bracketed(sources)}", describe_permutation(sources))
 
 
-def decode_permlane_selectors(selectors: int, first_lane: int) -> Decoded:
+def decode_permlane_selectors(selectors: int, first_lane: int, crosses_rows: bool) -> Decoded:
     """One of the two words of permlane16 or permlanex16; each serves eight lanes."""
     sources = bit_fields(selectors, 4, 8)
     lanes = f"lanes {first_lane} to {first_lane + 7}"
-    return Decoded(_bracketed(sources), f"In each row of 16, {lanes} read lanes {listing(sources)}.")
+    row = "the other row of the same 32 lanes" if crosses_rows else "their own row"
+    return Decoded(_bracketed(sources), f"In each row of 16, {lanes} read lanes {listing(sources)} of {row}.")
 
 
 def decode_row_mask(mask: int) -> Decoded | None:

@@ -8,15 +8,30 @@ _COUNTED = {
     "expcnt": "exports",
     "lgkmcnt": "LDS, GDS, scalar memory or message operations",
 }
+SPLIT_COUNTERS = {
+    "vmcnt": ("s.wait.loadcnt", "vector memory loads"),
+    "expcnt": ("s.wait.expcnt", "exports"),
+    "lgkmcnt": ("s.wait.dscnt", "LDS"),
+}
+"""gfx12's nearest intrinsic for each old counter, and what that one counts."""
+
+
+def counters_waited_for(counters: int, processor: Processor) -> dict[str, int]:
+    """The limit of each counter that is not at its highest. From gfx12 on, as gfx11 would read them."""
+    highest = _limits(0xFFFF, processor.major)
+    return {
+        name: limit for name, limit in _limits(counters, processor.major).items() if limit < highest[name]
+    }
 
 
 def decode_waitcnt(counters: int, processor: Processor | None) -> Decoded | None:
     if processor is None:
         return None
-    highest = _limits(0xFFFF, processor.major)
-    limits = {
-        name: limit for name, limit in _limits(counters, processor.major).items() if limit < highest[name]
-    }
+    if processor.major >= 12:
+        return Decoded(
+            "everything", f"On {processor}, the operand is ignored, and the wave waits until it is idle."
+        )
+    limits = counters_waited_for(counters, processor)
     if not limits:
         return Decoded("no wait", f"On {processor}, every counter is at its highest limit, so nothing waits.")
     label = " ".join(f"{name}({limit})" for name, limit in limits.items())
