@@ -2,7 +2,10 @@
 
 from pathlib import Path
 
+from wavelens.amdgpu.catalogue.support import COLUMNS
 from wavelens.amdgpu.tables import DATA_FOLDER
+
+COLUMN_NAMES = {"(columns)": " ".join(map(str, COLUMNS))}
 
 
 def write_table(name: str, generator: str, rows: dict[str, str]) -> None:

@@ -50,7 +50,7 @@ def test_the_cautious_verdict_wins_where_versions_differ():
 
 def test_divergence_matches_opt_but_for_sources_that_later_versions_added(llvm):
     firsts = (next(probes_of(base), None) for base in base_names())
-    probes = [probe for probe in firsts if probe and probe.result != "void"]
+    probes = [probe for probe in firsts if probe and probe.result.text != "void"]
 
     def divergent_results(functions):
         flags = ("-disable-output", "-disable-verify", "-mtriple=amdgcn", "-passes=print<uniformity>")

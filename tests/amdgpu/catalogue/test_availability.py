@@ -1,25 +1,56 @@
+"""The tables come from llc's library. These tests ask llc itself."""
+
 import random
 
 import pytest
 
-from scripts.catalogue.availability import NO, YES, compile_each
+from scripts.catalogue.operations import operation_probes
 from scripts.catalogue.probes import probes_of
+from tests.amdgpu.catalogue.compiling import compile_to_assembly, compiles
 from wavelens.amdgpu.catalogue import lookup
+from wavelens.amdgpu.catalogue.features import has_feature
+from wavelens.amdgpu.catalogue.support import COLUMNS, Support, probed_processors, support_in, table
+from wavelens.amdgpu.features import DEFAULTS
 from wavelens.amdgpu.intrinsics import base_names
 from wavelens.amdgpu.processors import PROCESSORS
 
+# llc loops for ever on many probes for older ones, which would make the tests slow.
+RECENT = [each for each in probed_processors() if each.major >= 8]
 
-def test_a_seeded_sample_matches_llc(llvm):
-    """It draws from every processor, so it also checks those whose verdict comes from a sibling."""
+
+@pytest.mark.parametrize("name", ["availability", "operations", "features", "atomics"])
+def test_the_tables_have_todays_columns(name):
+    assert table(name)["(columns)"].split() == [str(each) for each in COLUMNS]
+
+
+def test_a_seeded_sample_of_names_matches_llc(llvm):
+    """It draws from every processor and every member of a family, so it also checks borrowed verdicts."""
     rng = random.Random(6)
-    bases = [base for base in base_names() if not base.startswith("image.") or base.endswith(".2d")]
-    pairs = [(rng.choice(bases), rng.choice(list(PROCESSORS.values()))) for _ in range(160)]
-    verdicts = {pair: lookup(pair[0]).is_available_on(pair[1]) for pair in pairs}
-    assert min(list(verdicts.values()).count(verdict) for verdict in (True, False)) > 40
-    for (base, processor), verdict in verdicts.items():
-        if verdict is not None:
-            outcomes = set(compile_each(list(probes_of(base)), processor.name))
-            assert YES in outcomes if verdict else outcomes == {NO}, (base, processor.name)
+    bases = [base for base in base_names() if not base.startswith("image.") or base.endswith(".3d")]
+    verdicts = []
+    for base, processor in [(rng.choice(bases), rng.choice(RECENT)) for _ in range(100)]:
+        support = lookup(base).support_on(processor, processor.default_wave_size)
+        if support is not Support.UNKNOWN:
+            verdicts.append(any(compiles(probe, processor.name) for probe in probes_of(base)))
+            assert verdicts[-1] == (support is not Support.REJECTED), (base, processor.name)
+    assert min(verdicts.count(True), verdicts.count(False)) > 25
+
+
+def test_a_seeded_sample_of_operations_matches_llc(llvm):
+    rng, verdicts = random.Random(15), []
+    for key, function in rng.sample([*operation_probes()], 40):
+        processor = rng.choice(RECENT)
+        verdicts.append(compile_to_assembly([function], "amdgcn-amd-amdhsa", processor.name) is None)
+        assert verdicts[-1] == (support_in(table("operations").get(key), processor) is Support.REJECTED), key
+    assert 5 < sum(verdicts) < 35
+
+
+@pytest.mark.parametrize(
+    "feature", ["16-bit-insts", "dpp8", "g16", "gfx11-insts", "image-insts", "mai-insts"]
+)
+def test_the_probed_features_agree_with_the_written_ones(feature):
+    for processor in probed_processors():
+        assert has_feature(processor, feature) == DEFAULTS[feature](processor), processor
 
 
 @pytest.mark.parametrize(

@@ -2,24 +2,25 @@
 
 import re
 
+from tests.support.ir import function_of
 from wavelens.amdgpu.catalogue import check_call, lookup
-from wavelens.amdgpu.catalogue.type_text import fields
 from wavelens.amdgpu.intrinsics import base_name
 from wavelens.amdgpu.processors import find_processor
-
-TYPE = r"\{[^}]*\}|<[^>]*>|\[[^\]]*\]|%[\w.]+|ptr(?: addrspace\(\d+\))?|\w+|\.\.\."
-DECLARATION = re.compile(rf"^declare .*?({TYPE}) @(llvm\.amdgcn\.[\w.]+)\((.*)\)[^)]*$", re.MULTILINE)
 
 
 def test_every_declaration_in_a_valid_file_fits(corpus):
     checked = 0
     for path in corpus.accepted() + corpus.triton():
-        text = re.sub(r";.*", "", corpus.read(path)).replace("addrspace (", "addrspace(")
-        for result, name, parameters in DECLARATION.findall(text):
-            base = base_name(name)
-            if base and text.count(f"@{name}(") > 1:
-                types = [re.match(TYPE, each)[0] for each in fields(f"{{{parameters}}}") if each != "..."]
-                assert check_call(base, result, types) is None, (path, name)
+        text = re.sub(r";.*", "", corpus.read(path))
+        lines = re.findall(r"(?m)^declare .*@llvm\.amdgcn\..*\).*", text)
+        scope = function_of("\n".join([*lines, "define void @f() {\nret void\n}"])).scope if lines else None
+        for name in re.findall(r"@(llvm\.amdgcn\.[\w.]+)\(", "\n".join(lines)):
+            base, prototype = base_name(name), scope.prototype(name)
+            if base and prototype and text.count(f"@{name}(") > 1:
+                assert check_call(base, prototype.type.result, prototype.type.parameters) is None, (
+                    path,
+                    name,
+                )
                 checked += 1
     assert checked
 

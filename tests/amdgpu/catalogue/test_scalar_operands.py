@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 
-from scripts.catalogue.availability import YES, compile_to_assembly, compile_together
 from scripts.catalogue.probes import probes_of
+from tests.amdgpu.catalogue.compiling import compile_to_assembly, compiles
 from wavelens.amdgpu.catalogue import IfDivergent, lookup, scalar_operands
 from wavelens.amdgpu.intrinsics import base_names
 from wavelens.amdgpu.processors import PROCESSORS
@@ -38,7 +38,7 @@ def cases():
         if cpu and family not in families and not UNPROBED.fullmatch(base):
             families.add(family)
             *others, last = probes_of(base)
-            probe = next((each for each in others if compile_together([each], cpu.name) == YES), last)
+            probe = next((each for each in others if compiles(each, cpu.name)), last)
             variable = [each for each in parameters if probe.constants[each.index] is None]
             grouped[cpu.name, probe.triple] += [(probe, each) for each in variable]
     return grouped

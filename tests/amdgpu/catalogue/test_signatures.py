@@ -1,17 +1,13 @@
 import random
 import re
+from functools import cache
 
 import pytest
 
 from scripts.catalogue.probes import probes_of
-from wavelens.amdgpu.catalogue import (
-    check_call,
-    describe_versions,
-    lookup,
-    mangled_name,
-    nearest_name,
-    parameters_of,
-)
+from tests.support.ir import function_of
+from wavelens.amdgpu import catalogue
+from wavelens.amdgpu.catalogue import describe_versions, lookup, nearest_name, parameters_of
 from wavelens.amdgpu.intrinsics import base_name, base_names
 
 RSRC_UNTIL_21 = ["ptr", "i16", "i32", "i32"]
@@ -19,8 +15,21 @@ RSRC_FROM_22 = ["ptr", "i16", "i64", "i32"]
 TENSOR = ["<4 x i32>", "<8 x i32>", "<4 x i32>", "<4 x i32>"]
 
 
+@cache
+def parsed(text):
+    return function_of(f"define {text} @f() {{\nunreachable\n}}").prototype.type.result
+
+
+def check_call(base, result, types, version=None):
+    return catalogue.check_call(base, parsed(str(result)), [parsed(str(each)) for each in types], version)
+
+
+def mangled_name(base, result, types, version=None):
+    return catalogue.mangled_name(base, parsed(str(result)), [parsed(str(each)) for each in types], version)
+
+
 def declaration(name, result, types):
-    return f"declare {result} @{name}({', '.join(types)})\n"
+    return f"declare {result} @{name}({', '.join(map(str, types))})\n"
 
 
 def caller(name, result, types):
@@ -71,7 +80,8 @@ def test_mutated_calls_are_refused_exactly_when_llvm_refuses_them(llvm):
     rng = random.Random(6)
     pool = ["i1", "i16", "i32", "i64", "half", "float", "ptr", "ptr addrspace(3)", "<4 x i32>", "<2 x half>"]
     bases = [base for base in base_names() if not base.startswith("image.") or base.endswith(".2d")]
-    probes = [probe for base in bases for probe in probes_of(base) if "metadata" not in probe.types]
+    firsts = (next(probes_of(base), None) for base in bases)
+    probes = [probe for probe in firsts if probe and "metadata" not in str(probe.types)]
     verdicts = []
     for probe in rng.sample(probes, 120):
         result, *types = slots = [probe.result, *probe.types]
@@ -132,7 +142,7 @@ def test_every_form_listed_for_llvm_22_is_accepted_by_it(llvm):
     ]
     assert upgraded
     for base, form in upgraded:
-        types = [re.sub(r"\$\d", "<8 x i32>", each.type) for each in form.parameters]
+        types = [re.sub(r"\$\d", "<8 x i32>", each.type.text) for each in form.parameters]
         assert llvm.complaint(caller(f"llvm.amdgcn.{base}", "<8 x i32>", types)) is None
 
 
@@ -151,7 +161,7 @@ def test_removed_intrinsics_have_successors_and_are_upgraded_as_llvm_does_it(llv
         examples = {"anyptr": "ptr addrspace(1)", "anyint": "i32"}
         result, *types = [
             examples.get(form.overloads[int(each[1])], "float") if each[0] == "$" else each
-            for each in (form.result, *(parameter.type for parameter in form.parameters))
+            for each in (form.result.text, *(parameter.type.text for parameter in form.parameters))
         ]
         name = mangled_name(intrinsic.base, result, types)
         output = llvm.opt(caller(name, result, types), "verify").stdout

@@ -1,6 +1,6 @@
 """Every `llvm.amdgcn.*` intrinsic: its signatures, scalar operands, processors and LLVM versions.
 
-Intrinsics go by base name (`readlane`), and types by their text (`<4 x i32>`).
+Intrinsics go by base name (`readlane`).
 """
 
 from wavelens.amdgpu.catalogue.calls import (
@@ -12,6 +12,7 @@ from wavelens.amdgpu.catalogue.calls import (
     scalar_operands,
 )
 from wavelens.amdgpu.catalogue.entries import Intrinsic, lookup
+from wavelens.amdgpu.catalogue.notation import mangle
 from wavelens.amdgpu.catalogue.removals import Removal
 from wavelens.amdgpu.catalogue.signatures import IfDivergent, Mismatch, Parameter, Signature
 from wavelens.amdgpu.catalogue.spelling import nearest_name
@@ -26,6 +27,7 @@ __all__ = [
     "check_call",
     "describe_versions",
     "lookup",
+    "mangle",
     "mangled_name",
     "matching_signature",
     "nearest_name",

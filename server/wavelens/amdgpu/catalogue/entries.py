@@ -1,14 +1,14 @@
 """Everything that is known about one intrinsic, put together from the tables when it is first asked for."""
 
 from dataclasses import dataclass
-from functools import cache
 
 from wavelens.amdgpu.catalogue.families import parameter_names, summary_of
+from wavelens.amdgpu.catalogue.notation import read_type
 from wavelens.amdgpu.catalogue.removals import Removal, removal_of
 from wavelens.amdgpu.catalogue.signatures import IfDivergent, Parameter, Signature
+from wavelens.amdgpu.catalogue.support import Support, support_in, table
 from wavelens.amdgpu.intrinsics import PREFIX, Divergence, divergence_of
 from wavelens.amdgpu.processors import PROCESSORS, Processor
-from wavelens.amdgpu.tables import read_table
 from wavelens.caches import bounded_cache
 
 OLDEST_LLVM = 14
@@ -16,9 +16,6 @@ PROBED_LLVM = 22
 NEWEST_LLVM = 24
 
 _SCALAR_MARKS = {"@": IfDivergent.WATERFALL, "!": IfDivergent.ONE_LANE}
-_VERDICTS = {"+": True, "-": False}
-
-_table = cache(read_table)
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,11 +61,14 @@ class Intrinsic:
         fitting = (each for each in preferred if argument_count is not None and each.takes(argument_count))
         return next(fitting, preferred[0])
 
+    def support_on(self, processor: Processor | None, wave_size: int | None = None) -> Support:
+        """What llc makes of its best overload, with the processor's own features."""
+        return support_in(table("availability").get(self.base), processor, wave_size)
+
     def is_available_on(self, processor: Processor | None) -> bool | None:
-        """Whether llc compiles it, in any overload, with the processor's own features. None if unknown."""
-        column = _columns().get(processor.name) if processor else None
-        verdicts = _table("availability").get(self.base)
-        return None if column is None or verdicts is None else _VERDICTS.get(verdicts[column])
+        """Whether the processor has it, in any overload and wave size. None if unknown."""
+        support = self.support_on(processor)
+        return None if support is Support.UNKNOWN else support is Support.COMPILES
 
     def processors(self) -> list[Processor]:
         """The processors known to have it."""
@@ -78,7 +78,7 @@ class Intrinsic:
 @bounded_cache(2048)
 def lookup(base: str) -> Intrinsic | None:
     """The entry for a name that `base_name` gave."""
-    row = _table("signatures").get(base)
+    row = table("signatures").get(base)
     if row is None:
         return None
     return Intrinsic(base, tuple(parse_signature(base, form) for form in row.split("\t")))
@@ -90,15 +90,11 @@ def parse_signature(base: str, form: str) -> Signature:
     types = [each.removesuffix(" immarg") for each in declared if each != "..."]
     names = parameter_names(base, types) or [""] * len(types)
     parameters = tuple(
-        Parameter(index, type_, name.rstrip("@!") or None, type_ != text, _SCALAR_MARKS.get(name[-1:]))
+        Parameter(
+            index, read_type(type_), name.rstrip("@!") or None, type_ != text, _SCALAR_MARKS.get(name[-1:])
+        )
         for index, (type_, name, text) in enumerate(zip(types, names, declared, strict=False))
     )
     ends = [span.split("-") for span in spans.split()]
     versions = frozenset(version for span in ends for version in range(int(span[0]), int(span[-1]) + 1))
-    return Signature(tuple(overloads.split()), result, parameters, "..." in declared, versions)
-
-
-@cache
-def _columns() -> dict[str, int]:
-    groups = _table("availability")["(processors)"].split("\t")
-    return {name: column for column, group in enumerate(groups) for name in group.split()}
+    return Signature(tuple(overloads.split()), read_type(result), parameters, "..." in declared, versions)

@@ -25,7 +25,7 @@ _ATOMIC_OPERATIONS = {
 
 _OTHERS = {
     "ldexp": Removal("llvm.ldexp", is_upgraded=True, keeps_arguments=True),
-    "buffer.atomic.csub": Removal("llvm.amdgcn.struct.ptr.buffer.atomic.sub.clamp.u32"),
+    "buffer.atomic.csub": Removal("llvm.amdgcn.struct.buffer.atomic.sub.clamp.u32"),
     "global.atomic.csub": Removal("atomicrmw usub_sat"),
     "global.load.tr": Removal("llvm.amdgcn.global.load.tr.b64 or llvm.amdgcn.global.load.tr.b128"),
     "s.barrier.signal.isfirst.var": Removal("llvm.amdgcn.s.barrier.signal.isfirst"),
@@ -40,5 +40,5 @@ def removal_of(base: str) -> Removal | None:
     if base in _OTHERS:
         return _OTHERS[base]
     if base.startswith(("buffer.load", "buffer.store", "buffer.atomic.", "tbuffer.")):
-        return Removal(f"llvm.amdgcn.struct.ptr.{base}")
+        return Removal(f"llvm.amdgcn.struct.{base}")
     return None

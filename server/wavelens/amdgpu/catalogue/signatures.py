@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
 
-from wavelens.amdgpu.catalogue.type_text import canonical, fields, is_of_kind
+from wavelens.amdgpu.catalogue.notation import TypeVariable, read_type
+from wavelens.syntax.types import FloatType, IntType, PointerType, StructType, Type, VectorType
 
 _OVERLOAD = re.compile(r"\$(\d)")
 _KIND_PHRASES = {
@@ -26,8 +27,8 @@ class IfDivergent(Enum):
 @dataclass(frozen=True, slots=True)
 class Parameter:
     index: int
-    type: str
-    """Type text, or `$N` for the signature's overloaded type N."""
+    type: Type
+    """A `TypeVariable` if it is overloaded."""
     name: str | None
     is_immediate: bool
     if_divergent: IfDivergent | None
@@ -45,7 +46,7 @@ class Mismatch:
 class Signature:
     overloads: tuple[str, ...]
     """What each `$N` accepts: any, anyint, anyfloat, anyvector or anyptr."""
-    result: str
+    result: Type
     parameters: tuple[Parameter, ...]
     is_variadic: bool
     versions: frozenset[int]
@@ -55,16 +56,16 @@ class Signature:
         expected = len(self.parameters)
         return argument_count >= expected if self.is_variadic else argument_count == expected
 
-    def mismatches(self, return_type: str, argument_types: Sequence[str]) -> list[Mismatch]:
+    def mismatches(self, return_type: Type, argument_types: Sequence[Type]) -> list[Mismatch]:
         """All that is wrong with a call of these types."""
         return self._match(return_type, argument_types)[1]
 
-    def overloaded_types(self, return_type: str, argument_types: Sequence[str]) -> list[str] | None:
+    def overloaded_types(self, return_type: Type, argument_types: Sequence[Type]) -> list[Type] | None:
         """What each `$N` is in a call of these types; None if the call does not fit."""
         bound, mismatches = self._match(return_type, argument_types)
         if mismatches or len(bound) < len(self.overloads):
             return None
-        return [bound[f"${number}"] for number in range(len(self.overloads))]
+        return [bound[number] for number in range(len(self.overloads))]
 
     def describe(self, name: str) -> str:
         """Such as `T @llvm.amdgcn.readlane(T %value, i32 %lane)`."""
@@ -81,48 +82,72 @@ class Signature:
     def constraints(self) -> list[str]:
         """What the type variables of `describe` stand for, such as `T: a pointer`."""
         return [
-            f"{self._spell(f'${number}')}: {_KIND_PHRASES.get(kind, 'any type')}"
+            f"{self._spell(read_type(f'${number}'))}: {_KIND_PHRASES.get(kind, 'any type')}"
             for number, kind in enumerate(self.overloads)
         ]
 
-    def _spell(self, pattern: str) -> str:
-        return _OVERLOAD.sub("T" if len(self.overloads) == 1 else r"T\1", pattern)
+    def _spell(self, pattern: Type) -> str:
+        return _OVERLOAD.sub("T" if len(self.overloads) == 1 else r"T\1", pattern.text)
 
-    def _match(self, return_type: str, arguments: Sequence[str]) -> tuple[dict[str, str], list[Mismatch]]:
+    def _match(self, return_type: Type, arguments: Sequence[Type]) -> tuple[dict[int, Type], list[Mismatch]]:
         if not self.takes(len(arguments)):
             count = len(self.parameters)
             wanted = f"{'at least ' * self.is_variadic}{count} argument{'s' * (count != 1)}"
             return {}, [Mismatch(f"takes {wanted}, not {len(arguments)}")]
-        bound: dict[str, str] = {}
+        bound: dict[int, Type] = {}
         mismatches = []
         for pattern, actual, parameter in self._pairs(return_type, arguments):
-            if expected := self._unmet(pattern, canonical(actual), bound):
+            if expected := self._unmet(pattern, actual, bound):
                 mismatches.append(_mismatch(parameter, expected, actual))
         return bound, mismatches
 
     def _pairs(
-        self, return_type: str, arguments: Sequence[str]
-    ) -> Iterator[tuple[str, str, Parameter | None]]:
-        patterns, actuals = fields(self.result), fields(return_type)
-        if not (patterns and actuals and len(patterns) == len(actuals)):
-            patterns, actuals = [self.result], [return_type]
+        self, return_type: Type, arguments: Sequence[Type]
+    ) -> Iterator[tuple[Type, Type, Parameter | None]]:
+        patterns, actuals = _fields(self.result), _fields(return_type)
+        if not (patterns and len(patterns) == len(actuals)):
+            patterns, actuals = (self.result,), (return_type,)
         for pattern, actual in zip(patterns, actuals, strict=True):
             yield pattern, actual, None
         for parameter, actual in zip(self.parameters, arguments, strict=False):
             yield parameter.type, actual, parameter
 
-    def _unmet(self, pattern: str, actual: str, bound: dict[str, str]) -> str | None:
+    def _unmet(self, pattern: Type, actual: Type, bound: dict[int, Type]) -> str | None:
         """What was expected, if `actual` is not that. A named type may stand for anything."""
-        if pattern.startswith("$") and pattern not in bound:
-            kind = self.overloads[int(pattern[1:])]
-            if "%" not in actual and not is_of_kind(actual, kind):
+        expected = pattern
+        if isinstance(pattern, TypeVariable):
+            kind = self.overloads[pattern.number]
+            if pattern.number not in bound and not (_has_name(actual) or is_of_kind(actual, kind)):
                 return _KIND_PHRASES[kind]
-            bound[pattern] = actual
-        expected = bound.get(pattern, pattern)
-        return None if actual == expected or "%" in actual + expected else self._spell(expected)
+            expected = bound.setdefault(pattern.number, actual)
+        return (
+            None if actual is expected or _has_name(actual) or _has_name(expected) else self._spell(expected)
+        )
 
 
-def _mismatch(parameter: Parameter | None, expected: str, actual: str) -> Mismatch:
+def _fields(type: Type) -> tuple[Type, ...]:
+    return type.fields if isinstance(type, StructType) else ()
+
+
+def _has_name(type: Type) -> bool:
+    return "%" in type.text
+
+
+def is_of_kind(type: Type, kind: str) -> bool:
+    """Whether an overload of this kind takes the type. `anyint` and `anyfloat` take vectors too."""
+    match kind:
+        case "anyint":
+            return isinstance(type.scalar, IntType)
+        case "anyfloat":
+            return isinstance(type.scalar, FloatType)
+        case "anyvector":
+            return isinstance(type, VectorType)
+        case "anyptr":
+            return isinstance(type, PointerType)
+    return True
+
+
+def _mismatch(parameter: Parameter | None, expected: str, actual: Type) -> Mismatch:
     if parameter is None:
         return Mismatch(f"returns {expected}, not {actual}")
     name = f" ({parameter.name})" if parameter.name else ""
