@@ -80,3 +80,22 @@ def test_an_atomic_is_written_as_llvm_upgrades_it(ordering, is_volatile, llvm):
     written = fixed(module(call), RULES).split("\n")[1].strip()
     assert written.startswith("atomicrmw")
     assert f"{written}, " in llvm.opt(module(call, is_declared=True), "verify").stdout
+
+
+@pytest.mark.parametrize(("index", "successor"), [("0", "raw.buffer.load"), ("%i", "struct.buffer.load")])
+def test_the_message_names_the_successor_that_the_fix_calls(index, successor):
+    [found] = findings(module(OLD_LOAD.replace("i32 0", f"i32 {index}")), RULES)
+    assert found.message.endswith(f"its successor is `llvm.amdgcn.{successor}`")
+    assert found.fix.action == f"Call {successor}"
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "float @llvm.amdgcn.buffer.atomic.fadd.f32(float %x, <4 x i32> %r, i32 0, i32 %i, i1 false)",
+        "i32 @llvm.amdgcn.prng.b23(i32 %i)",
+    ],
+)
+def test_no_fix_writes_a_call_that_the_gpu_lacks(call, llvm):
+    assert fixed(module(call), RULES, mcpu="gfx900") == module(call)
+    assert llvm.llc(fixed(module(call), RULES, mcpu="gfx950"), "gfx950").returncode == 0

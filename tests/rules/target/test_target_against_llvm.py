@@ -1,25 +1,23 @@
 """A warning that llc cannot compile a call is given exactly where it cannot."""
 
 import re
-from pathlib import Path
 
 import pytest
 
+from scripts.rejections.__main__ import claims_failure
 from tests.support.engine import analyzer_of, findings, fixed
+from tests.support.paragraphs import FIXTURES, llc
 
 CANNOT_COMPILE = ["unavailable-intrinsic", "unavailable-dpp-control", "narrow-ballot"]
-FIXTURES = Path(__file__).parent.parent / "fixtures/target"
 
 
 def compiles(llvm, text, cpu, *flags):
-    return not llvm.run("llc", "-mtriple=amdgcn--", f"-mcpu={cpu}", *flags, "-o", "-", text=text).returncode
+    return not llc(llvm, text, cpu, *flags).returncode
 
 
 @pytest.mark.parametrize("rule", CANNOT_COMPILE)
 def test_fixtures_fail_in_llc_exactly_where_marked(rule, llvm):
-    for function in re.findall(
-        r"(?ms)^define .*?^}\n", (FIXTURES / f"{rule}.ll").read_text(encoding="utf-8")
-    ):
+    for function in re.findall(r"(?ms)^define .*?^}\n", (FIXTURES / f"target/{rule}.ll").read_text("utf-8")):
         if cpu := re.search(r'"target-cpu"="(\w+)"', function):
             assert compiles(llvm, function, cpu[1]) == ("^" not in function), function
 
@@ -50,7 +48,7 @@ def test_no_warning_on_a_file_that_llc_compiles(cpu, llvm, corpus):
     for path in paths[:: 12 if cpu else 1]:
         text = corpus.read(path)
         analyzer = analyzer_of(text, CANNOT_COMPILE, mcpu=cpu)
-        if results := analyzer.results():
+        if results := [*filter(claims_failure, analyzer.results())]:
             warned += 1
             target = analyzer.facts_at(results[0].span.line).target
             flags = f"-mattr={target.features},+wavefrontsize{target.wave_size}".replace("=,", "=")

@@ -1,12 +1,13 @@
 from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.analysis.facts import Facts
-from wavelens.ir.constants import IntConstant
-from wavelens.ir.instructions import Call
-from wavelens.rules.rewriting.plan import Fix
-from wavelens.rules.rewriting.rewriter import Rewriter, typed
+from wavelens.analysis.launch import launch_of
+from wavelens.analysis.uniformity.verdicts import Uniformity
+from wavelens.ir.constants import Constant, is_all_zero_bits
+from wavelens.ir.instructions import Call, Instruction
+from wavelens.rewrite.plan import Fix
+from wavelens.rewrite.rewriter import Rewriter, typed
 from wavelens.rules.rule import Finding, Severity, call_check
-from wavelens.rules.shared.live_code import is_live
-from wavelens.rules.target.selection import may_be_switched_off
+from wavelens.rules.shared.selection import is_compiled
 from wavelens.syntax import types
 
 
@@ -21,7 +22,8 @@ def narrow_ballot(call: Call, facts: Facts) -> Finding | None:
     GPUs: all, in wave64. The rule needs the wave size to be known.
 
     Not when: llc drops the call first, because it is unreachable, its result is unused or its operand is a
-    constant, or the call is on a path of a device library that depends on the wave size.
+    constant, or the call is on a path of a device library that depends on the wave size. A ballot of a
+    uniform condition that is only compared with zero is right as it is, and llc folds it.
 
     Before:
         ; wavelens: mcpu=gfx942
@@ -38,18 +40,26 @@ def narrow_ballot(call: Call, facts: Facts) -> Finding | None:
           ret i32 %votes
         }
     """
-    if facts.launch.wave_size != 64 or len(call.arguments) != 1:
+    if facts.get(launch_of).wave_size != 64 or len(call.arguments) != 1:
         return None
     intrinsic, (operand,) = intrinsic_of(call), call.arguments
     is_ballot = intrinsic == "ballot"
     if (call.type if is_ballot else operand.type) is not types.I32:
         return None
-    if (is_ballot and isinstance(operand.value, IntConstant)) or may_be_switched_off(call):
+    if isinstance(operand.value, Constant) or not is_compiled(call, facts):
         return None
-    if not is_live(call, facts):
+    message = f"`{intrinsic}.i32` covers only 32 of the wave's 64 lanes"
+    may_fold = is_ballot and all(map(_compares_with_zero, call.users))
+    if may_fold and facts.get(Uniformity).is_uniform(operand):
         return None
-    message = f"`{intrinsic}.i32` covers only 32 of the wave's 64 lanes, so llc cannot compile this call"
+    if not may_fold or facts.get(Uniformity).is_certainly_divergent(operand, counting_arguments=True):
+        message += ", so llc cannot compile this call"
     return Finding(call, message, _widen(call, facts) if is_ballot and operand.type is types.I1 else None)
+
+
+def _compares_with_zero(user: Instruction) -> bool:
+    is_equality = user.opcode == "icmp" and user.predicate in ("eq", "ne")
+    return is_equality and any(is_all_zero_bits(each.value) for each in user.operands)
 
 
 def _widen(call: Call, facts: Facts) -> Fix | None:

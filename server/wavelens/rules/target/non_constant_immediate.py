@@ -6,10 +6,9 @@ from wavelens.amdgpu.catalogue.entries import PROBED_LLVM
 from wavelens.analysis.facts import Facts
 from wavelens.caches import bounded_cache
 from wavelens.ir.instructions import Call
+from wavelens.ir.signatures import CallSignature
 from wavelens.ir.values import Unresolved
 from wavelens.rules.rule import Finding, Severity, call_check
-from wavelens.syntax.nodes import Form
-from wavelens.syntax.statement import Shape
 
 
 @call_check("*", severity=Severity.ERROR)
@@ -31,7 +30,7 @@ def non_constant_immediate(call: Call, facts: Facts) -> Iterator[Finding]:
         }
     """
     base = intrinsic_of(call) or ""
-    for parameter in _non_literals(base, call.statement.shape, facts.llvm_version):
+    for parameter in _non_literals(base, call.signature, facts.llvm_version):
         argument = call.arguments[parameter.index]
         if not isinstance(argument.value, Unresolved):
             name = f" ({parameter.name})" if parameter.name else ""
@@ -40,16 +39,15 @@ def non_constant_immediate(call: Call, facts: Facts) -> Iterator[Finding]:
 
 
 @bounded_cache(4096)
-def _non_literals(base: str, shape: Shape, version: int | None) -> list[Parameter]:
-    intrinsic, arguments = lookup(base), shape.node.operands[: shape.node.argument_count]
+def _non_literals(base: str, call: CallSignature, version: int | None) -> list[Parameter]:
+    intrinsic = lookup(base)
     if intrinsic is None or not intrinsic.exists_in(version or PROBED_LLVM):
         return []
-    texts = [each.type.text for each in arguments]
-    forms = [each for each in intrinsic.signatures_in(version) if not each.mismatches(shape.type.text, texts)]
+    forms = [
+        each for each in intrinsic.signatures_in(version) if not each.mismatches(call.result, call.arguments)
+    ]
     return [
         alike[0]
-        for argument, *alike in zip(arguments, *(form.parameters for form in forms), strict=False)
-        if alike
-        and all(each.is_immediate for each in alike)
-        and (argument.value.form is Form.LOCAL or argument.value.word in ("undef", "poison"))
+        for is_unfixed, *alike in zip(call.unfixed, *(form.parameters for form in forms), strict=False)
+        if is_unfixed and alike and all(each.is_immediate for each in alike)
     ]

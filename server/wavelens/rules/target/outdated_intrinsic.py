@@ -3,8 +3,8 @@ from wavelens.amdgpu.catalogue import lookup
 from wavelens.analysis.facts import Facts
 from wavelens.ir.instructions import Call
 from wavelens.rules.rule import Finding, combine
-from wavelens.rules.target.names import is_upgraded
-from wavelens.rules.target.successors import successor_fix
+from wavelens.rules.target.support.names import is_upgraded
+from wavelens.rules.target.support.successors import successor_fix
 
 
 @combine("ldexp", "atomic.*", "ds.f*", "flat.atomic.*", "global.atomic.*")

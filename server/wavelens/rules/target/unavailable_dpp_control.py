@@ -2,10 +2,9 @@ from wavelens.amdgpu.immediates import decode_dpp_control, has_dpp_control
 from wavelens.analysis.facts import Facts
 from wavelens.ir.instructions import Call
 from wavelens.rules.rule import Finding, Severity, call_check
-from wavelens.rules.shared.live_code import is_live
+from wavelens.rules.shared.gpu_lists import describe_gpus
 from wavelens.rules.shared.named_arguments import NamedArguments
-from wavelens.rules.target.gpu_lists import describe_gpus
-from wavelens.rules.target.selection import must_be_selected
+from wavelens.rules.shared.selection import is_compiled, must_be_selected
 
 
 @call_check("mov.dpp", "update.dpp", severity=Severity.WARNING)
@@ -29,12 +28,14 @@ def unavailable_dpp_control(call: Call, facts: Facts) -> Finding | None:
     """
     arguments, processor = NamedArguments(call), facts.target.processor
     control = arguments.constant("dpp_ctrl")
-    if control is None or (processor and (not processor.has_dpp or has_dpp_control(control, processor))):
+    if control is None or (
+        processor and (not facts.target.has("dpp") or has_dpp_control(control, processor))
+    ):
         return None
     operand, decoded = arguments["dpp_ctrl"], decode_dpp_control(control, processor)
     if decoded is None:
         message = f"{operand.text} is not a `dpp_ctrl` on any GPU, so llc cannot compile this call"
-        return Finding(operand, message) if is_live(call, facts) else None
+        return Finding(operand, message) if is_compiled(call, facts) else None
     # The plain `+dpp` feature adds no control, so only whole generations count.
     if processor is None or not must_be_selected(call, facts, needing=decoded.label):
         return None

@@ -1,7 +1,7 @@
 from wavelens.analysis.facts import Facts
 from wavelens.ir.instructions import Call
 from wavelens.rules.rule import Finding, Severity, call_check
-from wavelens.rules.target.names import ANY_AMDGPU_CALLEE, bad_name
+from wavelens.rules.target.support.names import ANY_AMDGPU_CALLEE, bad_name
 
 
 @call_check(ANY_AMDGPU_CALLEE, severity=Severity.ERROR)

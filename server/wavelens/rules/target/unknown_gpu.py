@@ -6,10 +6,9 @@ from wavelens.amdgpu.processors import ALIASES, PLACEHOLDER_NAMES, PROCESSORS, f
 from wavelens.amdgpu.target import claims_of_run_lines, is_amdgpu_triple
 from wavelens.rules.rule import Finding, SegmentFacts, Severity, segment_check
 from wavelens.syntax.directives import read_directive
-from wavelens.text.span import Span
+from wavelens.text.span import SegmentSpan
 
 _MAX_SUGGESTIONS = 100
-_ATTRIBUTE = re.compile(r'"target-cpu"\s*=\s*"([^"]*)"')
 _OPTION = re.compile(r"""(?<![\w-])--?mcpu[= ]\s*["']?([^\s"'|<>]+)""")
 # Tests that are compiled for both of LLVM's AMD backends name these too.
 _R600 = re.compile(r"r6[03]0|rs880|rv[67]\d0|cedar|cypress|juniper|redwood|sumo|barts|caicos|cayman|turks")
@@ -34,7 +33,7 @@ def unknown_gpu(facts: SegmentFacts) -> Iterator[Finding]:
     """
     unknown = (
         (name, span)
-        for name, span in (*_in_attributes(facts), *_in_comments(facts))
+        for name, span in (*facts.outline.string_attributes("target-cpu"), *_in_comments(facts))
         if not (find_processor(name) or name in _NOT_GPUS or _R600.fullmatch(name))
     )
     for count, (name, span) in enumerate(unknown):
@@ -45,15 +44,7 @@ def unknown_gpu(facts: SegmentFacts) -> Iterator[Finding]:
         yield Finding(span, f"`{name}` is not a known AMD GPU, so checks that need one are off{hint}")
 
 
-def _in_attributes(facts: SegmentFacts) -> Iterator[tuple[str, Span]]:
-    for line, statement in facts.outline.top_level:
-        if '"target-cpu"' in statement.text:
-            for node in statement.node.trailing:
-                if found := _ATTRIBUTE.fullmatch(statement.text, *statement.offsets(node)):
-                    yield found[1], statement.span_between(*found.span(1), line)
-
-
-def _in_comments(facts: SegmentFacts) -> Iterator[tuple[str, Span]]:
+def _in_comments(facts: SegmentFacts) -> Iterator[tuple[str, SegmentSpan]]:
     segment = facts.scope.segment
     if not segment.directives:
         return
@@ -66,8 +57,8 @@ def _in_comments(facts: SegmentFacts) -> Iterator[tuple[str, Span]]:
         if directive := read_directive(line):
             for key, value, _, end in directive.entries:
                 if key == "mcpu":
-                    yield value, Span(number, end - len(value), number, end)
+                    yield value, SegmentSpan(number, end - len(value), number, end)
         else:
             for found in _OPTION.finditer(line):
                 if found[1] in run_for:
-                    yield found[1], Span(number, found.start(1), number, found.end(1))
+                    yield found[1], SegmentSpan(number, found.start(1), number, found.end(1))

@@ -1,7 +1,7 @@
 from wavelens.analysis.facts import Facts
 from wavelens.ir.instructions import Call
 from wavelens.rules.rule import Finding, Severity, call_check
-from wavelens.rules.target.names import ANY_AMDGPU_CALLEE, bad_name
+from wavelens.rules.target.support.names import ANY_AMDGPU_CALLEE, bad_name
 
 
 @call_check(ANY_AMDGPU_CALLEE, severity=Severity.WARNING)
@@ -36,6 +36,6 @@ def unknown_intrinsic(call: Call, facts: Facts) -> Finding | None:
     bad = bad_name(call, facts)
     if bad is None or bad.is_rejected:
         return None
-    is_declared = facts.function.scope.definition(f"@{call.callee_name}")
+    is_declared = facts.function.scope.defines(f"@{call.callee_name}")
     outcome = "compiles this to a call to an external function" if is_declared else "rejects this call"
     return Finding(call.callee_span, f"{bad.message}; an LLVM that lacks it {outcome}", bad.fix)

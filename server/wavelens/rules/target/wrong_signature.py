@@ -4,10 +4,9 @@ from wavelens.amdgpu.catalogue.entries import PROBED_LLVM
 from wavelens.analysis.facts import Facts
 from wavelens.caches import bounded_cache
 from wavelens.ir.instructions import Call
+from wavelens.ir.signatures import CallSignature
 from wavelens.ir.values import Unresolved
 from wavelens.rules.rule import Finding, Severity, call_check
-from wavelens.syntax import types
-from wavelens.syntax.statement import Shape
 from wavelens.syntax.types import FunctionType
 
 
@@ -29,21 +28,21 @@ def wrong_signature(call: Call, facts: Facts) -> Finding | None:
           ret i32 %picked
         }
     """
-    base, node = intrinsic_of(call) or "", call.statement.node
-    mismatch, called_as = _judge(base, call.statement.shape, facts.llvm_version)
-    header = facts.function.scope.function_header(call.callee_name or "") if called_as else None
-    if mismatch is None and (header is None or header.shape.type is called_as):
+    base = intrinsic_of(call) or ""
+    mismatch, called_as = _judge(base, call.signature, facts.llvm_version)
+    prototype = call.prototype if called_as else None
+    if mismatch is None and (prototype is None or prototype.type is called_as):
         return None
     # An argument with another type than its definition's is reported as that.
     if any(isinstance(each.value, Unresolved) for each in call.arguments):
         return None
     if mismatch is None:
-        declared = header and header.shape.type
+        declared = prototype and prototype.type
         if _has_aliases(str(declared)):
             return None
         return Finding(call.callee_span, f"`{base}` is declared as `{declared}`, but called as `{called_as}`")
     index = mismatch.argument_index
-    span = call.callee_span if index is None else call.span_of(node.operands[index])
+    span = call.callee_span if index is None else call.arguments[index].typed_span
     return Finding(span, f"`{base}` {mismatch.message}")
 
 
@@ -53,18 +52,15 @@ def _has_aliases(type: str) -> bool:
 
 
 @bounded_cache(4096)
-def _judge(base: str, shape: Shape, version: int | None) -> tuple[Mismatch | None, FunctionType | None]:
+def _judge(
+    base: str, call: CallSignature, version: int | None
+) -> tuple[Mismatch | None, FunctionType | None]:
     """What is wrong with the call, and the type that its declaration must have, if that is known."""
-    intrinsic, node = lookup(base), shape.node
+    intrinsic = lookup(base)
     # Where it is not an intrinsic, it is an ordinary function, which may be called with any types.
     if intrinsic is None or not intrinsic.exists_in(version or PROBED_LLVM):
         return None, None
-    arguments = [operand.type for operand in node.operands[: node.argument_count]]
-    stated = node.type_node.type if node.type_node else None
-    called_as = stated if isinstance(stated, FunctionType) else types.function(shape.type, arguments)
-    if _has_aliases(called_as.text):
+    if _has_aliases(call.function_type.text):
         return None, None
-    texts = [each.text for each in arguments]
-    return check_call(
-        base, shape.type.text, texts, None if base.startswith("tensor.") else version
-    ), called_as
+    checked_version = None if base.startswith("tensor.") else version
+    return check_call(base, call.result, call.arguments, checked_version), call.function_type

@@ -9,9 +9,10 @@ from wavelens.amdgpu.intrinsics import base_name
 from wavelens.analysis.facts import Facts
 from wavelens.caches import bounded_cache
 from wavelens.ir.instructions import Call
-from wavelens.rules.rewriting.plan import Fix
-from wavelens.rules.rewriting.rewriter import Rewriter
-from wavelens.rules.target.successors import successor_fix
+from wavelens.rewrite.plan import Fix
+from wavelens.rewrite.rewriter import Rewriter
+from wavelens.rules.target.support.lacks import would_be_lacking
+from wavelens.rules.target.support.successors import successor_fix, successor_of
 
 ANY_AMDGPU_CALLEE = "@llvm.amdgcn.*"
 
@@ -33,7 +34,7 @@ def bad_name(call: Call, facts: Facts) -> BadName | None:
     message = f"`{intrinsic.base}` exists only in {describe_versions(intrinsic.versions)}"
     removal = intrinsic.removal if (version or PROBED_LLVM) > max(intrinsic.versions) else None
     if removal:
-        message += f"; its successor is `{removal.successor}`"
+        message += f"; its successor is `{successor_of(call, intrinsic)}`"
     return BadName(message, successor_fix(call, facts) if removal else None, _is_undeclared(call))
 
 
@@ -57,7 +58,7 @@ def _is_usable(base: str, version: int | None) -> bool:
 
 def _is_undeclared(call: Call) -> bool:
     scope = call.function.scope
-    return not (scope.module.is_partial or scope.definition(f"@{call.callee_name}"))
+    return not (scope.defines(f"@{call.callee_name}") or scope.may_lack_definitions)
 
 
 def _unknown(call: Call, facts: Facts) -> BadName:
@@ -74,8 +75,10 @@ def _unknown(call: Call, facts: Facts) -> BadName:
 
 def _rename(call: Call, nearest: str, facts: Facts) -> Fix | None:
     base = base_name(nearest)
-    arguments = [each.type.text for each in call.arguments]
-    if not (base and matching_signature(base, call.type.text, arguments, facts.llvm_version)):
+    arguments = [each.type for each in call.arguments]
+    if not (base and matching_signature(base, call.type, arguments, facts.llvm_version)):
+        return None
+    if would_be_lacking(base, call.type, arguments, facts):
         return None
     rewrite = Rewriter(facts)
     rewrite.change_call(call, base)

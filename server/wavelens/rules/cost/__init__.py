@@ -1,0 +1,1 @@
+"""Lines that cost far more than they look."""
