@@ -85,7 +85,7 @@ def _has_known_format(call: Call) -> bool:
     is_lowered = (
         callee and callee.is_declaration and call.argument_count and "nobuiltin" not in call.attributes
     )
-    if not is_lowered or scope.defines("@__ockl_hostcall_internal") or scope.statements_with('!"openmp"'):
+    if not is_lowered or scope.defines("@__ockl_hostcall_internal") or scope.mentions('!"openmp"'):
         return True
     format = call.arguments[0].value
     if isinstance(format, GlobalAddress) and (variable := scope.variable(format.name)):
