@@ -5,7 +5,14 @@ from tests.support.samples import WATERFALL, line_of
 from wavelens.engine.settings import Hints
 from wavelens.ide.hints import hints_between
 
-NONE = {"sources": False, "branches": False, "loop_exits": False, "immediates": False, "floats": False}
+NONE = {
+    "sources": False,
+    "branches": False,
+    "loop_exits": False,
+    "immediates": False,
+    "floats": False,
+    "memory": False,
+}
 
 
 def hints(text, first=0, last=999, mcpu=None, **wanted):

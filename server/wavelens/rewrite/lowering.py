@@ -126,7 +126,7 @@ class _Lowering:
         return name
 
     def _final_text(self, name: str) -> str:
-        """What a use of that name becomes."""
+        """What a use of that name becomes, following replacements that are replaced in turn."""
         text = f"%{name}"
         for _ in range(len(self._replacements)):
             following = self._replacements.get(canonical(text[1:])) if text[0] == "%" else None
@@ -172,7 +172,11 @@ class _Lowering:
         return None if text == use.key else text
 
     def _is_lost_to_debugger(self, value: Instruction, described: object) -> bool:
-        """A retyped value still serves a record that named its replaced user, which had the new type."""
+        """Whether a debug record that describes a value of that type can no longer name this one.
+
+        A changed value is lost, with one exception. When a load is narrowed so that it replaces the
+        `extractelement` that used it, the record of that `extractelement` can name the load.
+        """
         is_retyped_to_fit = value in self._rewritten and self._rewritten[value].type is described
         return value in self._erased or (
             value in self._revalued and (described is value.type or not is_retyped_to_fit)

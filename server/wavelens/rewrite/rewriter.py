@@ -78,7 +78,7 @@ class Rewriter:
         return Fix(title, plan, unsafe) if self._is_possible and self._sees_every_use() else None
 
     def erase(self, instruction: Instruction) -> None:
-        """This fix must also remove all its uses."""
+        """Removes the instruction. The same fix must also remove every use of it."""
         self._plan.erased.add(instruction)
 
     def replace(self, instruction: Instruction, source: Source) -> None:
@@ -184,7 +184,7 @@ class Rewriter:
         self._plan.declarations[name] = Declaration(text, name)
 
     def edit_text(self, span: SegmentSpan, text: str) -> None:
-        """A plain edit, for which nothing is seen to. It cannot be mixed with others in one statement."""
+        """A plain edit, with no upkeep of uses or names. No other change may touch the same statement."""
         self._plan.text_edits.append(SegmentEdit(span, text))
 
     def _splice(self, instruction: Instruction, *changes: Splice) -> None:
@@ -250,7 +250,7 @@ class Rewriter:
         return name
 
     def _sees_every_use(self) -> bool:
-        """A misplaced brace or a doubled name hides uses, and a use-list order counts them."""
+        """False if a misplaced brace or a doubled name may hide a use, or a use-list order counts uses."""
         function = self._facts.function
         outline = function.scope.segment.parsed
         assert outline

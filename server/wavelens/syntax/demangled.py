@@ -11,7 +11,9 @@ from copy import copy
 from wavelens.syntax.parser import Parser
 from wavelens.syntax.statement import Statement
 
+# These keep a line full of unclosed brackets from taking quadratic time.
 _LONGEST_LINE = 20_000
+_MOST_NAMES = 32
 _SIGIL = re.compile(r'"[^"]*"|;.*|[%!][-\w$.]++|(?P<sigil>[@$](?!"))')
 _HAS_CALLEE = re.compile(r"(?:^|\s)(?:define|declare|call|invoke)\s[^@]*$")
 _WORD = re.compile(
@@ -50,9 +52,11 @@ def demangled_keys(text: str) -> Iterator[str]:
 def _names(line: str) -> Iterator[tuple[int, int]]:
     """Where they start and end, without their sigils."""
     position = 0
-    while len(line) <= _LONGEST_LINE and (found := _SIGIL.search(line, position)):
+    allowance = _MOST_NAMES if len(line) <= _LONGEST_LINE else 0
+    while allowance and (found := _SIGIL.search(line, position)):
         position = start = found.end()
         if found["sigil"]:
+            allowance -= 1
             is_callee = bool(_HAS_CALLEE.search(line, 0, start - 1))
             position = _end_of_name(line, start, is_callee, with_result=True)
             # Only a template's name starts with its result type, so elsewhere a space ends the name.

@@ -71,7 +71,7 @@ def _reserved_word(written: str, offered: list[str]) -> Item | None:
 
 
 def _groups(context: Context, offer: Candidates) -> Iterator[Iterable[Candidate]]:
-    """In the order in which to show them."""
+    """The kinds of candidate that fit at the cursor, in the order in which to show them."""
     slot, type = context.slot()
     typed = context.typed
     sigil = "" if not typed or typed[0].isalpha() or typed[0] == "_" else typed[0]

@@ -1,4 +1,4 @@
-"""What the text before the cursor calls for. It reads tokens, since a half-typed statement does not parse."""
+"""Works out what belongs at the cursor. It reads tokens, since a half-typed statement does not parse."""
 
 from collections.abc import Sequence
 from enum import Enum, auto
@@ -76,7 +76,7 @@ class Context(NamedTuple):
         return pieces[0][0].text if is_inside and pieces[0] else None
 
     def slot(self) -> tuple[Slot, str | None]:
-        """With the type that a value here must have, without spaces, if that is known."""
+        """What belongs here, and the type that a value must have, without spaces, if that is known."""
         opener, pieces = self.brackets[-1]
         piece, opcode, first = pieces[-1], self.opcode, _operation(self.brackets[0].pieces[0])
         is_first = not opener and len(pieces) == 1
@@ -153,7 +153,7 @@ def _statement_start(document: Document, line: int, column: int) -> tuple[str, i
 
 
 def _nest(lexemes: Sequence[Lexeme]) -> list[Bracket]:
-    """A bracket that has been closed joins the piece around it."""
+    """The brackets that are still open. One that has been closed becomes a single lexeme."""
     brackets = [Bracket("", [[]])]
     for lexeme in lexemes:
         text = lexeme.text

@@ -1,4 +1,4 @@
-"""Inlay hints: where divergence starts, branches and leaves a loop, and what magic numbers mean."""
+"""Inlay hints: where divergence starts, branches and leaves a loop, costly accesses, and magic numbers."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -13,6 +13,7 @@ from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.settings import Hints
 from wavelens.ide import markdown
 from wavelens.ide.immediates import decoded_immediates, hexadecimal_floats, may_have_immediates
+from wavelens.ide.lanes.texts import access_hover, cost_hints
 from wavelens.ide.lines import instructions_on
 from wavelens.ide.why import verdict, why_markdown
 from wavelens.ir.instructions import Instruction, Local
@@ -46,7 +47,7 @@ def hints_between(analyzer: Analyzer, uri: str, first_line: int, last_line: int)
             if not facts.target.is_amdgpu:
                 continue
             instructions = instructions_on(facts.function, first_line, last_line)
-            notable = instructions if wanted.all_values else _notable(facts, instructions)
+            notable = instructions if wanted.all_values else _notable(facts, instructions, wanted)
             values = [*facts.function.arguments, *notable]
             for start in range(0, len(values), _VALUES_PER_STEP):
                 hints = [
@@ -60,12 +61,13 @@ def hints_between(analyzer: Analyzer, uri: str, first_line: int, last_line: int)
         yield []
 
 
-def _notable(facts: Facts, instructions: list[Instruction]) -> list[Instruction]:
+def _notable(facts: Facts, instructions: list[Instruction], wanted: Hints) -> list[Instruction]:
     """Those that may get a hint, which in a large kernel are one in fifty."""
     uniformity = facts.get(Uniformity)
     marked: set[Local] = {*uniformity.seeds.sources, *(use.user for use in uniformity.temporal_uses)}
     marked.update(block.instructions[-1] for block in uniformity.divergent_branches)
     marked.update(call for call in facts.function.calls if may_have_immediates(call.callee_name))
+    marked.update(facts.get(cost_hints) if wanted.memory else ())
     return [each for each in instructions if each in marked or "0x" in each.source_text]
 
 
@@ -86,6 +88,8 @@ def _hints_for(facts: Facts, value: Local, wanted: Hints, uri: str) -> Iterator[
             if not uniformity.is_divergent(operand.value) and uniformity.leaves_divergent_cycle(operand):
                 explanation = explain_at(facts, operand.value, value)
                 yield operand.span, "leaves divergent loop", partial(why_markdown, explanation, uri)
+    if wanted.memory and (cost := facts.get(cost_hints).get(value)):
+        yield value.span, cost, partial(access_hover, facts, value)
     readings = [*decoded_immediates(value, facts.target)] if wanted.immediates else []
     readings += hexadecimal_floats(value) if wanted.floats else ()
     yield from (

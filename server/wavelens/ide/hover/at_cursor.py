@@ -11,8 +11,10 @@ from wavelens.ide.hover.names import describe_branch, describe_symbol
 from wavelens.ide.hover.preview import preview
 from wavelens.ide.hover.terms import describe_term
 from wavelens.ide.immediates import decoded_immediates, hexadecimal_floats
+from wavelens.ide.lanes.texts import access_hover
 from wavelens.ide.lines import document_span, instructions_on
-from wavelens.ide.navigation.symbols import symbol_at
+from wavelens.ide.navigation.symbols import Symbol, symbol_at
+from wavelens.ir.instructions import Call, Instruction
 from wavelens.rules.page import page_of
 from wavelens.rules.rule import Severity
 from wavelens.syntax.terms import term_at
@@ -30,6 +32,8 @@ def hover_at(analyzer: Analyzer, uri: str, line: int, column: int) -> Hover | No
     parts = []
     if symbol := symbol_at(analyzer, line, column):
         parts.append(Hover(symbol.span, describe_symbol(analyzer, symbol, uri)))
+        if symbol.facts and symbol.user and _stands_for(symbol, symbol.user):
+            parts.append(Hover(symbol.span, _describe_access(symbol.facts, symbol.user)))
     elif term := _on_term(analyzer, line, column):
         parts.append(term)
     elif (facts := analyzer.facts_at(line, column)) and (found := _in_instruction(facts, uri, line, column)):
@@ -38,6 +42,16 @@ def hover_at(analyzer: Analyzer, uri: str, line: int, column: int) -> Hover | No
         parts.append(Hover(result.span, _describe_finding(analyzer, result)))
     parts = [part for part in parts if part.markdown]
     return Hover(parts[0].span, "\n\n---\n\n".join(part.markdown for part in parts)) if parts else None
+
+
+def _stands_for(symbol: Symbol, instruction: Instruction) -> bool:
+    """Whether the name is the instruction's own result, or the function that it calls."""
+    is_callee = isinstance(instruction, Call) and symbol.key == f"@{instruction.callee_name}"
+    return is_callee or symbol.target is instruction
+
+
+def _describe_access(facts: Facts, instruction: Instruction) -> str:
+    return access_hover(facts, instruction) if facts.target.is_amdgpu else ""
 
 
 def _on_term(analyzer: Analyzer, line: int, column: int) -> Hover | None:
@@ -61,6 +75,8 @@ def _in_instruction(facts: Facts, uri: str, line: int, column: int) -> Hover | N
         span = document_span(instruction)
         if instruction.is_terminator and span.touches(line, column):
             return Hover(span, describe_branch(facts, instruction.block, uri))
+        if span.touches(line, column):
+            return Hover(span, _describe_access(facts, instruction))
     return None
 
 

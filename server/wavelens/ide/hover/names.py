@@ -15,6 +15,7 @@ from wavelens.analysis.values.known_bits import KnownBitsAnalysis
 from wavelens.engine.analyzer import Analyzer
 from wavelens.ide import markdown
 from wavelens.ide.hover.matrices import describe_matrices
+from wavelens.ide.lanes.texts import lanes_paragraph
 from wavelens.ide.lines import document_span
 from wavelens.ide.navigation.symbols import Symbol
 from wavelens.ide.why import verdict, why_markdown
@@ -77,6 +78,7 @@ def _value(facts: Facts, value: Local, user: Instruction | None, uri: str) -> It
             explanation, heading = at_use, f"Uniform where it is defined, but {verdict(at_use)} here"
     separator = "\n\n" if len(explanation.steps) > 1 else " "
     yield f"**{heading}.**{separator}{why_markdown(explanation, uri)}"
+    yield lanes_paragraph(facts, value, user if user and value in user.inputs else None)
     yield from (f"{markdown.with_names(each.text)}." for each in advice(facts, value))
     bits = facts.get(KnownBitsAnalysis).of(value)
     if bits and not bits.is_unknown:

@@ -59,6 +59,7 @@ class Bindings:
         return self._predecessors[block.index]
 
     def _block_misfit(self, use: Reference, block: Owner) -> tuple[float, ...]:
+        """How unlikely the use is to mean this block, of several with its name. The lowest is chosen."""
         assert isinstance(block, Block)
         ahead = block.index - self._block_at(use)
         if use.site.opcode == "phi":
@@ -67,6 +68,7 @@ class Bindings:
         return block.index == 0, never_leaves, block.label is None, abs(ahead), -ahead
 
     def _value_misfit(self, use: Reference, value: Owner) -> tuple[float, ...]:
+        """The same for a value: it should have the use's type, dominate the use, and be near it."""
         assert isinstance(value, Local)
         block, position = self._point_of(use)
         end = value.span[2:]
@@ -96,7 +98,7 @@ class Bindings:
 
     @cached_property
     def _graph(self) -> list[set[int]]:
-        """The function's own edges all lead to the first block of a name."""
+        """Each block's successors. `Block.successors` will not do: it takes the first block of each name."""
         graph: list[set[int]] = [set() for _ in self._function.blocks]
         for block in self._function.blocks:
             if last := block.terminator:

@@ -19,7 +19,10 @@ def number_of(name: str | None) -> int | None:
 
 
 def definition_edits(function: Function, names: Mapping[Owner, str]) -> Iterator[Edit]:
-    """An implicit number counts on from the one before, so it is written out wherever that now differs."""
+    """Edits the definitions alone. An implicit number counts on from the one before, and could shift.
+
+    So if `%1` is renamed to `%x`, an unnamed result after it, which was `%2`, gets `%2 =` written out.
+    """
     start = function.scope.segment.start
     following = 0
     for owner in function.named():

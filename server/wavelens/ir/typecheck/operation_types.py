@@ -15,7 +15,7 @@ class TypeFault(NamedTuple):
 
 
 class _Sort(NamedTuple):
-    """Some types, by what their elements are."""
+    """A class of types that an operand may have, such as integers and vectors of them."""
 
     phrase: str
     scalars: tuple[type[Type], ...]
@@ -62,7 +62,7 @@ Faults = Iterator[TypeFault]
 
 
 def operation_faults(node: StatementNode, names: NamedTypes) -> Faults:
-    """Only the first is worth reporting: later checks take the earlier ones for granted."""
+    """Only the first fault is worth reporting, since each check takes the earlier ones for granted."""
     if node.name and node.type is types.VOID:
         what = "a call that returns `void`" if node.callee else f"`{node.opcode}`"
         yield TypeFault(node.name, f"{what} has no result to name")

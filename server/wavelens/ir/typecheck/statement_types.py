@@ -66,7 +66,7 @@ def _first_fault(statement: Statement, names: NamedTypes, scope: Scope | None) -
 
 
 def _holes_to_check(statement: Statement) -> list[_Hole] | None:
-    """None if each statement of this shape must be checked in full."""
+    """The holes whose content can make a statement of this shape wrong. None asks for a full check."""
     has_bytes = any(operand.value.form is Form.BYTES for operand in all_operands(statement))
     if has_bytes or _first_fault(statement, _NO_NAMES, None):
         return None

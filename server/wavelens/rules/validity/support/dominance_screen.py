@@ -6,7 +6,7 @@ from wavelens.ir.instructions import Instruction
 
 
 def suspect_users(facts: Facts) -> list[Instruction]:
-    """Includes each instruction that has a use that is not dominated."""
+    """The instructions that need a full check. Every one that has an undominated use is among them."""
     escaping = [
         each
         for each in facts.function.instructions

@@ -17,7 +17,7 @@ _SIMILARITY = 0.7
 
 
 def may_go_on(function: Function) -> bool:
-    """Its closing brace is missing, or may have come too early."""
+    """Whether the function may have more statements: its closing brace is missing, or came too early."""
     outline = function.scope.segment.parsed
     return not function.is_closed or bool(outline and outline.has_strays)
 
@@ -108,7 +108,7 @@ class Doubts:
 
     @cached_property
     def _spare_names(self) -> list[str | None]:
-        """None for a definition that has lost its name."""
+        """The names of the definitions that are at fault, with None for one that has lost its name."""
         function = self._function
         nameless = sum(each.source_text.startswith(("=", ":")) for each in function.broken)
         return [*(each.name for each in self.misnamed), *[None] * (nameless + function.prototype.is_broken)]

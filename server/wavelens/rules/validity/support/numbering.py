@@ -46,7 +46,10 @@ def numbering_faults(function: Function) -> list[NumberingFault]:
 
 
 def _blame(numbered: list[Named], numbers: list[int], place: int) -> NumberingFault:
-    """The number at `place` is not above the one before it."""
+    """The number at `place` is not above the one before it, so one of those two is wrong.
+
+    In `%1 %9 %3 %4` the rest is in order without `%9`, so that is blamed. In `%1 %2 %2` it is the last.
+    """
     high, low = numbers[place - 1], numbers[place]
     earlier = numbers[place - 2] if place > 1 else -1
     stop = place + 1
