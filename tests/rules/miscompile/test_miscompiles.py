@@ -111,3 +111,8 @@ def test_correct_compiler_output_is_quiet(folder, corpus):
     rules = [name for name, rule in all_rules().items() if rule.family in ("backend", "miscompile")]
     for path in corpus.files(folder)[::3]:
         assert not findings(corpus.read(path), rules, mcpu=path.name.split(".")[1]), path
+
+
+def test_the_release_of_a_contended_lock_comes_after_the_loop_that_waits_for_every_lane(llvm):
+    [example] = [each for each in examples("miscompile/spin-lock-in-wave") if each.is_marked]
+    assert re.search(r"(?s)ds_cmpst.*s_cbranch_execnz.*ds_store", example.compiled(llvm).stdout)

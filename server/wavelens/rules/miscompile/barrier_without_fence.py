@@ -3,6 +3,7 @@ from collections.abc import Callable, Iterator
 from wavelens.amdgpu.address_spaces import AddressSpace, address_space_of
 from wavelens.amdgpu.calls import called_intrinsic
 from wavelens.amdgpu.features import read_features
+from wavelens.analysis.barriers import starts_barrier
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.launch import launch_of
 from wavelens.ir.constants import GlobalAddress
@@ -15,9 +16,10 @@ from wavelens.rules.shared.selection import is_compiled
 
 _RELEASING = ("release", "acq_rel", "seq_cst")
 _MOST_ACCESSES = 32
+_BARRIERS = ("s.barrier", "s.barrier.signal", "s.barrier.signal.isfirst")
 
 
-@call_check("s.barrier", "s.barrier.signal", severity=Severity.WARNING)
+@call_check(*_BARRIERS, severity=Severity.WARNING)
 def barrier_without_fence(call: Call, facts: Facts) -> Finding | None:
     """Waves exchange data across a barrier that has no fence before it.
 
@@ -40,7 +42,7 @@ def barrier_without_fence(call: Call, facts: Facts) -> Finding | None:
           ret i32 %y
         }
     """
-    spaces = _spaces_needing_fences(facts)
+    spaces = facts.get(_spaces_needing_fences) if starts_barrier(call) else ()
     writes = _accesses(call, ("store", "atomicrmw"), _completes_writes, backwards=True) if spaces else []
     reads = _accesses(call, ("load",), _is_barrier, backwards=False) if writes else []
     pairs = ((write, read, _shared_space(write, read)) for write in writes for read in reads)
@@ -106,7 +108,7 @@ def _is_barrier(instruction: Instruction) -> bool:
     if not isinstance(instruction, Call):
         return instruction.is_broken
     intrinsic = called_intrinsic(instruction)
-    return intrinsic is None or intrinsic in ("s.barrier", "s.barrier.signal")
+    return intrinsic is None or intrinsic in _BARRIERS
 
 
 def _completes_writes(instruction: Instruction) -> bool:
