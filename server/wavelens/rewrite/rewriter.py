@@ -232,7 +232,7 @@ class Rewriter:
         parameters = [parameter.text for parameter in signature.parameters]
         name: str | None = intrinsic
         if not intrinsic.startswith("llvm."):
-            name = mangled_name(intrinsic, result.text, parameters, self._facts.llvm_version)
+            name = mangled_name(intrinsic, result, signature.parameters, self._facts.llvm_version)
         if name is None:
             self._is_possible = False
             return intrinsic

@@ -22,7 +22,7 @@ class NamedTypes:
         self._plain: dict[Type, Type] = {}
 
     def plain(self, type: Type, depth: int = 0) -> Type:
-        """The type with aliases such as `%word = type i32` replaced. A named struct is no alias, and stays."""
+        """The type with aliases such as `%word = type i32` replaced. A named struct stays as it is."""
         text = type.text
         if self._scope is None or not ("%" in text or "?" in text or '"' in text):
             return type

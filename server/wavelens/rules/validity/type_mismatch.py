@@ -83,7 +83,7 @@ def _is_miscalled(value: Local) -> bool:
     intrinsic = intrinsic_of(value)
     if not (intrinsic and isinstance(value, Call)):
         return False
-    return bool(check_call(intrinsic, value.type.text, [each.type.text for each in value.arguments]))
+    return bool(check_call(intrinsic, value.type, value.signature.arguments))
 
 
 def _wrong_returns(function: Function, returns: list[Instruction]) -> Iterator[Finding]:

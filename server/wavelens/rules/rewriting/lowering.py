@@ -1,1 +1,0 @@
-from wavelens.rewrite.lowering import *  # noqa: F403

@@ -1,1 +1,0 @@
-from wavelens.rewrite.rewriter import *  # noqa: F403
