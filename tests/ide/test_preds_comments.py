@@ -25,7 +25,9 @@ define amdgpu_ps i32 @f(i1 inreg %0, i32 inreg %1) {
 
 
 def predecessors(text):
-    return [sorted(each.split(", ")) for each in re.findall(r"(?m)^[^;\n]+: +; preds = (%[^\n(]*[^\s(])", text)]
+    return [
+        sorted(each.split(", ")) for each in re.findall(r"(?m)^[^;\n]+: +; preds = (%[^\n(]*[^\s(])", text)
+    ]
 
 
 def renumbered(text):

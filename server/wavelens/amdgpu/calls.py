@@ -32,10 +32,6 @@ def is_call_to(value: Value | None, *intrinsics: str) -> TypeGuard[Call]:
     return called_intrinsic(value) in intrinsics
 
 
-def is_generic_call_to(value: Value | None, *intrinsics: str) -> TypeGuard[Call]:
-    return is_call_to(value, *(f"llvm.{each}" for each in intrinsics))
-
-
 @bounded_cache(4096)
 def _intrinsic_named(callee: str) -> str | None:
     if callee.startswith(PREFIX):

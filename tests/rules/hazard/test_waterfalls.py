@@ -56,10 +56,19 @@ def with_loops(llvm, text, cpu):
 @pytest.mark.parametrize("cpu", ["gfx900", "gfx1030", "gfx1100", "gfx1200"])
 def test_each_kind_of_descriptor(cpu, llvm):
     text = "".join(kernels())
-    warned = {result.function for result in findings(text, "waterfall-loop", mcpu=cpu)}
+    found = findings(text, "waterfall-loop", mcpu=cpu)
+    warned = {result.function for result in found}
     assert len(warned) >= len(CALLS)
     assert warned == with_loops(llvm, text, cpu)
-    assert not with_loops(llvm, fixed(text, "waterfall-loop", mcpu=cpu), cpu)
+    # Each lane has a descriptor of its own, so only an offset can be fixed.
+    offsets = {result.function for result in found if "scalar offset" in result.message}
+    assert offsets == {result.function for result in found if result.fix}
+    assert with_loops(llvm, fixed(text, "waterfall-loop", mcpu=cpu), cpu) == warned - offsets
+    # With one slot for each wave the lanes agree, and every loop can go.
+    by_wave = text.replace("  %slot =", "  %wave = lshr i32 %id, 6\n  %slot =").replace(
+        "%p, i32 %id", "%p, i32 %wave"
+    )
+    assert not with_loops(llvm, fixed(by_wave, "waterfall-loop", mcpu=cpu), cpu)
 
 
 GPUS = ("gfx942", "gfx1030", "gfx1100", "gfx1200")
@@ -78,7 +87,7 @@ def test_generated_descriptors(llvm, capsys):
         found = findings(text, "waterfall-loop", mcpu=cpu)
         warned |= {(cpu, result.function) for result in found}
         fixable = {result.function: functions[result.function] for result in found[::3] if result.fix}
-        after = by_name(fixed("".join(fixable.values()), "waterfall-loop", mcpu=cpu))
+        after = by_name(fixed("".join(fixable.values()) + DECLARATIONS, "waterfall-loop", mcpu=cpu))
         outcomes = compile_each(llvm, after, cpu, DECLARATIONS, HSA)
         still_looping += [after[name] for name, each in outcomes.items() if any(each)]
         fix_count += len(after)

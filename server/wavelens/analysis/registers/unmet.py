@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.lanes.lanes import Agreement, Lanes
 from wavelens.analysis.registers.fat_pointers import descriptor_in
 from wavelens.analysis.registers.placement import Bank, Placement, Registers
 from wavelens.analysis.registers.scalar_uses import (
@@ -44,11 +45,22 @@ def unmet_uses(facts: Facts) -> list[Unmet]:
                 placement, origin = descriptor_in(value, use.user, facts)
             else:
                 placement, origin = facts.get(Registers).at(value, use.user), value
+            if (
+                placement.is_divergent
+                and placement.bank is Bank.UNKNOWN
+                and certainly_differs(origin, use.user, facts)
+            ):
+                # No inlining or promotion of variables can make such a value uniform.
+                placement = placement._replace(bank=Bank.VECTOR)
             if placement.bank is Bank.VECTOR and (
                 placement.is_divergent or not _forgives_uniform_values(use)
             ):
                 found.append(Unmet(use, placement, origin))
     return found
+
+
+def certainly_differs(value: Value, user: Instruction, facts: Facts) -> bool:
+    return facts.get(Lanes).agreement(value, user) is Agreement.DIFFERS
 
 
 def _forgives_uniform_values(use: ScalarUse) -> bool:

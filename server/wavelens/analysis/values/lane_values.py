@@ -14,7 +14,6 @@ from wavelens.ir.values import Value
 from wavelens.syntax.types import IntType
 
 _MAX_BITS = 128
-_OPERAND_COUNTS = {"wavefrontsize": 0, "zext": 1, "sext": 1, "trunc": 1, "freeze": 1, "select": 3}
 _NOT_FIXED: Lanes = ()
 
 
@@ -37,7 +36,7 @@ class _Tables:
             return Formula((), lambda: _NOT_FIXED)
         if operation == "wavefrontsize":
             return Formula((), lambda: (self._wave_size,) * self._wave_size)
-        result, operand = value.type, value.operands[-1].type
+        result, operand = value.type, value.operands[operation == "select"].type
         if not (isinstance(result, IntType) and isinstance(operand, IntType)):
             return Formula((), lambda: _NOT_FIXED)
 
@@ -62,6 +61,6 @@ def _operation_of(instruction: Instruction) -> str | None:
         return None
     name = instruction.predicate if instruction.opcode == "icmp" else instruction.opcode
     if isinstance(instruction, Call):
-        name = (called_intrinsic(instruction) or "").removeprefix("llvm.")
-    is_known = name in OPERATIONS or name == "wavefrontsize"
-    return name if is_known and len(instruction.operands) == _OPERAND_COUNTS.get(name, 2) else None
+        name = called_intrinsic(instruction) or ""
+    count = 0 if name == "wavefrontsize" else OPERATIONS.get(name)
+    return name if count is not None and len(instruction.operands) == count else None

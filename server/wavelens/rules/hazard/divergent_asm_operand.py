@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.registers.scalar_uses import Otherwise
-from wavelens.rules.hazard.support.agreement import may_disagree
+from wavelens.analysis.registers.unmet import certainly_differs
 from wavelens.rules.hazard.support.scalar_operands import (
     finding_for,
     first_lane_fix,
@@ -55,7 +55,9 @@ def divergent_asm_operand(facts: Facts) -> Iterator[Finding]:
     for unmet in live_unmet_uses(facts, lambda use: use.is_for_assembly):
         use = unmet.use
         assert use.operand
-        if use.otherwise is Otherwise.READS_ONE_LANE and not may_disagree(use.operand, facts):
+        if use.otherwise is Otherwise.READS_ONE_LANE and not certainly_differs(
+            use.operand.value, use.user, facts
+        ):
             continue
         joint = "but" if unmet.placement.is_divergent else "and"
         need = f'{joint} `"{use.role}"` needs a scalar'

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.registers.scalar_uses import Otherwise, ScalarUse
-from wavelens.rules.hazard.support.agreement import may_disagree
+from wavelens.analysis.registers.unmet import certainly_differs
 from wavelens.rules.hazard.support.scalar_operands import (
     finding_for,
     first_lane_fix,
@@ -26,27 +26,33 @@ def divergent_scalar_operand(facts: Facts) -> Iterator[Finding]:
     | An `inreg` argument | Stops at an illegal copy |
     | The value of `s.setreg`, even a uniform one in a vector register | Stops at an illegal instruction |
 
-    If the lanes are meant to agree, `readfirstlane` says so, and that is the fix. There is none where they
-    certainly differ. For a different lane index in each lane, use `wave.shuffle` or `ds.bpermute`. To return
-    an integer for each lane from a shader, bitcast it to `float`.
+    Taking one lane's value is reported only if the lanes certainly differ, and then there is no fix. For a
+    different lane index in each lane, use `wave.shuffle` or `ds.bpermute`. To return an integer for each
+    lane from a shader, bitcast it to `float`. Where llc fails and the lanes may agree, the fix is
+    `readfirstlane`.
 
     GPUs: all.
 
-    Not when: the code is dead. Where llc takes one lane's value, nor when the value is divergent only by
-    assumption, as a callable function's argument is; when lanes agree in a launch whose rows are whole
-    waves, as on `id / 64` and on the y and z ids; or when a test such as `id == 0` lets one lane through.
+    Not when: the code is dead; or llc takes one lane's value and the lanes may agree, as they do on `id / 64`
+    in the usual launch, or where a test such as `id == 0` lets one lane through.
 
     Before:
-        define amdgpu_ps float @pick(float %x, i32 %lane) {
-          %y = call float @llvm.amdgcn.readlane.f32(float %x, i32 %lane)
-          ret float %y
+        declare void @start(i32 inreg)
+        define amdgpu_kernel void @by_wave() {
+          %id = call i32 @llvm.amdgcn.workitem.id.x()
+          %wave = lshr i32 %id, 6
+          call void @start(i32 inreg %wave)
+          ret void
         }
 
     After:
-        define amdgpu_ps float @pick(float %x, i32 %lane) {
-          %y.uniform = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %lane)
-          %y = call float @llvm.amdgcn.readlane.f32(float %x, i32 %y.uniform)
-          ret float %y
+        declare void @start(i32 inreg)
+        define amdgpu_kernel void @by_wave() {
+          %id = call i32 @llvm.amdgcn.workitem.id.x()
+          %wave = lshr i32 %id, 6
+          %uniform = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %wave)
+          call void @start(i32 inreg %uniform)
+          ret void
         }
     """
     for unmet in live_unmet_uses(facts, _is_for_this_rule):
@@ -55,7 +61,7 @@ def divergent_scalar_operand(facts: Facts) -> Iterator[Finding]:
         if use.otherwise is not Otherwise.READS_ONE_LANE:
             what = "copy" if use.role == "inreg" else "instruction"
             outcome = f"so llc 22 fails with an illegal {what}"
-        elif not may_disagree(use.operand, facts):
+        elif not certainly_differs(use.operand.value, use.user, facts):
             continue
         elif use.role == "return":
             outcome = f"but a shader returns it in scalar registers, so {_ONE_LANE}"

@@ -2,12 +2,11 @@ from collections.abc import Iterator
 
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.registers.scalar_uses import Otherwise
-from wavelens.analysis.registers.unmet import Unmet
+from wavelens.analysis.registers.unmet import Unmet, certainly_differs
 from wavelens.ir.constants import is_all_zero_bits, zero
 from wavelens.ir.instructions import Call, Operand
 from wavelens.rewrite.plan import Fix
 from wavelens.rewrite.rewriter import Rewriter, Source, typed
-from wavelens.rules.hazard.support.agreement import may_disagree
 from wavelens.rules.hazard.support.scalar_operands import (
     finding_for,
     first_lane_fix,
@@ -31,12 +30,12 @@ def waterfall_loop(facts: Facts) -> Iterator[Finding]:
     lane's value, runs the access for the lanes that share it, and repeats until none is left. It does so for
     a divergent value, and also for a uniform one that the vector unit computed or that came from LDS. The
     descriptor inside an `addrspace(7)` pointer counts, and so does that of an `s.buffer.load` with a
-    divergent offset. `docs/registers.md` says which values are where.
+    divergent offset. [Registers](registers.md) says which values are where.
 
     | The value | Fix |
     |---|---|
     | is uniform | `readfirstlane`, which is safe |
-    | is an offset that differs by lane | Add it to the vector offset; unsafe, as that is range-checked |
+    | is an offset that certainly differs | Add it to the vector offset; unsafe, as that is range-checked |
     | certainly differs, and is not an offset | None: the loop is needed |
     | is otherwise divergent, such as `id / 64` | `readfirstlane`; unsafe, since the lanes must agree |
 
@@ -46,8 +45,9 @@ def waterfall_loop(facts: Facts) -> Iterator[Finding]:
     GPUs: all. What the scalar unit can compute depends on the GPU, floats above all.
 
     Not when: inlining or the promotion of variables to registers may make the value uniform, as for a load
-    from private memory or an argument of an internal function. Nor when llc is likely to insert the
-    `readfirstlane` by itself, ahead of a long scalar computation. Dead code is left alone.
+    from private memory or an argument of an internal function, unless the lanes certainly differ. Nor when
+    llc is likely to insert the `readfirstlane` by itself, ahead of a long scalar computation. Dead code is
+    left alone.
 
     Before:
         define amdgpu_ps float @fetch(ptr addrspace(3) inreg %table, i32 %offset) {
@@ -75,7 +75,7 @@ def waterfall_loop(facts: Facts) -> Iterator[Finding]:
 
 def _fix(unmet: Unmet, facts: Facts) -> Fix | None:
     offset = unmet.use.operand if unmet.use.role == "soffset" else None
-    if offset and unmet.placement.is_divergent and may_disagree(offset, facts):
+    if offset and certainly_differs(offset.value, offset.user, facts):
         return _moved_to_vector_offset(offset, facts)
     return first_lane_fix(unmet, facts)
 

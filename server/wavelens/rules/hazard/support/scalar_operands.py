@@ -7,12 +7,11 @@ from wavelens.analysis.facts import Facts
 from wavelens.analysis.live_code import is_live
 from wavelens.analysis.registers.placement import Bank, Registers
 from wavelens.analysis.registers.scalar_uses import ScalarUse
-from wavelens.analysis.registers.unmet import Unmet, unmet_uses
+from wavelens.analysis.registers.unmet import Unmet, certainly_differs, unmet_uses
 from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.ir.instructions import Call, Instruction, Local, Operand
 from wavelens.rewrite.plan import Fix
 from wavelens.rewrite.rewriter import Rewriter
-from wavelens.rules.hazard.support.agreement import certainly_differs
 from wavelens.rules.hazard.support.first_lane import first_lane_of, read_first_lane_at
 from wavelens.rules.hazard.support.why import chain_notes
 from wavelens.rules.rule import Finding, Note
@@ -102,8 +101,6 @@ def _descriptor_parts(unmet: Unmet, facts: Facts) -> list[Operand]:
     """What a buffer pointer's descriptor is made from, as far as it is not scalar yet."""
     origin, registers = unmet.origin, facts.get(Registers)
     if not isinstance(origin, Instruction):
-        return []
-    if origin.opcode == "select" and registers.of(origin.operands[0]).is_divergent:
         return []
     if not (origin.opcode == "addrspacecast" or is_call_to(origin, "make.buffer.rsrc")):
         return []

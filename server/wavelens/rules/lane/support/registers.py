@@ -28,7 +28,7 @@ def is_register_type(type: Type, target: Target) -> bool:
 
 def can_read(intrinsic: str, type: Type, facts: Facts) -> bool:
     """Whether `readlane`, `readfirstlane` or `permlane64` takes this type. Old versions take `i32` alone."""
-    arguments = [type.text, "i32"] if intrinsic == "readlane" else [type.text]
+    arguments = [type, types.I32] if intrinsic == "readlane" else [type]
     return is_register_type(type, facts.target) and not check_call(
-        intrinsic, type.text, arguments, facts.llvm_version
+        intrinsic, type, arguments, facts.llvm_version
     )

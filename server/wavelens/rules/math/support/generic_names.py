@@ -1,9 +1,9 @@
 """Names of LLVM's own intrinsics."""
 
-from wavelens.amdgpu.catalogue.type_text import mangle
+from wavelens.amdgpu.catalogue import mangle
 from wavelens.syntax.types import Type
 
 
 def generic_name(intrinsic: str, overload: Type) -> str:
     """`llvm.sqrt.f16` for `sqrt` and half."""
-    return f"llvm.{intrinsic}.{mangle(overload.text)}"
+    return f"llvm.{intrinsic}.{mangle(overload)}"

@@ -1,1 +1,0 @@
-from wavelens.rules.hazard.support.why import *  # noqa: F403

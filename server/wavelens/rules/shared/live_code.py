@@ -1,1 +1,0 @@
-from wavelens.analysis.live_code import *  # noqa: F403
