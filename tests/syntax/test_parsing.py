@@ -1,9 +1,13 @@
+from random import Random
+
 import pytest
 
+from tests.support.cursor import MODULE
 from tests.support.ir import document_of, function_of, functions_of, syntax_errors
 from wavelens.ir.constants import FloatConstant, IntConstant, Poison, VectorConstant
 from wavelens.ir.values import Unresolved
 from wavelens.syntax.parser import Parser
+from wavelens.text.span import Edit, Span
 
 EVERY_INSTRUCTION = """
 %pair = type { i32, [2 x float] }
@@ -252,3 +256,28 @@ def test_statements_are_parsed_only_when_asked_for():
     document = document_of(in_function() + "declare void @g()\n")
     assert document.modules[0].definition("@g")
     assert [bool(segment.parsed) for segment in document.segments] == [False, True]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_splitting_again_after_an_edit_equals_a_fresh_parse(seed):
+    def parsed(document):
+        outlines = [document.outline(segment) for segment in document.segments]
+        return [
+            (
+                [(line, each.column, each.text) for line, each in outline.statements],
+                [(each.span, len(each.body)) for each in outline.functions],
+                [error[:2] for error in outline.errors],
+                dict(outline.module_names),
+            )
+            for outline in outlines
+        ]
+
+    random, document = Random(seed), document_of(MODULE)
+    lines = document.buffer.lines
+    pieces = ["", "", '"', "[", "}", "\n", "\r", " ret void ", "%a = ", ", !dbg !9", *lines[11:24]]
+    for _ in range(100):
+        line, column = random.randrange(10, 28), random.choice([0, 0, 2, 20, 99])
+        span = Span(line, column, line + (random.random() < 0.3), column)
+        for edit in (Edit(span, random.choice(pieces)), None):
+            document.apply(edit or document.buffer.difference(MODULE) or Edit(Span(0, 0, 0, 0), ""))
+            assert parsed(document) == parsed(document_of(document.buffer.text))

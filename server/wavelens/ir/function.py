@@ -82,6 +82,10 @@ class Function:
         self.instructions: list[Instruction] = []
         self.calls: list[Call] = []
         self.broken: list[Instruction] = []
+        self.with_odd_inputs: dict[Instruction, None] = {}
+        """Those that use a value which is undefined, or was not defined with the very same type."""
+        self.debug_calls: list[Call] = []
+        """Those with a local value inside a metadata argument."""
         self.annotations: list[Placed] = []
         """Debug records and use-list orders."""
         self.values: dict[str, Local] = {}
@@ -205,6 +209,8 @@ class Function:
             else:
                 instruction = call = Call(statement, line, block, index)
                 self.calls.append(call)
+                if shape.debug_mentions:
+                    self.debug_calls.append(call)
             index += 1
             instructions.append(instruction)
             block.instructions.append(instruction)
@@ -264,10 +270,15 @@ class Function:
     def _link_values(self, instructions: list[Instruction]) -> None:
         find = self.values.get
         for instruction in instructions:
-            instruction.inputs = inputs = tuple(map(find, instruction.statement.reads))
+            statement = instruction.statement
+            instruction.inputs = inputs = tuple(map(find, statement.reads))
+            read_types, place = statement.shape.read_types, 0
             for value in inputs:
                 if value is not None:
                     value.users.append(instruction)
+                if value is None or value.type is not read_types[place]:
+                    self.with_odd_inputs[instruction] = None
+                place += 1  # noqa: SIM113 - `enumerate` is measurably slower here.
 
     def _link_blocks(self) -> None:
         for block in self.blocks:

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 
-from wavelens.caches import bounded_cache
 from wavelens.ir.function import Function
 from wavelens.ir.scope import Scope
 from wavelens.ir.sites import Reference, Site
+from wavelens.syntax.names import canonical
 from wavelens.syntax.nodes import Mention, Role
 from wavelens.syntax.outline import Outline
-from wavelens.syntax.splitter import Placed
-from wavelens.syntax.statement import Shape, Statement
+from wavelens.syntax.statement import CALLEE, Statement
 from wavelens.text.span import SegmentSpan
 
 
@@ -17,11 +16,11 @@ def debug_uses(function: Function) -> list[Reference]:
     """Uses of local values inside metadata, which `Instruction.inputs` leaves out."""
     uses = [
         Reference(call.line, call.statement, mention)
-        for call in function.calls
-        for mention in _debug_mentions(call.statement.shape)
+        for call in function.debug_calls
+        for mention in call.statement.shape.debug_mentions
     ]
     for line, statement in function.annotations:
-        uses += (Reference(line, statement, mention) for mention in _debug_mentions(statement.shape))
+        uses += (Reference(line, statement, mention) for mention in statement.shape.debug_mentions)
     return uses
 
 
@@ -44,7 +43,7 @@ def unresolved_locals(function: Function) -> list[Reference]:
 
 def unresolved_symbols(outline: Outline, scope: Scope) -> Iterator[tuple[str, SegmentSpan]]:
     """Each use of a global, type, metadata node or comdat that LLVM would miss, with its key."""
-    for line, statement in () if _finds_everything(outline.statements, scope) else outline.statements:
+    for line, statement in () if _finds_everything(outline, scope) else outline.statements:
         for mention in statement.shape.module_mentions:
             if _is_missing(statement, mention, scope):
                 yield statement.key_of(mention), statement.span(mention, line)
@@ -54,13 +53,8 @@ def unresolved_symbols(outline: Outline, scope: Scope) -> Iterator[tuple[str, Se
             yield f"${statement.name}", span
 
 
-@bounded_cache(4096)
-def _debug_mentions(shape: Shape) -> tuple[Mention, ...]:
-    return tuple(mention for mention in shape.node.mentions if mention.role is Role.DEBUG_VALUE)
-
-
 def _resolves_everything(function: Function) -> bool:
-    if None in [value for each in function.instructions for value in each.inputs]:
+    if any(None in each.inputs for each in function.with_odd_inputs):
         return False
     for block in function.blocks:
         for each in block.instructions:
@@ -73,17 +67,14 @@ def _resolves_everything(function: Function) -> bool:
     return all(use.name in function.values for use in debug_uses(function))
 
 
-def _finds_everything(statements: list[Placed], scope: Scope) -> bool:
+def _finds_everything(outline: Outline, scope: Scope) -> bool:
     """Looks each name up once: with debug information, every line has one."""
-    numbers = {each.holes[hole] for _, each in statements for hole in each.shape.metadata_holes}
-    samples = {
-        (mention, each.holes[mention.hole]): each
-        for _, each in statements
-        for mention in each.shape.named_mentions
-    }
-    return all(scope.definition(f"!{number}") for number in numbers) and not any(
-        _is_missing(statement, mention, scope) for (mention, _), statement in samples.items()
-    )
+    for sigil, written in outline.module_names:
+        if sigil == "#" or (sigil == CALLEE and written.startswith(("llvm.", '"llvm.'))):
+            continue
+        if not scope.defines(("@" if sigil == CALLEE else sigil) + canonical(written)):
+            return False
+    return True
 
 
 def _is_missing(statement: Statement, mention: Mention, scope: Scope) -> bool:

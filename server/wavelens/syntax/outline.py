@@ -1,11 +1,13 @@
 """Groups a segment's statements into functions and top-level entities."""
 
+from collections import Counter
 from collections.abc import Iterator
+from copy import copy
 from typing import NamedTuple
 
 from wavelens.syntax.names import STRING
 from wavelens.syntax.nodes import Kind
-from wavelens.syntax.splitter import Placed
+from wavelens.syntax.splitter import Placed, Resplit
 from wavelens.syntax.statement import Statement
 from wavelens.text.span import SegmentSpan
 
@@ -52,7 +54,7 @@ class ParseError(NamedTuple):
 
 
 class Outline:
-    __slots__ = ("_definitions", "errors", "functions", "statements", "top_level")
+    __slots__ = ("_definitions", "_module_names", "errors", "functions", "statements", "top_level")
 
     def __init__(self, statements: list[Placed]) -> None:
         self.statements = statements
@@ -61,6 +63,7 @@ class Outline:
         self.functions: list[FunctionSource] = []
         self.errors: list[ParseError] = []
         self._definitions: dict[str, list[Placed]] | None = None
+        self._module_names: Counter[tuple[str, str]] | None = None
         remaining = iter(statements)
         placed = next(remaining, None)
         after_stray = False
@@ -96,6 +99,33 @@ class Outline:
                 if key:
                     self._definitions.setdefault(key, []).append(placed)
         return self._definitions
+
+    @property
+    def module_names(self) -> Counter[tuple[str, str]]:
+        """How often it uses each global, type, group and metadata node, by sigil and by name as written."""
+        if self._module_names is None:
+            self._module_names = _count_names(self.statements)
+        return self._module_names
+
+    def after(self, change: Resplit) -> "Outline":
+        """The outline once some of the statements have been replaced. What the others gave is kept."""
+        statements, first, removed, added = change
+        is_whole_function = len(self.functions) == len(self.top_level) == 1 and not self.errors
+        is_plain = all(each.shape.kind in _IN_BODY for _, each in (*removed, *added))
+        if is_whole_function and is_plain and 0 < first < len(statements) - len(added):
+            outline, function = copy(self), FunctionSource(statements[0])
+            function.body, function.close = statements[1:-1], statements[-1]
+            outline.statements, outline.functions = statements, [function]
+        else:
+            outline = Outline(statements)
+        if self._module_names is not None:
+            outline._module_names = names = self._module_names.copy()
+            names.update(_count_names(added))
+            for name, count in _count_names(removed).items():
+                names[name] -= count
+                if not names[name]:
+                    del names[name]
+        return outline
 
     def string_attributes(self, name: str) -> Iterator[tuple[str, SegmentSpan]]:
         """Each value given to an attribute such as `"target-cpu"`, in groups and on functions."""
@@ -142,6 +172,12 @@ class Outline:
             is_header = "@" in statement.text and statement.text.rstrip().endswith("{")
             is_like_ir = bool(function or statement.shape.opcode or statement.name or is_header)
             self.errors.append(ParseError(span, problem.message, function, is_like_ir=is_like_ir))
+
+
+def _count_names(statements: list[Placed]) -> Counter[tuple[str, str]]:
+    return Counter(
+        [(sigil, each.holes[hole]) for _, each in statements for sigil, hole in each.shape.module_holes]
+    )
 
 
 def _stays_in_body(statement: Statement) -> bool:

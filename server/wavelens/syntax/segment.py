@@ -81,7 +81,9 @@ class Segment:
             return None
         edited = Segment(self.start, lines[self.start : self.stop + change.new_stop - change.old_stop])
         within = LineChange(*(line - self.start for line in change))
-        edited._outline = Outline(split_again(self._outline.statements, edited.lines, within, parser))
+        edited._outline = self._outline.after(
+            split_again(self._outline.statements, edited.lines, within, parser)
+        )
         return edited
 
     def _scan(self) -> None:

@@ -9,6 +9,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from operator import itemgetter
+from typing import NamedTuple
 
 from wavelens.syntax import grammar
 from wavelens.syntax.broken import broken_statement
@@ -31,6 +32,14 @@ _COMMENT_OR_STRING = re.compile(r'"[^"]*"|;.*|/\*.*?\*/|(/\*)')
 _UNASSIGNED_NAME = re.compile(rf"[%@!]{NAME}{LACKS_EQUALS}")
 _SWITCH_CASE = re.compile(r"\s*i[0-9]+ ")
 _QUOTED_LENGTH = 30
+
+
+class Resplit(NamedTuple):
+    statements: list[Placed]
+    first: int
+    """The index at which the `added` statements took the place of the `removed` ones."""
+    removed: list[Placed]
+    added: list[Placed]
 
 
 def split(lines: Sequence[str], parser: Parser, known: dict[str, Statement]) -> list[Placed]:
@@ -57,7 +66,7 @@ def split(lines: Sequence[str], parser: Parser, known: dict[str, Statement]) -> 
     return placed
 
 
-def split_again(old: list[Placed], lines: Sequence[str], change: LineChange, parser: Parser) -> list[Placed]:
+def split_again(old: list[Placed], lines: Sequence[str], change: LineChange, parser: Parser) -> Resplit:
     """The statements after a change to some of the lines, none of which has a `/*`.
 
     No statement continues onto a line such as `%x = ...`, so only the stretch between the nearest such lines
@@ -76,7 +85,8 @@ def split_again(old: list[Placed], lines: Sequence[str], change: LineChange, par
     end = old[stop][0] + growth if stop < len(old) else len(lines)
     middle = split(lines[start:end], parser, statements_by_text(old[first:stop]))
     after = [(line + growth, statement) for line, statement in old[stop:]] if growth else old[stop:]
-    return [*old[:first], *((start + line, statement) for line, statement in middle), *after]
+    added = [(start + line, statement) for line, statement in middle]
+    return Resplit(old[:first] + added + after, first, old[first:stop], added)
 
 
 def statements_by_text(placed: Iterable[Placed]) -> dict[str, Statement]:

@@ -19,7 +19,8 @@ TERMINATORS = frozenset(
 _LINE_END = re.compile(r"\r\n?|\n")
 _SIGILS = {Role.GLOBAL: "@", Role.ATTRIBUTE_GROUP: "#", Role.METADATA: "!", Role.COMDAT: "$"}
 _MODULE_ROLES = (*_SIGILS, Role.TYPE)
-_NAMED_ROLES = (Role.GLOBAL, Role.COMDAT, Role.TYPE)
+CALLEE = "call @"
+"""Stands in for the sigil of a function that is called."""
 
 Picker = Callable[[list[str]], Sequence[str]]
 
@@ -37,15 +38,15 @@ class Shape:
 
     __slots__ = (
         "callee_hole",
+        "debug_mentions",
         "hole_ends",
         "hole_totals",
         "is_call",
         "is_terminator",
         "kind",
-        "metadata_holes",
+        "module_holes",
         "module_mentions",
         "name_hole",
-        "named_mentions",
         "node",
         "opcode",
         "pick_blocks",
@@ -78,8 +79,11 @@ class Shape:
         self.pick_reads = _picker(reads)
         self.pick_blocks = _picker([mention for mention in node.mentions if mention.role is Role.BLOCK])
         self.module_mentions = tuple(mention for mention in node.mentions if mention.role in _MODULE_ROLES)
-        self.metadata_holes = tuple(each.hole for each in node.mentions if each.role is Role.METADATA)
-        self.named_mentions = tuple(each for each in node.mentions if each.role in _NAMED_ROLES)
+        self.module_holes = tuple(
+            (CALLEE if each.hole == self.callee_hole else _SIGILS.get(each.role, "%"), each.hole)
+            for each in self.module_mentions
+        )
+        self.debug_mentions = tuple(each for each in node.mentions if each.role is Role.DEBUG_VALUE)
 
 
 def _picker(mentions: list[Mention]) -> Picker:

@@ -41,12 +41,7 @@ def initializer_faults(outline: Outline, scope: Scope) -> Iterator[Fault]:
 def uses_as_another_type(function: Function) -> list[tuple[Local, Reference]]:
     """The uses whose type is certainly not that of their value's definition."""
     uses = debug_uses(function)
-    instructions = function.instructions
-    defined = [value and value.type for each in instructions for value in each.inputs]
-    if defined != [type for each in instructions for type in each.statement.shape.read_types]:
-        for each in instructions:
-            if tuple([value and value.type for value in each.inputs]) != each.statement.shape.read_types:
-                uses += each.site.references(Role.VALUE)
+    uses += (use for each in function.with_odd_inputs for use in each.site.references(Role.VALUE))
     names = NamedTypes(function.scope)
     named = ((function.values.get(use.name), use) for use in uses)
     return [(value, use) for value, use in named if value and names.certainly_differ(value.type, use.type)]
