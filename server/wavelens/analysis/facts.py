@@ -85,26 +85,6 @@ class Facts:
         other._answers = other._supposed.copy()
         return other
 
-    # Forwarders, until every caller uses `get`.
-    @property
-    def remembered(self) -> dict[Hashable, Any]:
-        return self._answers
-
-    def __getattr__(self, name: str) -> Any:
-        from importlib import import_module
-
-        paths = {
-            "uniformity": "uniformity.verdicts:Uniformity",
-            "dominators": "cfg.dominators:Dominators",
-            "cycles": "cfg.cycles:Cycles",
-            "launch": "launch:launch_of",
-            "known_bits": "values.known_bits:KnownBitsAnalysis",
-        }
-        if name not in paths:
-            raise AttributeError(name)
-        module, member = paths[name].split(":")
-        return self.get(getattr(import_module(f"wavelens.analysis.{module}"), member))
-
     def for_target(self, target: Target) -> "Facts":
         other = Facts(self.function, target, self.llvm_version, self._module)
         other._structure = self._structure

@@ -145,6 +145,8 @@ class Analyzer:
         return results
 
     def scope_of(self, segment: Segment) -> Scope:
+        """The same object for exactly as long as what is known of the segment holds."""
+        self._clear_of_suspicion(segment)
         if segment not in self._scopes:
             self._scopes[segment] = Scope(self.document.module_of(segment), segment)
         return self._scopes[segment]

@@ -102,9 +102,8 @@ def _mark_if_not_portable(finding: Finding, elsewhere: list[tuple[Facts, list[Fi
 
 
 def _fits(intrinsic: str | None, signature: CallSignature) -> bool:
-    arguments = [type.text for type in signature.arguments]
     return signature.opcode == "call" and (
-        intrinsic is None or bool(matching_signature(intrinsic, signature.result.text, arguments))
+        intrinsic is None or bool(matching_signature(intrinsic, signature.result, signature.arguments))
     )
 
 

@@ -62,7 +62,8 @@ def address_slice(text, pointers):
             for constant in CONSTANT_ADDRESS.finditer(operation):
                 definitions.setdefault(f"%at.{constant[2]}", f"getelementptr {constant[1]}")
                 operation = operation.replace(constant[0], f"%at.{constant[2]}")
-            definitions[name] = operation
+            # Triton sends the lanes that a mask turns off to this address.
+            definitions[name] = operation.replace("inttoptr (i32 2147483647 to ptr addrspace(3))", "poison")
     needed, lines = set(pointers), []
     for name, operation in reversed(definitions.items()):
         if name in needed:
@@ -95,9 +96,10 @@ def test_lds_offsets_in_triton_kernels_are_those_of_the_wave_model(corpus):
             }
             run(text, wave_size=layout.wave_size, **options)
         for name, offsets in ((name, each) for name, listed in claims.items() for each in listed):
-            bases = {seen[name][lane] - each for lane, each in enumerate(offsets) if each is not None}
+            pairs = ((seen[name][lane], each) for lane, each in enumerate(offsets))
+            bases = {address - each for address, each in pairs if None not in (address, each)}
             assert len(bases) <= 1, (path, name)
-            counts["compared"] += 1
+            counts["compared"] += len(bases)
     print(counts)
     assert counts["resolved"] >= 0.97 * counts["accesses"]
     assert counts["compared"] >= 0.9 * counts["accesses"]

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from wavelens.amdgpu.calls import intrinsic_of, is_call_to
+from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.analysis.cfg.cycles import Cycles
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.lanes.intrinsics import LANE_INTRINSICS
 from wavelens.analysis.lanes.lanes import Lanes
+from wavelens.analysis.lanes.layout import reads_row
 from wavelens.analysis.lanes.parting import Parting, assumed_parting
 from wavelens.analysis.live_code import is_live
 from wavelens.analysis.registers.placement import Bank, Registers
@@ -86,9 +87,8 @@ def _where_it_hides(facts: Facts, value: Local, user: Instruction) -> Instructio
     evaluator = lanes.for_any_caller
     if not (isinstance(value, Instruction) and lanes.layout.is_wave_size_known):
         return None
-    if not evaluator.term(value, user.block).is_same or (
-        lanes.layout.shape is None and facts.get(_reads_row)
-    ):
+    # A kernel with rows may well have short ones, such as 16 by 16, unlike the usual launch.
+    if not evaluator.term(value, user.block).is_same or (lanes.layout.shape is None and facts.get(reads_row)):
         return None
 
     def causes(each: Instruction) -> list[Local]:
@@ -129,8 +129,3 @@ def _once_read(facts: Facts, value: Local) -> Facts:
     return facts.supposing(
         find_seeds, replace(seeds, sources=sources, always_uniform=pinned, read_first=value)
     )
-
-
-def _reads_row(facts: Facts) -> bool:
-    """A kernel with rows may well have short ones, such as 16 by 16, unlike the usual launch."""
-    return any(is_call_to(call, "workitem.id.y", "workitem.id.z") for call in facts.function.calls)

@@ -63,6 +63,13 @@ class Lanes:
         block = user.block if user else home
         return self._judged(lambda evaluator: evaluator.term(value, block), block)
 
+    def differs_whatever_the_data(self, value: Value, user: Instruction | None = None) -> bool:
+        """Whether the lanes certainly differ by their ids, and not just if memory or a shader's inputs do."""
+        if self.agreement(value, user) is not Agreement.DIFFERS:
+            return False
+        term = self.exact.term(value, user.block if user else None)
+        return not term.is_data or bool(term.column and term.column.pattern)
+
     def agreement_on_way(self, branch: Instruction) -> Agreement:
         """Whether the lanes all leave a block by the same edge."""
         if not self._facts.get(Uniformity).is_divergent(branch):

@@ -3,6 +3,7 @@
 from math import prod
 from typing import NamedTuple
 
+from wavelens.amdgpu.calls import is_call_to
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.lanes.columns import Column, column_of
 from wavelens.analysis.launch import MAX_WORK_GROUP_SIZE, launch_of
@@ -35,6 +36,10 @@ def layout_of(facts: Facts) -> Layout:
     count = prod(shape) if shape else min(launch.flat_limit or MAX_WORK_GROUP_SIZE, MAX_WORK_GROUP_SIZE)
     # Lanes that differ in a wave of 32 differ in one of 64 too, so the smaller size warns of nothing false.
     return Layout(launch.wave_size or 32, count, shape, launch.wave_size is not None)
+
+
+def reads_row(facts: Facts) -> bool:
+    return any(is_call_to(call, "workitem.id.y", "workitem.id.z") for call in facts.function.calls)
 
 
 @bounded_cache(64)

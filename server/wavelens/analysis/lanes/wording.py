@@ -9,7 +9,7 @@ from wavelens.analysis.lanes.lanes import Agreement, Lanes
 from wavelens.analysis.lanes.steps import count_of, is_integer
 from wavelens.analysis.lanes.terms import Atom, Origin, Term
 from wavelens.analysis.uniformity.verdicts import Uniformity
-from wavelens.ir.instructions import Argument, Instruction, Local
+from wavelens.ir.instructions import Instruction, Local
 
 _FEWEST_SHOWN = 6
 _MOST_SHOWN = 10
@@ -38,9 +38,9 @@ def describe_lanes(facts: Facts, value: Local, user: Instruction | None = None) 
             return f"{formula} ({caveat})"
     if agreement is Agreement.UNKNOWN:
         return None
-    if isinstance(value, Argument) or term.pattern is None or term.pattern is APART:
-        return "Certainly differs between lanes"
-    return f"Certainly differs between lanes{_groups(term.pattern.waves[0])}"
+    is_certain = lanes.differs_whatever_the_data(value, user)
+    words = "Certainly differs between lanes" if is_certain else "Differs between lanes as the data does"
+    return words if term.pattern is None or term.pattern is APART else words + _groups(term.pattern.waves[0])
 
 
 def _groups(classes: Sequence[int]) -> str:

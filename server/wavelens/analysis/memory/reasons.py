@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.lanes.lanes import Lanes
+from wavelens.analysis.lanes.layout import reads_row
 from wavelens.analysis.lanes.terms import Atom, Origin, Term, Unknown
 from wavelens.analysis.lanes.wording import name_of_factor
 from wavelens.analysis.memory.costs import Costed
@@ -25,7 +26,7 @@ def assumptions_of(costed: Costed, facts: Facts) -> list[str]:
     if costed.spread is None:
         return []
     found = []
-    if not access.address.is_same or access.active.column:
+    if access.address.column or access.active.column or not access.address.is_same or facts.get(reads_row):
         if layout.shape is None:
             found.append(
                 f"The launch is the usual one: up to {layout.items} work-items, in rows of whole waves"

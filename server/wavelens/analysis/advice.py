@@ -1,1 +1,0 @@
-from wavelens.analysis.uniformity.advice import *  # noqa: F403

@@ -1,1 +1,0 @@
-from wavelens.analysis.values.bits import *  # noqa: F403

@@ -1,1 +1,0 @@
-from wavelens.analysis.cfg.cycles import *  # noqa: F403

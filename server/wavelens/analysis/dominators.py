@@ -1,1 +1,0 @@
-from wavelens.analysis.cfg.dominators import *  # noqa: F403

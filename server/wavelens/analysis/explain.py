@@ -1,1 +1,0 @@
-from wavelens.analysis.uniformity.explain import *  # noqa: F403

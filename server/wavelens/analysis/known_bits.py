@@ -1,1 +1,0 @@
-from wavelens.analysis.values.known_bits import *  # noqa: F403

@@ -1,1 +1,0 @@
-from wavelens.analysis.uniformity.propagation import *  # noqa: F403

@@ -1,1 +1,0 @@
-from wavelens.analysis.uniformity.seeds import *  # noqa: F403
