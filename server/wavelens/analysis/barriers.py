@@ -39,6 +39,11 @@ _INTRINSICS = {
 }
 
 
+def may_be_barrier(callee: str | None) -> bool:
+    """A quick first test, by the name alone."""
+    return callee is None or not callee.startswith("llvm.") or "barrier" in callee
+
+
 def starts_barrier(call: Call) -> bool:
     """Whether it is a barrier for all waves. A signal and the wait right after it count as one."""
     part = _part_of(call)
@@ -88,8 +93,6 @@ def _part_of(call: Call) -> _Part | None:
         assembly = call.inline_asm
         found = _ASSEMBLY.search(_ASSEMBLY_COMMENT.sub("", assembly.template)) if assembly else None
         return _Part[(found[1] or "whole").upper()] if found else None
-    if "bar" not in call.callee_name and call.callee_name[0] != "_":
-        return None
     if part := _INTRINSICS.get(intrinsic_of(call) or ""):
         # Any other number is a named barrier, which one lane may signal.
         values = (each.value for each in call.arguments)

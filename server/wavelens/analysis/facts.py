@@ -1,7 +1,7 @@
 """The one way to ask for an analysis of a function, and the one way to ask "what if"."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, Protocol, TypeVar, TypeVarTuple
+from typing import Any, NamedTuple, Protocol, TypeVar, TypeVarTuple
 
 from wavelens.amdgpu.target import Target
 from wavelens.ir.function import Function
@@ -40,6 +40,12 @@ class _Alone:
         return question(self, *about)
 
 
+class Keepsake(NamedTuple):
+    basis: object
+    answer: Any
+    consulted: frozenset[str]
+
+
 class Facts:
     """One function on one target. An analysis is any class or function that takes a `Facts`.
 
@@ -48,8 +54,16 @@ class Facts:
     """
 
     def __init__(
-        self, function: Function, target: Target, llvm_version: int | None = None, module: Asker | None = None
+        self,
+        function: Function,
+        target: Target,
+        llvm_version: int | None = None,
+        module: Asker | None = None,
+        keepsakes: "dict[Hashable, Keepsake] | None" = None,
     ) -> None:
+        """`keepsakes` are from earlier versions of the function, with the same header, module and target."""
+        self._keepsakes = {} if keepsakes is None else keepsakes
+        self._has_asked = False
         self.function = function
         self.target = target
         self.llvm_version = llvm_version
@@ -76,7 +90,25 @@ class Facts:
         The answer is a summary: plain data that can be compared, with no IR and no positions in it. After an
         edit elsewhere, this function is analysed again only if the answer has changed.
         """
+        self._has_asked = True
         return self._module.ask(question, *about)
+
+    def kept(self, purpose: Hashable, basis: object, compute: Callable[[], _Answer]) -> _Answer:
+        """What `compute` gave before the last edit, if `basis`, which is all it reads of the body, is equal.
+
+        The answer must hold no IR and no positions.
+        """
+        consulted = self.function.scope.consulted
+        keepsake = self._keepsakes.get(purpose)
+        if keepsake is None or keepsake.basis != basis:
+            answer = compute()
+            keepsake = Keepsake(basis, answer, frozenset(consulted))
+            # An answer that may rest on another function's body can change while this one does not.
+            if not self._has_asked:
+                self._keepsakes[purpose] = keepsake
+        consulted |= keepsake.consulted
+        kept: _Answer = keepsake.answer
+        return kept
 
     def supposing(self, analysis: Callable[["Facts"], _Answer], answer: _Answer) -> "Facts":
         """The facts as they would be if the analysis gave that answer. Suppositions add up."""

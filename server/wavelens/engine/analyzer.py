@@ -1,12 +1,12 @@
 """Keeps a document's findings up to date, redoing only what an edit outdates."""
 
-from collections import OrderedDict
-from collections.abc import Iterable
+from collections import OrderedDict, defaultdict
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
 from wavelens.amdgpu.target import Claim, Origin, Target, claim_of_attributes, resolve_target
-from wavelens.analysis.facts import Facts
+from wavelens.analysis.facts import Facts, Keepsake
 from wavelens.analysis.module_facts import Inquiry, ModuleFacts
 from wavelens.engine.file_options import read_file_options
 from wavelens.engine.garbage import collector
@@ -97,6 +97,8 @@ class Analyzer:
             self._forget(segment)
             self._pending.pop(segment, None)
         keys = change.keys
+        if keys:
+            self._keepsakes.clear()
         users = (
             [each for each, scope in self._scopes.items() if not keys.isdisjoint(scope.consulted)]
             if keys
@@ -197,7 +199,9 @@ class Analyzer:
         return self._targets[attributes, triple]
 
     def _facts_for(self, function: Function, inquiry: Inquiry | None = None) -> Facts:
-        return Facts(function, self.target_of(function.scope.segment, function), self.llvm_version, inquiry)
+        target = self.target_of(function.scope.segment, function)
+        keepsakes = self._keepsakes[function.scope.module, function.name] if inquiry else None
+        return Facts(function, target, self.llvm_version, inquiry, keepsakes)
 
     def _facts_of_module(self, module: Module) -> ModuleFacts:
         if module not in self._modules:
@@ -220,6 +224,8 @@ class Analyzer:
         self._facts: OrderedDict[Segment, list[Facts]] = OrderedDict()
         self._results: dict[Segment, list[Result]] = {}
         self._modules: dict[Module, ModuleFacts] = {}
+        self._keepsakes: defaultdict[tuple[Module, str], dict[Hashable, Keepsake]] = defaultdict(dict)
+        """They last through edits inside function bodies, and no others."""
         self._suspects: dict[Segment, None] = {}
         self._pending = dict.fromkeys(self.document.segments)
 
@@ -232,19 +238,20 @@ class Analyzer:
         self._results.pop(segment, None)
 
     def _analyse(self, segment: Segment) -> Steps[None]:
-        outline = self.document.outline(segment)
-        found: list[Found] = []
-        segment_facts = SegmentFacts(
-            outline, self.scope_of(segment), self.llvm_version, self.target_of(segment)
-        )
-        self._runner.check_segment(segment_facts, self.target_of(segment).is_amdgpu, found)
-        results = [Result(*each, segment, _function_at(outline.functions, each[1].span)) for each in found]
+        results: list[Result] = []
+        found: list[Found]
         linked = self.facts_in(segment) if segment in self._facts else (yield from self._link(segment))
         for facts in linked:
             found = []
             yield from self._runner.check_function(facts, found)
             results += (Result(*each, segment, facts.function.name or None) for each in found)
             self.functions_analysed += 1
+        # These rules cannot pause, so they come last, where an outdated version does not get to.
+        found = []
+        outline, target = self.document.outline(segment), self.target_of(segment)
+        segment_facts = SegmentFacts(outline, self.scope_of(segment), self.llvm_version, target)
+        self._runner.check_segment(segment_facts, target.is_amdgpu, found)
+        results += (Result(*each, segment, _function_at(outline.functions, each[1].span)) for each in found)
         if results:
             self._results[segment] = sorted(results, key=lambda each: (each.finding.span, each.rule.name))
         self._pending.pop(segment, None)

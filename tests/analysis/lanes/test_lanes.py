@@ -37,7 +37,8 @@ def butterfly(operation, type="i32", steps=(1, 2, 4, 8, 16, 32)):
     )
     for at, step in enumerate(steps):
         body += (
-            f"; %l{at} = xor i32 %id, {step}; %a{at} = shl i32 %l{at}, 2; %b{at} = bitcast {type} %v{at} to i32"
+            f"; %l{at} = xor i32 %id, {step}; %a{at} = shl i32 %l{at}, 2"
+            f"; %b{at} = bitcast {type} %v{at} to i32"
             f"; %m{at} = call i32 @llvm.amdgcn.ds.bpermute(i32 %a{at}, i32 %b{at})"
             f"; %o{at} = bitcast i32 %m{at} to {type}; %v{at + 1} = {operation} {type} %v{at}, %o{at}"
         )
@@ -50,16 +51,21 @@ def guarded(test, body):
 
 def loop(start, step, test, inside):
     return (
-        f"br label %loop; loop:; %i = phi i32 [ {start}, %entry ], [ %next, %loop ]; {inside}; %next = {step}"
-        f"; %more = {test}; br i1 %more, label %loop, label %done; done:"
+        f"br label %loop; loop:; %i = phi i32 [ {start}, %entry ], [ %next, %loop ]; {inside}"
+        f"; %next = {step}; %more = {test}; br i1 %more, label %loop, label %done; done:"
     )
 
 
-SLOT = "%s = alloca [2 x i32], addrspace(5); %f = addrspacecast ptr addrspace(5) %s to ptr; %g = getelementptr i32, ptr %f, i32 1"
+SLOT = (
+    "%s = alloca [2 x i32], addrspace(5); %f = addrspacecast ptr addrspace(5) %s to ptr; "
+    "%g = getelementptr i32, ptr %f, i32 1"
+)
 FILLED = f"{SLOT}; store i32 %n, ptr %f; store i32 %id, ptr %g"
 WAVE_OF = "define i32 @wave_of(i32 %x) {; %w = lshr i32 %x, 6; ret i32 %w; }"
-COUNT_DOWN = """define i32 @down(i32 %x) {; entry:; %end = icmp eq i32 %x, 0; br i1 %end, label %stop, label %go
-go:; %less = sub i32 %x, 1; %rest = call i32 @down(i32 %less); ret i32 %rest; stop:; %last = LAST; ret i32 %last; }"""
+COUNT_DOWN = """define i32 @down(i32 %x) {
+entry:; %end = icmp eq i32 %x, 0; br i1 %end, label %stop, label %go
+go:; %less = sub i32 %x, 1; %rest = call i32 @down(i32 %less); ret i32 %rest
+stop:; %last = LAST; ret i32 %last; }"""
 
 CASES = {
     "wave number": ("%r = lshr i32 %id, 6", SAME),
@@ -178,10 +184,12 @@ def test_a_long_chain_needs_no_deep_stack():
         ("%r = icmp ult i32 %id, 100", "True in lanes 0-35 in wave 1"),
         (
             "%r = lshr i32 %id, 6",
-            "The same in every lane in a launch whose rows are whole waves, although LLVM must assume otherwise",
+            "The same in every lane in a launch whose rows are whole waves, "
+            "although LLVM must assume otherwise",
         ),
         (
-            "%q = lshr i32 %id, 2; %at = getelementptr float, ptr addrspace(1) %p, i32 %q; %r = load float, ptr addrspace(1) %at",
+            "%q = lshr i32 %id, 2; %at = getelementptr float, ptr addrspace(1) %p, i32 %q; "
+            "%r = load float, ptr addrspace(1) %at",
             "Differs between lanes as the data does, but is the same in each group of 4",
         ),
         ("%r = add i32 %n, 1", None),

@@ -10,8 +10,14 @@ from wavelens.analysis.lanes import evaluator
 from wavelens.analysis.memory.reasons import assumptions_of, offsets_of, why_unknown
 
 LOAD = access("load", 4)
-BUFFER = "%b = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %g, i16 48, i64 4096, i32 0);"
-POINTERS = "%own = getelementptr i64, ptr addrspace(1) %g, i32 %id; %slot = getelementptr <4 x i32>, ptr addrspace(3) @lds, i32 %id;"
+BUFFER = (
+    "%b = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace("
+    "1) %g, i16 48, i64 4096, i32 0);"
+)
+POINTERS = (
+    "%own = getelementptr i64, ptr addrspace(1) %g, i32 %id; "
+    "%slot = getelementptr <4 x i32>, ptr addrspace(3) @lds, i32 %id;"
+)
 
 
 @pytest.mark.parametrize(
@@ -35,11 +41,17 @@ POINTERS = "%own = getelementptr i64, ptr addrspace(1) %g, i32 %id; %slot = gete
             [[0, 48, 96, 144]],
         ),
         (
-            f"{POINTERS} call void @llvm.amdgcn.global.load.lds(ptr addrspace(1) %own, ptr addrspace(3) @lds, i32 2, i32 0, i32 0)",
+            (
+                f"{POINTERS} call void @llvm.amdgcn.global.load.lds(ptr addrspace(1) %own, ptr addrspace("
+                "3) @lds, i32 2, i32 0, i32 0)"
+            ),
             [[0, 8, 16, 24], [0, 4, 8, 12]],
         ),
         (
-            f"{POINTERS} call void @llvm.amdgcn.global.load.async.to.lds.b64(ptr addrspace(1) %own, ptr addrspace(3) %slot, i32 0, i32 0)",
+            (
+                f"{POINTERS} call void @llvm.amdgcn.global.load.async.to.lds.b64(ptr addrspace("
+                "1) %own, ptr addrspace(3) %slot, i32 0, i32 0)"
+            ),
             [[0, 8, 16, 24], [0, 16, 32, 48]],
         ),
         (
@@ -80,7 +92,8 @@ def neighbours(type, count, alignment, between=""):
         own = min(alignment, at * size & -at * size or alignment)
         steps.append(f"%p{at} = getelementptr {type}, ptr addrspace(3) %p, i32 {at}")
         steps.append(
-            f"%v{at} = trunc i128 %data{at % 2} to {type}; store {type} %v{at}, ptr addrspace(3) %p{at}, align {own}; {between}"
+            f"%v{at} = trunc i128 %data{at % 2} to {type}; store {type} %v{at}, ptr addrspace("
+            f"3) %p{at}, align {own}; {between}"
         )
     return kernel(";".join(steps), ", i128 %data0, i128 %data1")
 
@@ -135,7 +148,10 @@ def test_a_guess_is_named():
     assert not strided("gfx1100", "load", 4, 128).guesses
 
 
-COLUMN = "%x = and i32 %id, 31; %down = getelementptr [32 x i32], ptr addrspace(3) @lds, i32 %x; %a = load i32, ptr addrspace(3) %down;"
+COLUMN = (
+    "%x = and i32 %id, 31; %down = getelementptr [32 x i32], ptr addrspace(3) @lds, i32 %x; "
+    "%a = load i32, ptr addrspace(3) %down;"
+)
 
 
 @pytest.mark.parametrize(

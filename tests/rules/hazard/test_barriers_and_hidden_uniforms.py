@@ -1,4 +1,4 @@
-"""Barriers wherever they are, values that only LLVM takes for divergent, and edits that reach across calls."""
+"""Barriers wherever they are, values that only LLVM takes for divergent, and edits across calls."""
 
 import random
 import re

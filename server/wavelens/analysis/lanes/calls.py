@@ -26,6 +26,7 @@ from wavelens.ir.instructions import Call
 # Past these limits, a result or an argument is unknown.
 _DEEPEST_CHAIN = 10
 _MOST_FUNCTIONS = 64
+TURN_LANES_OFF = ("kill", "wqm.demote", "init.exec", "init.exec.from.input")
 _REPLACEABLE = ("weak", "linkonce", "extern_weak")
 
 
@@ -35,10 +36,7 @@ def starts_with_all_lanes(facts: Facts) -> bool:
 
 
 def _turns_lanes_off(facts: Facts) -> bool:
-    return any(
-        is_call_to(call, "kill", "wqm.demote", "init.exec", "init.exec.from.input")
-        for call in facts.function.calls
-    )
+    return any(is_call_to(call, *TURN_LANES_OFF) for call in facts.function.calls)
 
 
 class InModule(NamedTuple):

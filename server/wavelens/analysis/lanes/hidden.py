@@ -36,10 +36,8 @@ class Cost(NamedTuple):
 def hidden_uniforms(facts: Facts) -> dict[Instruction, list[Cost]]:
     """Each value that is worth a `readfirstlane`, with the costs that go away."""
     function = facts.function
-    if (
-        not any(intrinsic_of(call) in LANE_INTRINSICS for call in function.calls)
-        or "optnone" in function.attributes
-    ):
+    is_lane_aware = any(intrinsic_of(call) in LANE_INTRINSICS for call in function.calls)
+    if not is_lane_aware or "optnone" in function.attributes:
         return {}
     remaining = [each for each in _costs(facts) if is_live(each.user, facts)]
     places = dict.fromkeys(

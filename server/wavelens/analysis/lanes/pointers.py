@@ -11,7 +11,7 @@ from wavelens.analysis.lanes.terms import Origin, Term, Unknown, term_of, uneval
 from wavelens.ir.addresses import strides_of
 from wavelens.ir.constants import Constant, ConstantExpression, GlobalAddress
 from wavelens.ir.values import Value
-from wavelens.syntax.types import PointerType, Type
+from wavelens.syntax.types import I8, PointerType, Type
 
 _DEEPEST_CONSTANT = 16
 _WINDOWS = (AddressSpace.LDS, AddressSpace.PRIVATE)
@@ -42,6 +42,8 @@ class Pointers:
     ) -> Term:
         """The result of a `getelementptr`."""
         bits = base.bits
+        if element is I8 and len(indices) == 1:
+            return apply("add", bits, base, resized(indices[0], bits, extension))
         numbers = [None if each.number is None else signed(each.number, each.bits) for each in indices]
         strides = strides_of(element, numbers, self._layout, self._scope.resolve) if element else None
         if strides is None:

@@ -194,13 +194,13 @@ def _orderings(facts: Facts) -> list[int]:
     counts, count = [0] * len(facts.function.arguments), 0
     for instruction in facts.function.instructions:
         count += instruction.opcode == "fence" or (
-            instruction.opcode == "call" and _orders_memory(instruction)
+            instruction.opcode == "call" and orders_memory(instruction)
         )
         counts.append(count)
     return counts
 
 
 @per_line
-def _orders_memory(call: Instruction) -> bool:
+def orders_memory(call: Instruction) -> bool:
     name = called_intrinsic(call)
     return name is None or (not operations_of(call) and any(word in name for word in _ORDERS_MEMORY))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.lanes.wording import describe_lanes
+from wavelens.analysis.memory.basis import Remarks, kept_remarks
 from wavelens.analysis.memory.costs import Costed, Costs
 from wavelens.analysis.memory.judgement import knows_its_lanes
 from wavelens.analysis.memory.reasons import assumptions_of
@@ -37,7 +38,13 @@ def _parts(costed: Costed, facts: Facts) -> Iterator[str]:
 
 def cost_hints(facts: Facts) -> dict[Instruction, str]:
     """A short label for each costly access. It is an analysis, so ask for it with `facts.get`."""
-    costly = (
-        (each for each in facts.get(Costs).all if is_costly(each, facts)) if knows_its_lanes(facts) else ()
-    )
-    return {each.access.instruction: short_cost(each) for each in costly}
+    remarks = kept_remarks(facts, _labels) if facts.get(knows_its_lanes) else []
+    return {instruction: label for label, (instruction,) in remarks}
+
+
+def _labels(facts: Facts) -> Remarks[str]:
+    return [
+        (short_cost(each), [each.access.instruction])
+        for each in facts.get(Costs).all
+        if is_costly(each, facts)
+    ]

@@ -2,10 +2,11 @@ from collections.abc import Iterator
 
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.lanes.wording import lane_ranges
+from wavelens.analysis.memory.basis import Remarks
 from wavelens.analysis.memory.costs import Costed, Costs
 from wavelens.analysis.memory.cures import cure_for
-from wavelens.analysis.memory.judgement import is_conflicted, knows_its_lanes
-from wavelens.rules.access.support.causes import by_cause, finding_for, subject_of
+from wavelens.analysis.memory.judgement import is_conflicted
+from wavelens.rules.access.support.causes import by_cause, findings_from, remark_on, subject_of
 from wavelens.rules.rule import Finding, Severity, function_check
 
 
@@ -34,8 +35,11 @@ def lds_bank_conflict(facts: Facts) -> Iterator[Finding]:
           ret void
         }
     """
-    if not knows_its_lanes(facts):
-        return
+    return findings_from(facts, _remarks)
+
+
+def _remarks(facts: Facts) -> Remarks[str]:
+    remarks = []
     conflicted = filter(is_conflicted, facts.get(Costs).all)
     for group in by_cause(conflicted, _cause, facts):
         cost = group[0].cost
@@ -50,7 +54,8 @@ def lds_bank_conflict(facts: Facts) -> Iterator[Finding]:
             message += (
                 f"; {cure.advice} to {'remove it' if cure.degree == 1 else f'make it {cure.degree}-way'}"
             )
-        yield finding_for(group, message, facts)
+        remarks.append(remark_on(group, message))
+    return remarks
 
 
 def _cause(costed: Costed) -> tuple[int, int]:

@@ -2,9 +2,9 @@ from collections.abc import Iterator
 
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.live_code import is_reached
-from wavelens.analysis.memory.judgement import knows_its_lanes
+from wavelens.analysis.memory.basis import Remarks
 from wavelens.analysis.memory.narrow import Obstacle, is_from_triton, narrow_sets
-from wavelens.rules.access.support.causes import finding_for, loops_first
+from wavelens.rules.access.support.causes import findings_from, loops_first, remark_on
 from wavelens.rules.rule import Finding, Severity, function_check
 
 _OBSTACLES = {
@@ -55,8 +55,11 @@ def narrow_accesses(facts: Facts) -> Iterator[Finding]:
           ret void
         }
     """
-    if not knows_its_lanes(facts):
-        return
+    return findings_from(facts, _remarks)
+
+
+def _remarks(facts: Facts) -> Remarks[str]:
+    remarks = []
     for members, obstacle in narrow_sets(facts):
         group = loops_first(members, facts)
         access = group[0].access
@@ -64,4 +67,5 @@ def narrow_accesses(facts: Facts) -> Iterator[Finding]:
             size = f"{access.size} byte{'s' * (access.size > 1)}"
             accesses = f"{len(group)} {access.operation.kind}s of {size} each"
             message = f"{accesses} could be wide ones, but {_OBSTACLES[obstacle]}"
-            yield finding_for(group, message + _TRITON_CURE * is_from_triton(facts), facts)
+            remarks.append(remark_on(group, message + _TRITON_CURE * is_from_triton(facts)))
+    return remarks

@@ -1,10 +1,11 @@
 from collections.abc import Iterator
 
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.memory.basis import Remarks
 from wavelens.analysis.memory.costs import Costs
-from wavelens.analysis.memory.judgement import is_uncoalesced, knows_its_lanes
+from wavelens.analysis.memory.judgement import is_uncoalesced
 from wavelens.analysis.memory.reasons import pattern_words, usual_step
-from wavelens.rules.access.support.causes import by_cause, finding_for, subject_of
+from wavelens.rules.access.support.causes import by_cause, findings_from, remark_on, subject_of
 from wavelens.rules.rule import Finding, Severity, function_check
 
 
@@ -28,8 +29,11 @@ def uncoalesced_access(facts: Facts) -> Iterator[Finding]:
           ret void
         }
     """
-    if not knows_its_lanes(facts):
-        return
+    return findings_from(facts, _remarks)
+
+
+def _remarks(facts: Facts) -> Remarks[str]:
+    remarks = []
     scattered = (each for each in facts.get(Costs).all if is_uncoalesced(each, facts))
     for group in by_cause(scattered, usual_step, facts):
         first = group[0]
@@ -44,4 +48,5 @@ def uncoalesced_access(facts: Facts) -> Iterator[Finding]:
         message = (
             f"{subject_of(group, facts)} touches {lines.touched} cache lines where {lines.fewest} would do"
         )
-        yield finding_for(group, f"{message}: {why}{unless}", facts)
+        remarks.append(remark_on(group, f"{message}: {why}{unless}"))
+    return remarks

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from wavelens.analysis.barriers import path_to_barrier, starts_barrier
+from wavelens.analysis.barriers import may_be_barrier, path_to_barrier, starts_barrier
 from wavelens.analysis.cfg.cycles import Cycles
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.lanes.lanes import Lanes
@@ -42,9 +42,9 @@ def divergent_barrier(facts: Facts) -> Iterator[Finding]:
           ret void
         }
     """
-    for call in facts.function.calls:
-        if call.block.index == 0:
-            continue
+    calls = facts.function.calls if len(facts.function.blocks) > 1 else []
+    names = set(filter(may_be_barrier, {call.callee_name for call in calls}))
+    for call in (each for each in calls if each.callee_name in names and each.block.index):
         path = () if starts_barrier(call) else path_to_barrier(call, facts)
         branch = None if path is None else facts.get(Lanes).parting_branch(call.block)
         if path is not None and branch and is_reached(call, facts):

@@ -1,12 +1,15 @@
 """Gives the accesses that share one cause one finding."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 
 from wavelens.analysis.cfg.cycles import Cycles
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.lanes.layout import layout_of
 from wavelens.analysis.live_code import is_reached
+from wavelens.analysis.memory.basis import Remarks, kept_remarks
 from wavelens.analysis.memory.costs import Costed
+from wavelens.analysis.memory.judgement import knows_its_lanes
+from wavelens.ir.instructions import Instruction
 from wavelens.rules.rule import Finding, Note
 
 _MOST_NOTES = 12
@@ -27,16 +30,19 @@ def loops_first(group: list[Costed], facts: Facts) -> list[Costed]:
     return sorted(group, key=lambda each: -cycles.depth_of(each.access.instruction.block))
 
 
-def finding_for(group: list[Costed], message: str, facts: Facts) -> Finding:
-    """On the first access, with the others as its notes."""
-    first, *others = (each.access.instruction for each in group)
-    notes = [Note(each.span, "The same here") for each in others[:_MOST_NOTES]]
-    if len(others) > _MOST_NOTES:
-        notes[-1] = notes[-1]._replace(
-            message=f"The same here, and in {len(others) - _MOST_NOTES} more places"
-        )
-    launch = "" if facts.get(layout_of).shape else "in the usual launch, "
-    return Finding(first, launch + message, notes=notes)
+def remark_on(group: list[Costed], message: str) -> tuple[str, list[Instruction]]:
+    return message, [each.access.instruction for each in group]
+
+
+def findings_from(facts: Facts, remark: Callable[[Facts], Remarks[str]]) -> Iterator[Finding]:
+    """Each is on the first access of its remark, with the others as its notes."""
+    for message, (first, *others) in kept_remarks(facts, remark) if facts.get(knows_its_lanes) else ():
+        notes = [Note(each.span, "The same here") for each in others[:_MOST_NOTES]]
+        if len(others) > _MOST_NOTES:
+            more = len(others) - _MOST_NOTES
+            notes[-1] = notes[-1]._replace(message=f"The same here, and in {more} more places")
+        launch = "" if facts.get(layout_of).shape else "in the usual launch, "
+        yield Finding(first, launch + message, notes=notes)
 
 
 def subject_of(group: list[Costed], facts: Facts) -> str:
