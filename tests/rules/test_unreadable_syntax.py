@@ -17,6 +17,7 @@ def function(body, attributes=""):
     [
         (function("%a = add nuw i32 %x, 1"), 14, 23),
         (function("%a = trunc nuw i32 %x to i8"), 19, 23),
+        (function("store i8 0, ptr getelementptr inbounds nuw (i8, ptr @f, i32 16)"), 19, 23),
         (function("%a = icmp samesign ult i32 %x, 1"), 20, 23),
         (function("%a = fpext nnan float %y to double"), 20, 23),
         (function("%a = ptrtoaddr ptr %p to i64"), 22, 23),

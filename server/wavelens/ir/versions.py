@@ -132,6 +132,11 @@ def _words(statement: Statement) -> Iterator[_Found]:
                 start + len(value.word),
                 Spelling(f"`{value.word}` as a constant expression", last=last),
             )
+        elif value.form is Form.EXPRESSION and value.word == "getelementptr":
+            start, end = statement.offsets(value)
+            for word in TOKEN.finditer(statement.text, start, statement.text.index("(", start, end)):
+                if first := _FIRST_WITH_FLAG[value.word].get(word["word"]):
+                    yield *word.span("word"), Spelling(f"`getelementptr {word['word']}`", first)
     for token in TOKEN.finditer(statement.text) if node.kind is not Kind.METADATA else ():
         kind = token.lastgroup or ""
         if kind == "record":
