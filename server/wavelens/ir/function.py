@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Generator, Iterator
 from functools import cached_property
+from operator import attrgetter
 
 from wavelens.ir.attributes import Attributes
 from wavelens.ir.instructions import Argument, Call, Instruction, Local
@@ -18,6 +19,7 @@ from wavelens.syntax.splitter import Placed
 from wavelens.text.span import SegmentSpan
 
 _STATEMENTS_PER_STEP = 2000
+_INDEX = attrgetter("index")
 
 
 class Block:
@@ -98,15 +100,15 @@ class Function:
         self._next_number = 0
         self._read_arguments()
         block = None
+        forward_users: list[Instruction] = []
         for start in range(0, len(source.body), _STATEMENTS_PER_STEP):
             if start:
                 yield
-            block = self._read_statements(source.body[start : start + _STATEMENTS_PER_STEP], block)
+            block = self._read_statements(
+                source.body[start : start + _STATEMENTS_PER_STEP], block, forward_users
+            )
         self.locals: list[Local] = [*self.arguments, *self.instructions]
-        for start in range(0, len(self.instructions), _STATEMENTS_PER_STEP):
-            if start:
-                yield
-            self._link_values(self.instructions[start : start + _STATEMENTS_PER_STEP])
+        self._link_forward_uses(forward_users)
         self._link_blocks()
 
     @property
@@ -188,10 +190,13 @@ class Function:
         self.arguments.append(argument)
         self._define(argument)
 
-    def _read_statements(self, body: list[Placed], block: Block | None) -> Block | None:
+    def _read_statements(
+        self, body: list[Placed], block: Block | None, forward_users: list[Instruction]
+    ) -> Block | None:
         """Takes and returns the block that is still open."""
         instructions, values, blocks_by_name = self.instructions, self.values, self.blocks_by_name
         index = len(self.arguments) + len(instructions)
+        find = values.get
         instruction_kind, void, unknown = Kind.INSTRUCTION, types.VOID, types.UNKNOWN
         for placed in body:
             line, statement = placed
@@ -216,6 +221,18 @@ class Function:
             block.instructions.append(instruction)
             if shape.type is unknown:
                 self._inspect_untyped(instruction)
+            # Linking while the statement is in the processor's cache is faster than a second pass.
+            instruction.inputs = inputs = tuple(map(find, statement.reads))
+            if None in inputs:
+                forward_users.append(instruction)
+            else:
+                read_types, place = shape.read_types, 0
+                for value in inputs:
+                    assert value is not None
+                    value.users.append(instruction)
+                    if value.type is not read_types[place]:
+                        self.with_odd_inputs[instruction] = None
+                    place += 1  # noqa: SIM113 - `enumerate` is measurably slower here.
             name = statement.name
             if name is not None:
                 # The usual cases of `_define`, inline: this loop is most of the cost of a keystroke.
@@ -267,18 +284,20 @@ class Function:
                 self._next_number = number + 1
         return is_free
 
-    def _link_values(self, instructions: list[Instruction]) -> None:
-        find = self.values.get
-        for instruction in instructions:
-            statement = instruction.statement
-            instruction.inputs = inputs = tuple(map(find, statement.reads))
-            read_types, place = statement.shape.read_types, 0
-            for value in inputs:
+    def _link_forward_uses(self, users: list[Instruction]) -> None:
+        """For those, mostly phis, that use a name which was not yet defined when they were read."""
+        used: set[Local] = set()
+        for user in users:
+            user.inputs = tuple(map(self.values.get, user.statement.reads))
+            for value, type in zip(user.inputs, user.statement.shape.read_types, strict=True):
                 if value is not None:
-                    value.users.append(instruction)
-                if value is None or value.type is not read_types[place]:
-                    self.with_odd_inputs[instruction] = None
-                place += 1  # noqa: SIM113 - `enumerate` is measurably slower here.
+                    value.users.append(user)
+                    used.add(value)
+                if value is None or value.type is not type:
+                    self.with_odd_inputs[user] = None
+        for value in used:
+            value.users.sort(key=_INDEX)
+        self.with_odd_inputs = dict.fromkeys(sorted(self.with_odd_inputs, key=_INDEX))
 
     def _link_blocks(self) -> None:
         for block in self.blocks:

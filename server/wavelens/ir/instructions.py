@@ -338,8 +338,7 @@ class Call(Instruction):
 
     def __init__(self, statement: Statement, line: int, block: "Block", index: int) -> None:
         Instruction.__init__(self, statement, line, block, index)
-        hole = statement.shape.callee_hole
-        self.callee_name = None if hole < 0 else canonical(statement.holes[hole])
+        self.callee_name = statement.callee_name
         """Without the `@`. None for an indirect call or inline assembly."""
 
     @property

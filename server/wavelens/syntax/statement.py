@@ -102,6 +102,7 @@ class Statement:
     __slots__ = (
         "_line_starts",
         "_totals",
+        "callee_name",
         "colours",
         "column",
         "holes",
@@ -136,6 +137,7 @@ class Statement:
             self.name = None
         else:
             self.name = canonical(self.slice(shape.node.name).removeprefix("!"))
+        self.callee_name = None if shape.callee_hole < 0 else canonical(holes[shape.callee_hole])
         self.number = number_in(self.name) if self.name else -1
         if '"' in text:
             self.reads = [canonical(name) for name in self.reads]
