@@ -22,10 +22,10 @@ READ = "through readfirstlane"
         ("unseen/waterfall-with-required-size", RULES[0], "emits a waterfall loop", READ),
         ("unseen/soffset-fix", RULES[0], "scalar offset `%off` is divergent", "to the vector offset (unsafe"),
         ("unseen/fat-pointer-waterfall", RULES[0], "descriptor in `%b` is divergent", None),
-        ("unseen/indirect-call", RULES[0], "callee `%f` is divergent", None),
-        ("wrong-finding/warn-sbuffer-waterfall", RULES[0], "emits a waterfall loop", None),
+        ("unseen/indirect-call", RULES[0], "callee `%f` is divergent", READ),
+        ("wrong-finding/warn-sbuffer-waterfall", RULES[0], "emits a waterfall loop", READ),
         ("unseen/divergent-inreg-argument", RULES[1], "`inreg` argument `%t` is divergent", None),
-        ("unseen/shader-returns-divergent-int", RULES[1], "returns it in scalar registers", None),
+        ("unseen/shader-returns-divergent-int", RULES[1], "returns it in scalar registers", READ),
         ("unseen/asm-scalar-from-uniform-vgpr", RULES[2], "`%d` is uniform but in vector registers", READ),
     ],
 )

@@ -60,15 +60,7 @@ def test_each_kind_of_descriptor(cpu, llvm):
     warned = {result.function for result in found}
     assert len(warned) >= len(CALLS)
     assert warned == with_loops(llvm, text, cpu)
-    # Each lane has a descriptor of its own, so only an offset can be fixed.
-    offsets = {result.function for result in found if "scalar offset" in result.message}
-    assert offsets == {result.function for result in found if result.fix}
-    assert with_loops(llvm, fixed(text, "waterfall-loop", mcpu=cpu), cpu) == warned - offsets
-    # With one slot for each wave the lanes agree, and every loop can go.
-    by_wave = text.replace("  %slot =", "  %wave = lshr i32 %id, 6\n  %slot =").replace(
-        "%p, i32 %id", "%p, i32 %wave"
-    )
-    assert not with_loops(llvm, fixed(by_wave, "waterfall-loop", mcpu=cpu), cpu)
+    assert not with_loops(llvm, fixed(text, "waterfall-loop", mcpu=cpu), cpu)
 
 
 GPUS = ("gfx942", "gfx1030", "gfx1100", "gfx1200")

@@ -103,7 +103,11 @@ class Registers:
         """Where its divergence starts. Chains share their ends, so every step on the way is remembered."""
         causes, sources = self._uniformity.at(caution).causes, self._sources.setdefault(caution, {})
         passed = []
-        while value not in sources and (cause := causes[value.index]) and cause is not value:
+        # An assumed source may have a divergent operand too, but it is the assumption that has to hold.
+        seeds = self._uniformity.seeds.sources if caution is Caution.ASSUMPTIONS else {}
+        while (
+            not (value in sources or value in seeds) and (cause := causes[value.index]) and cause is not value
+        ):
             passed.append(value)
             value = cause
         source = sources.get(value, value)

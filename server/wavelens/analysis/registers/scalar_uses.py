@@ -58,8 +58,9 @@ class ScalarUse(NamedTuple):
         """None for a constant."""
         if self.position is not None:
             return self.user.local_operand(self.position)
-        callee = self.user.callee if isinstance(self.user, Call) else None
-        return callee if isinstance(callee, Local) else None
+        # It goes by name, because a pointer to code may be in any address space.
+        name = self.user.callee.text if isinstance(self.user, Call) else ""
+        return next((each for each in self.user.inputs if each and each.text == name), None)
 
 
 def scalar_uses(instruction: Instruction, facts: Facts) -> Iterator[ScalarUse]:
@@ -87,6 +88,13 @@ def may_need_scalars(call: Call) -> bool:
         return any(parameter.if_divergent for form in forms for parameter in form.parameters)
     name = called_intrinsic(call)
     return name is None or name.startswith("llvm.mem")
+
+
+def deciding_positions(call: Call, intrinsic: str) -> list[int]:
+    """The arguments on which the scalar uses of an intrinsic depend, leaving out those that are constants."""
+    positions = [each.index for each in scalar_operands(intrinsic, call.argument_count)]
+    offset = [1] if positions and intrinsic.endswith("s.buffer.load") else []
+    return [each for each in positions + offset if call.signature.unfixed[each]]
 
 
 def _fat_pointers(access: Instruction, positions: Iterable[int]) -> Iterator[ScalarUse]:

@@ -1,7 +1,9 @@
 """The operands of a function that must be scalar and will not be."""
 
+from collections.abc import Hashable
 from typing import NamedTuple
 
+from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.lanes.lanes import Agreement, Lanes
 from wavelens.analysis.registers.fat_pointers import descriptor_in
@@ -11,6 +13,7 @@ from wavelens.analysis.registers.scalar_uses import (
     MEMORY_OPCODES,
     Otherwise,
     ScalarUse,
+    deciding_positions,
     may_need_scalars,
     scalar_uses,
 )
@@ -33,30 +36,39 @@ class Unmet(NamedTuple):
 
 def unmet_uses(facts: Facts) -> list[Unmet]:
     """In source order. A uniform value is left out where llc simply reads it back."""
-    found = []
+    found: list[Unmet] = []
+    # A kernel makes the same call on the same descriptor hundreds of times, and one look does for them all.
+    positions: dict[Hashable, list[int]] = {}
+    harmless: set[Hashable] = set()
     for instruction in _candidates(facts):
-        for use in scalar_uses(instruction, facts):
-            value = use.value
-            if value is None:
+        key = None
+        if isinstance(instruction, Call) and (intrinsic := intrinsic_of(instruction)):
+            form = (intrinsic, instruction.signature)
+            if form not in positions:
+                positions[form] = deciding_positions(instruction, intrinsic)
+            key = (form, instruction.block, *map(instruction.local_operand, positions[form]))
+            if key in harmless:
                 continue
-            if _forgives_uniform_values(use) and not _is_divergent(value, use.user, facts):
-                continue
-            if use.role == "pointer7":
-                placement, origin = descriptor_in(value, use.user, facts)
-            else:
-                placement, origin = facts.get(Registers).at(value, use.user), value
-            if (
-                placement.is_divergent
-                and placement.bank is Bank.UNKNOWN
-                and certainly_differs(origin, use.user, facts)
-            ):
-                # No inlining or promotion of variables can make such a value uniform.
-                placement = placement._replace(bank=Bank.VECTOR)
-            if placement.bank is Bank.VECTOR and (
-                placement.is_divergent or not _forgives_uniform_values(use)
-            ):
-                found.append(Unmet(use, placement, origin))
+        unmet = list(filter(None, (_unmet(use, facts) for use in scalar_uses(instruction, facts))))
+        found += unmet
+        if key and not unmet:
+            harmless.add(key)
     return found
+
+
+def _unmet(use: ScalarUse, facts: Facts) -> Unmet | None:
+    value, user = use.value, use.user
+    if value is None or (_forgives_uniform_values(use) and not _is_divergent(value, user, facts)):
+        return None
+    origin: Value = value
+    if use.role == "pointer7":
+        placement, origin = descriptor_in(value, user, facts)
+    else:
+        placement = facts.get(Registers).at(value, user)
+    if placement.is_divergent and placement.bank is Bank.UNKNOWN and certainly_differs(origin, user, facts):
+        # No inlining or promotion of variables can make such a value uniform.
+        placement = placement._replace(bank=Bank.VECTOR)
+    return Unmet(use, placement, origin) if placement.bank is Bank.VECTOR else None
 
 
 def certainly_differs(value: Value, user: Instruction, facts: Facts) -> bool:

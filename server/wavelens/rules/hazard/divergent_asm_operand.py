@@ -28,7 +28,7 @@ def divergent_asm_operand(facts: Facts) -> Iterator[Finding]:
     that came from LDS.
 
     `readfirstlane` gives a real scalar. That fix is safe for a uniform value, unsafe for a divergent one,
-    and not offered where the lanes certainly differ.
+    and not offered where the lanes differ by their ids.
 
     GPUs: all.
 

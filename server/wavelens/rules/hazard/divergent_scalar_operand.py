@@ -26,10 +26,10 @@ def divergent_scalar_operand(facts: Facts) -> Iterator[Finding]:
     | An `inreg` argument | Stops at an illegal copy |
     | The value of `s.setreg`, even a uniform one in a vector register | Stops at an illegal instruction |
 
-    Taking one lane's value is reported only if the lanes certainly differ, and then there is no fix. For a
-    different lane index in each lane, use `wave.shuffle` or `ds.bpermute`. To return an integer for each
-    lane from a shader, bitcast it to `float`. Where llc fails and the lanes may agree, the fix is
-    `readfirstlane`.
+    Taking one lane's value is reported only if some input makes the lanes differ. If they are meant to
+    agree, `readfirstlane` says so, and that is the fix. There is none where they differ by their ids,
+    whatever the input. For a different lane index in each lane, use `wave.shuffle` or `ds.bpermute`. To
+    return an integer for each lane from a shader, bitcast it to `float`.
 
     GPUs: all.
 

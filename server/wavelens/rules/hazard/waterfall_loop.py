@@ -36,7 +36,7 @@ def waterfall_loop(facts: Facts) -> Iterator[Finding]:
     |---|---|
     | is uniform | `readfirstlane`, which is safe |
     | is an offset that certainly differs | Add it to the vector offset; unsafe, as that is range-checked |
-    | certainly differs, and is not an offset | None: the loop is needed |
+    | differs by the lanes' ids, and is not an offset | None: the loop is needed |
     | is otherwise divergent, such as `id / 64` | `readfirstlane`; unsafe, since the lanes must agree |
 
     For a scalar offset in a shader, LLVM 22's default instruction selector forgets the loop, and llc stops at

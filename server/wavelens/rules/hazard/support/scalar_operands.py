@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 
 from wavelens.amdgpu.calls import is_call_to
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.lanes.lanes import Lanes
 from wavelens.analysis.live_code import is_live
 from wavelens.analysis.registers.placement import Bank, Registers
 from wavelens.analysis.registers.scalar_uses import ScalarUse
-from wavelens.analysis.registers.unmet import Unmet, certainly_differs, unmet_uses
+from wavelens.analysis.registers.unmet import Unmet, unmet_uses
 from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.ir.instructions import Call, Instruction, Local, Operand
 from wavelens.rewrite.plan import Fix
@@ -65,7 +66,7 @@ def finding_for(unmet: Unmet, message: str, fix: Fix | None, facts: Facts) -> Fi
 
 
 def first_lane_fix(unmet: Unmet, facts: Facts) -> Fix | None:
-    """None where the lanes certainly differ, since reading one of them would make the program wrong."""
+    """None where the lanes differ by their ids, since reading one of them would make the program wrong."""
     use = unmet.use
     assert use.value
     if use.operand is None:
@@ -75,7 +76,7 @@ def first_lane_fix(unmet: Unmet, facts: Facts) -> Fix | None:
         operands = _descriptor_parts(unmet, facts) if use.role == "pointer7" else [use.operand]
         reads = [(each.value, each.user) for each in operands if isinstance(each.value, Local)]
         rewrite = read_first_lane_at(operands, facts)
-    if rewrite is None or any(certainly_differs(*read, facts) for read in reads):
+    if rewrite is None or any(facts.get(Lanes).differs_whatever_the_data(*read) for read in reads):
         return None
     is_exact = all(each.is_uniform_at(*read) for each in facts.get(_on_every_target) for read in reads)
     names = " and ".join(value.text for value, _ in reads)
@@ -89,8 +90,9 @@ def _on_every_target(facts: Facts) -> list[Uniformity]:
 
 def _reading_callee(use: ScalarUse, facts: Facts) -> Rewriter | None:
     assert isinstance(use.user, Call)
+    assert use.value
     rewrite = Rewriter(facts)
-    first = first_lane_of(use.user.callee, use.user, rewrite, facts)
+    first = first_lane_of(use.value, use.user, rewrite, facts)
     if first is None:
         return None
     rewrite.set_callee(use.user, first)
