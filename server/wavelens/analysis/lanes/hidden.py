@@ -104,6 +104,9 @@ def _where_it_hides(facts: Facts, value: Local, user: Instruction) -> Instructio
             pending += (
                 cause for cause in causes(each) if isinstance(cause, Instruction) and cause not in pending
             )
+    # A constant, such as `id < 0`, wants folding rather than reading.
+    if any(evaluator.term(root).number is not None for root in roots):
+        return None
     # Inlining and promoting slots to registers cure an assumed divergence without any help.
     real = uniformity.at(Caution.REAL_SOURCES).causes
     if not roots or not all(real[root.index] and root.opcode != "addrspacecast" for root in roots):

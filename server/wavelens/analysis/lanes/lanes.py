@@ -51,7 +51,9 @@ class Lanes:
     @cached_property
     def first_pass(self) -> FirstPass:
         """For addresses: loops are in their first pass, and an index is taken not to overflow."""
-        return FirstPass(self._facts, self._context(follows_callers=True, assumes_no_overflow=True))
+        # Callers that cannot be seen leave an argument unknown, whatever the others pass.
+        has_known_callers = self._facts.function.prototype.linkage in ("internal", "private")
+        return FirstPass(self._facts, self._context(has_known_callers, assumes_no_overflow=True))
 
     def agreement(self, value: Value, user: Instruction | None = None) -> Agreement:
         """Among the lanes that run `user` together, or by default those that compute the value."""

@@ -90,17 +90,12 @@ def sole_way_in(block: Block, dominators: Dominators) -> Block | None:
     return ways[0] if len(ways) == 1 else None
 
 
-@structural
-def block_order(facts: Facts) -> dict[Block, tuple[int, ...]]:
+def place_in_run(block: Block, facts: Facts) -> list[int]:
     """A key that sorts blocks as a wave runs them: after those that lead there, and each loop whole."""
-    graph, cycles = facts.get(_acyclic_graph), facts.get(Cycles)
-    outer: dict[Cycle | None, tuple[int, ...]] = {None: ()}
-    for cycle in cycles:
-        outer[cycle] = (*outer[cycle.parent], graph.ranks[graph.entering(cycle)])
-
-    def rank(block: Block) -> int:
-        # Lanes that go round again wait at the header until the others have finished the pass.
-        cycle = cycles.innermost(block)
-        return len(graph.ranks) if cycle and cycle.header is block else graph.ranks[block.index]
-
-    return {block: (*outer[cycles.innermost(block)], rank(block)) for block in facts.function.blocks}
+    graph, cycle = facts.get(_acyclic_graph), facts.get(Cycles).innermost(block)
+    # Lanes that go round again wait at the header until the others have finished the pass.
+    ranks = [len(graph.ranks) if cycle and cycle.header is block else graph.ranks[block.index]]
+    while cycle:
+        ranks.append(graph.ranks[graph.entering(cycle)])
+        cycle = cycle.parent
+    return ranks[::-1]

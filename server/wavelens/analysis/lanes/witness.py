@@ -15,13 +15,14 @@ those inputs are rounded to such a multiple.
 """
 
 from collections.abc import Iterator
+from functools import cache, partial
 from typing import NamedTuple
 
 from wavelens.analysis.cfg.cycles import Cycles
 from wavelens.analysis.cfg.dominators import Dominators
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.lanes.evaluator import Evaluator
-from wavelens.analysis.lanes.parting import block_order, is_reducible, sole_way_in
+from wavelens.analysis.lanes.parting import is_reducible, place_in_run, sole_way_in
 from wavelens.analysis.lanes.symbolic import Symbolic
 from wavelens.analysis.lanes.terms import Atom, Term
 from wavelens.analysis.lanes.trials import Trial, atoms_in, may_split, telling_numbers
@@ -51,6 +52,7 @@ class Witnesses:
         self._symbolic = symbolic
         self._dominators = facts.get(Dominators)
         self._steps = 0
+        self._place_of = cache(partial(place_in_run, facts=facts))
 
     def show_difference(self, term: Term, goal: Block) -> bool:
         """`term` is from the symbolic evaluator. Only lanes that run the goal together are compared."""
@@ -142,12 +144,11 @@ class Witnesses:
         passed = [trial.of(test) for test in plan.tests]
         waiting = {plan.start: [lane for lane in trial.lanes if all(each[lane] for each in passed)]}
         came_from: dict[int, Block] = {}
-        order = self._facts.get(block_order) if len(plan.choices) > 1 else {plan.start: 0}
         for step in range(_MOST_STEPS):
             self._steps += step > 0
             if not waiting or (step and self._steps > _MOST_STEPS_IN_ALL):
                 break
-            block = min(waiting, key=order.__getitem__)
+            block = min(waiting, key=self._place_of) if len(waiting) > 1 else next(iter(waiting))
             lanes = waiting.pop(block)
             # All the phis of a block read their inputs before any of them changes.
             arriving = [

@@ -6,6 +6,7 @@ from wavelens.amdgpu.address_spaces import AddressSpace
 from wavelens.amdgpu.calls import is_call_to
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.lanes.algebra import add, apply, multiple, resized
+from wavelens.analysis.lanes.guards import TRUE, Guards
 from wavelens.analysis.lanes.ids import lane_number
 from wavelens.analysis.lanes.lanes import Lanes
 from wavelens.analysis.lanes.terms import Atom, Origin, Term, Unknown, unevaluated, unknown
@@ -73,9 +74,8 @@ class Accesses:
         if not size:
             return None
         evaluator = self._lanes.first_pass
-        guards = evaluator.guards(instruction.block)
         address = evaluator.operand(instruction, operation.base)
-        active, is_assumed = guards.mask, False
+        active, is_assumed = TRUE, False
         tests: tuple[Term, ...] = ()
         if operation.space == "buffer" and operation.offsets:
             address = _buffer_start(address)
@@ -94,6 +94,8 @@ class Accesses:
             address, more_tests, assumes_more = unmasked(address)
             tests, is_assumed = tests + more_tests, is_assumed or assumes_more
         memory = SPACE_NAMES.get(address.space, "flat") if operation.space == "flat" else operation.space
+        guards = evaluator.guards(instruction.block) if address.is_linear else Guards()
+        active = guards.mask if active is TRUE else apply("and", 1, active, guards.mask)
         active = narrowed(active, tests) if tests and operation.space == "buffer" else active
         return Access(
             instruction, operation, memory, size, address, active, tests, is_assumed or bool(guards.tests)

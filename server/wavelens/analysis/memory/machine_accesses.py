@@ -34,6 +34,9 @@ _ORDERS_MEMORY = (
     "ds.gws",
 )
 _MOST_BYTES = 1024
+# These keep the search near linear where thousands of accesses share a few addresses.
+_MOST_CANDIDATES = 8
+_FARTHEST_APART = 512
 
 
 class Piece(NamedTuple):
@@ -155,7 +158,9 @@ def _runs(accesses: list[Access], facts: Facts) -> Iterator[list[int]]:
         for place in group:
             access = accesses[place]
             waiting = open_runs.get(access.address.constant, [])
-            run = next((each for each in waiting if _can_join(accesses, each, place, facts)), [])
+            run = next(
+                (each for each in waiting[:_MOST_CANDIDATES] if _can_join(accesses, each, place, facts)), []
+            )
             if run:
                 waiting.remove(run)
             open_runs.setdefault(access.address.constant + access.size, []).append([*run, place])
@@ -169,7 +174,10 @@ def _can_join(accesses: list[Access], run: list[int], place: int, facts: Facts) 
         return False
     low, high = min(*run, place), max(*run, place)
     orderings = facts.get(_orderings)
-    if orderings[accesses[low].instruction.index] != orderings[accesses[high].instruction.index]:
+    if (
+        high - low > _FARTHEST_APART
+        or orderings[accesses[low].instruction.index] != orderings[accesses[high].instruction.index]
+    ):
         return False
     between = (accesses[each] for each in range(low + 1, high) if each not in run and each != place)
     return not any(_may_clash(each, access) for each in between)
