@@ -1,7 +1,7 @@
 """Runs the enabled rules on one function or segment."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
@@ -10,7 +10,9 @@ from wavelens.amdgpu.intrinsics import base_name
 from wavelens.analysis.facts import Facts
 from wavelens.ir.instructions import Call
 from wavelens.ir.signatures import CallSignature
+from wavelens.ir.traits import traits_of
 from wavelens.rules.rule import CallRule, Finding, FunctionRule, Rule, SegmentFacts, SegmentRule, Severity
+from wavelens.syntax.nodes import Kind
 
 Found = tuple[Rule, Finding]
 
@@ -25,23 +27,32 @@ class Runner:
         self._segment_rules = [rule for rule in rules if isinstance(rule, SegmentRule)]
         self._function_rules = [rule for rule in rules if isinstance(rule, FunctionRule)]
         self._call_rules = [rule for rule in rules if isinstance(rule, CallRule)]
+        self._segment_rules_for = lru_cache(maxsize=256)(self._match_kinds)
+        self._function_rules_for = lru_cache(maxsize=4096)(self._match_traits)
         self._rules_for = lru_cache(maxsize=4096)(self._match_rules)
         self._rules_named = lru_cache(maxsize=4096)(self._match_name)
 
     def check_segment(self, facts: SegmentFacts, is_amdgpu: bool, found: list[Found]) -> None:
-        for rule in self._segment_rules:
-            if is_amdgpu or rule.for_any_target:
-                _guarded(rule, found, rule.run, facts)
+        for rule in self._segment_rules_for(facts.outline.kinds, is_amdgpu):
+            try:
+                for finding in rule.run(facts):
+                    found.append((rule, finding))
+            except Exception:
+                report_failure(rule)
 
     def check_function(self, facts: Facts, found: list[Found]) -> Iterator[None]:
         """Yields wherever it may be paused."""
         is_amdgpu = facts.target.is_amdgpu
         is_long = len(facts.function.instructions) > _CALLS_PER_SLICE
-        for rule in self._function_rules:
-            if is_amdgpu or rule.for_any_target:
-                _guarded(rule, found, rule.run, facts)
-                if is_long:
-                    yield
+        # In a long function, finding its traits would cost more than the rules that they could rule out.
+        for rule in self._function_rules_for(None if is_long else traits_of(facts.function), is_amdgpu):
+            try:
+                for finding in rule.run(facts):
+                    found.append((rule, finding))
+            except Exception:
+                report_failure(rule)
+            if is_long:
+                yield
         if not is_amdgpu:
             return
         others = [facts.for_target(target) for target in facts.target.alternatives]
@@ -54,6 +65,14 @@ class Runner:
                     report_failure(call_rule)
             if count % _CALLS_PER_SLICE == 0:
                 yield
+
+    def _match_kinds(self, kinds: frozenset[Kind], is_amdgpu: bool) -> list[SegmentRule]:
+        rules = (rule for rule in self._segment_rules if is_amdgpu or rule.for_any_target)
+        return [rule for rule in rules if not rule.needs or rule.needs & kinds]
+
+    def _match_traits(self, traits: frozenset[str] | None, is_amdgpu: bool) -> list[FunctionRule]:
+        rules = (rule for rule in self._function_rules if is_amdgpu or rule.for_any_target)
+        return [rule for rule in rules if traits is None or not rule.needs or rule.needs & traits]
 
     def _match_rules(self, callee: str | None, signature: CallSignature) -> list[CallRule]:
         rules = self._rules_named(f"@{callee}" if callee else "asm" if signature.is_inline_asm else "")
@@ -109,16 +128,6 @@ def _fits(intrinsic: str | None, signature: CallSignature) -> bool:
 
 def _listed(outcome: Finding | Iterable[Finding] | None) -> list[Finding]:
     return [] if outcome is None else [outcome] if isinstance(outcome, Finding) else list(outcome)
-
-
-def _guarded(
-    rule: Rule, found: list[Found], run: Callable[..., Iterable[Finding]], *arguments: object
-) -> None:
-    try:
-        for finding in run(*arguments):
-            found.append((rule, finding))
-    except Exception:
-        report_failure(rule)
 
 
 def report_failure(rule: Rule) -> None:

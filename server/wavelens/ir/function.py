@@ -108,7 +108,9 @@ class Function:
                 source.body[start : start + _STATEMENTS_PER_STEP], block, forward_users
             )
         self.locals: list[Local] = [*self.arguments, *self.instructions]
-        self._link_forward_uses(forward_users)
+        self.has_forward_uses = bool(forward_users)
+        if forward_users:
+            self._link_forward_uses(forward_users)
         self._link_blocks()
 
     @property

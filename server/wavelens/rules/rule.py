@@ -9,6 +9,7 @@ from wavelens.analysis.facts import Facts
 from wavelens.ir.instructions import Call, Local, Operand
 from wavelens.ir.scope import Scope
 from wavelens.rewrite.plan import Fix
+from wavelens.syntax.nodes import Kind
 from wavelens.syntax.outline import Outline
 from wavelens.text.span import SegmentSpan, Span
 
@@ -94,15 +95,21 @@ class CallRule(Rule):
 
 
 class FunctionRule(Rule):
-    def __init__(self, body: FunctionBody, severity: Severity, for_any_target: bool) -> None:
+    def __init__(
+        self, body: FunctionBody, severity: Severity, for_any_target: bool, needs: Iterable[str]
+    ) -> None:
         super().__init__(body, severity, is_default=True)
+        self.needs = frozenset(needs)
         self.run = body
         self.for_any_target = for_any_target
 
 
 class SegmentRule(Rule):
-    def __init__(self, body: SegmentBody, severity: Severity, for_any_target: bool) -> None:
+    def __init__(
+        self, body: SegmentBody, severity: Severity, for_any_target: bool, needs: Iterable[Kind]
+    ) -> None:
         super().__init__(body, severity, is_default=True)
+        self.needs = frozenset(needs)
         self.run = body
         self.for_any_target = for_any_target
 
@@ -122,11 +129,17 @@ def call_check(*patterns: str, severity: Severity, default: bool = True) -> Call
 
 
 def function_check(
-    severity: Severity, for_any_target: bool = False
+    severity: Severity, for_any_target: bool = False, needs: Iterable[str] = ()
 ) -> Callable[[FunctionBody], FunctionRule]:
-    return lambda body: FunctionRule(body, severity, for_any_target)
+    """With `needs`, it may be skipped for a function that has none of those `ir.traits`."""
+    return lambda body: FunctionRule(body, severity, for_any_target, needs)
 
 
-def segment_check(severity: Severity, for_any_target: bool = False) -> Callable[[SegmentBody], SegmentRule]:
-    """A check of top-level statements and comments. It must reach the module through `scope` alone."""
-    return lambda body: SegmentRule(body, severity, for_any_target)
+def segment_check(
+    severity: Severity, for_any_target: bool = False, needs: Iterable[Kind] = ()
+) -> Callable[[SegmentBody], SegmentRule]:
+    """A check of top-level statements and comments. It must reach the module through `scope` alone.
+
+    With `needs`, it is skipped for a segment that defines nothing of those kinds.
+    """
+    return lambda body: SegmentRule(body, severity, for_any_target, needs)

@@ -11,6 +11,9 @@ from wavelens.syntax.types import UNKNOWN, Type
 
 
 class Kind(Enum):
+    # An enum's own hash is computed in Python, and these are looked up for every segment.
+    __hash__ = object.__hash__
+
     INSTRUCTION = auto()
     LABEL = auto()
     DEBUG_RECORD = auto()

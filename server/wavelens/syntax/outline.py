@@ -86,6 +86,11 @@ class Outline:
                 placed = next(remaining, None)
 
     @property
+    def kinds(self) -> frozenset[Kind]:
+        """Of its top-level statements."""
+        return frozenset([statement.shape.kind for _, statement in self.top_level])
+
+    @property
     def has_strays(self) -> bool:
         return any(error.is_stray for error in self.errors)
 

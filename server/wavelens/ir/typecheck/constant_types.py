@@ -10,7 +10,7 @@ from wavelens.ir.typecheck.named_types import NamedTypes
 from wavelens.ir.typecheck.operation_types import TypeFault
 from wavelens.syntax import types
 from wavelens.syntax.literals import BYTE_TYPE, INTEGER, byte_count
-from wavelens.syntax.nodes import Form, OperandNode, ValueNode
+from wavelens.syntax.nodes import Form, OperandNode, StatementNode, ValueNode
 from wavelens.syntax.statement import Statement
 from wavelens.syntax.types import ArrayType, FloatType, IntType, PointerType, StructType, Type, VectorType
 
@@ -18,8 +18,11 @@ _QUOTED_LENGTH = 30
 
 
 def all_operands(statement: Statement) -> Iterator[OperandNode]:
-    """Its operands and those nested in them, in source order."""
-    node = statement.node
+    return operands_within(statement.node)
+
+
+def operands_within(node: StatementNode) -> Iterator[OperandNode]:
+    """A statement's operands and those nested in them, in source order."""
     pending = [*reversed(node.value.operands if isinstance(node.value, ValueNode) else node.operands)]
     while pending:
         operand = pending.pop()

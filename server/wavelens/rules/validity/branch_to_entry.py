@@ -1,12 +1,13 @@
 from collections.abc import Iterator
 
 from wavelens.analysis.facts import Facts
+from wavelens.ir import traits
 from wavelens.rules.rule import Finding, Severity, function_check
 from wavelens.rules.validity.support.doubts import Doubts
 from wavelens.rules.validity.support.edges import label_spans
 
 
-@function_check(Severity.ERROR, for_any_target=True)
+@function_check(Severity.ERROR, for_any_target=True, needs=[traits.BRANCHES])
 def branch_to_entry(facts: Facts) -> Iterator[Finding]:
     """A branch goes to the function's entry block.
 

@@ -2,9 +2,10 @@ from collections.abc import Iterator
 
 from wavelens.ir.typecheck import initializer_faults
 from wavelens.rules.rule import Finding, SegmentFacts, Severity, segment_check
+from wavelens.syntax.nodes import Kind
 
 
-@segment_check(Severity.ERROR, for_any_target=True)
+@segment_check(Severity.ERROR, for_any_target=True, needs=[Kind.VARIABLE, Kind.METADATA])
 def initializer_mismatch(facts: SegmentFacts) -> Iterator[Finding]:
     """A global variable's initializer, or a constant in a metadata tuple, does not fit its type.
 

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 from wavelens.analysis.facts import Facts
+from wavelens.ir import traits
 from wavelens.ir.function import Block
 from wavelens.ir.instructions import Argument
 from wavelens.rules.rule import Finding, Note, Severity, function_check
@@ -8,7 +9,7 @@ from wavelens.rules.validity.support.doubts import Doubts
 from wavelens.rules.validity.support.numbering import Named, NumberingFault, is_implicit, name_span
 
 
-@function_check(Severity.ERROR, for_any_target=True)
+@function_check(Severity.ERROR, for_any_target=True, needs=[traits.IRREGULARITY])
 def misnumbered_value(facts: Facts) -> Iterator[Finding]:
     """A numbered value or label is out of order.
 

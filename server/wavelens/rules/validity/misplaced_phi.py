@@ -4,7 +4,7 @@ from wavelens.analysis.facts import Facts
 from wavelens.rules.rule import Finding, Note, Severity, function_check
 
 
-@function_check(Severity.ERROR, for_any_target=True)
+@function_check(Severity.ERROR, for_any_target=True, needs=["phi"])
 def misplaced_phi(facts: Facts) -> Iterator[Finding]:
     """A phi comes after an instruction that is not a phi.
 

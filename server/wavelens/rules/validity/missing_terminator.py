@@ -1,11 +1,12 @@
 from collections.abc import Iterator
 
 from wavelens.analysis.facts import Facts
+from wavelens.ir import traits
 from wavelens.rules.rule import Finding, Severity, function_check
 from wavelens.rules.validity.support.doubts import may_go_on
 
 
-@function_check(Severity.ERROR, for_any_target=True)
+@function_check(Severity.ERROR, for_any_target=True, needs=[traits.BRANCHES, traits.IRREGULARITY])
 def missing_terminator(facts: Facts) -> Iterator[Finding]:
     """A block does not end in a terminator.
 

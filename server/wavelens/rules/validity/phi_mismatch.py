@@ -18,7 +18,7 @@ Fault = tuple[SegmentSpan, str, Block | None]
 _PLAIN_VALUES = (Local, IntConstant, FloatConstant)
 
 
-@function_check(Severity.ERROR, for_any_target=True)
+@function_check(Severity.ERROR, for_any_target=True, needs=["phi"])
 def phi_mismatch(facts: Facts) -> Iterator[Finding]:
     """A phi's entries do not match the predecessors of its block.
 

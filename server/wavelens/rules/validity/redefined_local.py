@@ -1,11 +1,12 @@
 from collections.abc import Iterator
 
 from wavelens.analysis.facts import Facts
+from wavelens.ir import traits
 from wavelens.rules.rule import Finding, Note, Severity, function_check
 from wavelens.rules.validity.support.numbering import name_span
 
 
-@function_check(Severity.ERROR, for_any_target=True)
+@function_check(Severity.ERROR, for_any_target=True, needs=[traits.IRREGULARITY])
 def redefined_local(facts: Facts) -> Iterator[Finding]:
     """A function defines the same name twice.
 

@@ -3,6 +3,7 @@ from difflib import get_close_matches
 from itertools import islice
 
 from wavelens.analysis.facts import Facts
+from wavelens.ir import traits
 from wavelens.ir.function import Function
 from wavelens.ir.sites import Reference
 from wavelens.ir.unresolved import unresolved_locals
@@ -16,7 +17,7 @@ _MAX_CANDIDATES = 300
 _MAX_NAME_LENGTH = 100
 
 
-@function_check(Severity.ERROR, for_any_target=True)
+@function_check(Severity.ERROR, for_any_target=True, needs=[traits.BRANCHES, traits.IRREGULARITY])
 def undefined_local(facts: Facts) -> Iterator[Finding]:
     """A value or a label is used, but the function does not define it.
 

@@ -2,6 +2,7 @@ from collections.abc import Iterable, Iterator
 
 from wavelens.analysis.cfg.dominators import Dominators
 from wavelens.analysis.facts import Facts
+from wavelens.ir import traits
 from wavelens.ir.function import Block
 from wavelens.ir.instructions import Instruction
 from wavelens.rules.rule import Finding, Note, Severity, function_check
@@ -16,7 +17,7 @@ Use = tuple[Instruction, int, Block]
 """The user, the place in its `inputs`, and the block in which the value must be available."""
 
 
-@function_check(Severity.ERROR, for_any_target=True)
+@function_check(Severity.ERROR, for_any_target=True, needs=[traits.BRANCHES, traits.IRREGULARITY])
 def undominated_use(facts: Facts) -> Iterator[Finding]:
     """A value is used where its definition may not have run.
 
