@@ -58,7 +58,7 @@ _SPACES = ["ptr", *(f"ptr addrspace({number})" for number in (1, 2, 3, 4, 5, 7))
 # For the table of forms, the first pattern to match a name gives the types to try for each overload.
 _VARIETIES = {
     r"if|else|if\.break|loop|end\.cf|ballot|dead|image\.(?!atomic).*|.*\.num": [],
-    r"icmp": [["i32", "i64"], ["i1", *_INTEGERS]],
+    r"icmp": [["i32", "i64"], _INTEGERS],
     r"fcmp": [["i32", "i64"], _FLOATS[:4]],
     r"frexp\.exp": [["i16", "i32"], _FLOATS[:4]],
     r".*atomic\.(fadd|fmin|fmax)": [_FLOATS[:6]],
@@ -68,6 +68,8 @@ _VARIETIES = {
     r".*(\.format|tbuffer).*": [
         [*_WORDS, "i16", "half", "bfloat", "i64", "double", "<3 x half>", "<8 x half>"]
     ],
+    # With a divergent offset it is an ordinary buffer load, which takes more types.
+    r"s\.buffer\.load": [["i8", "i16", *_WORDS[:-1], "<8 x i32>", "<16 x i32>"]],
     r".*buffer\.(load|store)": [[*_SCALARS, *_WORDS, *_ODD_VECTORS, *_LONG_VECTORS]],
     r".*\.tr\d*\.b\d+": [_TRANSPOSED],
     r"load\.to\.lds|ds\.(append|consume)|s\.prefetch\.data": [_SPACES],

@@ -106,3 +106,14 @@ def globals_named(function: Function) -> dict[str, list[Instruction]]:
 def instructions_holding(text: str, function: Function) -> list[Instruction]:
     """A quick first sieve for something rare, such as `addrspacecast`. A comment may hold the text too."""
     return [each for each in function.instructions if text in each.statement.text]
+
+
+def definitions_with(text: str, scope: Scope) -> list[Prototype]:
+    """The module's defined functions that have `text` in their header or in one of its attribute groups."""
+    holders = scope.statements_with(text)
+    groups = [f"#{each.name}" for each in holders if each.shape.kind is Kind.ATTRIBUTE_GROUP]
+    headers = holders.union(*map(scope.statements_with, groups))
+    found = (
+        Prototype(each, scope) for each in headers if each.shape.kind is Kind.DEFINE and not each.problem
+    )
+    return sorted(found, key=lambda prototype: prototype.name)

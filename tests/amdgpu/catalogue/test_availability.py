@@ -5,10 +5,11 @@ import random
 import pytest
 
 from scripts.catalogue.operations import operation_probes
-from scripts.catalogue.probes import probes_of
+from scripts.catalogue.probes import form_probes_of, probes_of
 from tests.amdgpu.catalogue.compiling import compile_to_assembly, compiles
 from wavelens.amdgpu.catalogue import lookup
 from wavelens.amdgpu.catalogue.features import has_feature
+from wavelens.amdgpu.catalogue.forms import forms_of
 from wavelens.amdgpu.catalogue.support import COLUMNS, Support, probed_processors, support_in, table
 from wavelens.amdgpu.features import DEFAULTS
 from wavelens.amdgpu.intrinsics import base_names
@@ -18,7 +19,7 @@ from wavelens.amdgpu.processors import PROCESSORS
 RECENT = [each for each in probed_processors() if each.major >= 8]
 
 
-@pytest.mark.parametrize("name", ["availability", "operations", "features", "atomics"])
+@pytest.mark.parametrize("name", ["availability", "forms", "operations", "features", "atomics"])
 def test_the_tables_have_todays_columns(name):
     assert table(name)["(columns)"].split() == [str(each) for each in COLUMNS]
 
@@ -34,6 +35,24 @@ def test_a_seeded_sample_of_names_matches_llc(llvm):
             verdicts.append(any(compiles(probe, processor.name) for probe in probes_of(base)))
             assert verdicts[-1] == (support is not Support.REJECTED), (base, processor.name)
     assert min(verdicts.count(True), verdicts.count(False)) > 25
+
+
+def test_a_seeded_sample_of_forms_matches_llc(llvm):
+    rng, verdicts = random.Random(15), []
+    bases = [base for base in base_names() if forms_of(base) and any(probes_of(base))]
+    for base in rng.sample(bases, 100):
+        processor = rng.choice([each for each in RECENT if lookup(base).is_available_on(each)] or RECENT)
+        wave_size, (form, probe) = rng.choice(processor.wave_sizes), rng.choice([*form_probes_of(base)])
+        name, _, value = form.partition(" ")
+        overloads = lookup(base).signature(llvm_version=22).overloaded_types(probe.result, probe.types)
+        if value.isdigit():
+            support = forms_of(base).of_immediate(name, int(value), processor)
+        else:
+            support = forms_of(base).of_types(overloads, probe.uses_result, processor, wave_size)
+        if support is not Support.UNKNOWN:
+            verdicts.append(compiles(probe, processor.name, f"-mattr=+wavefrontsize{wave_size}"))
+            assert verdicts[-1] == (support is not Support.REJECTED), (base, form, processor.name, wave_size)
+    assert min(verdicts.count(True), verdicts.count(False)) > 20
 
 
 def test_a_seeded_sample_of_operations_matches_llc(llvm):

@@ -12,6 +12,8 @@ from wavelens.amdgpu.processors import PROCESSORS
 
 HSA = 'target triple = "amdgcn-amd-amdhsa"\n'
 OF_TARGET = [
+    "unavailable-overload",
+    "unavailable-immediate",
     "unavailable-image-mode",
     "matrix-format-mismatch",
 ]

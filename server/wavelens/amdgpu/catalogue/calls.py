@@ -5,29 +5,27 @@ from collections.abc import Iterable, Sequence
 from wavelens.amdgpu.catalogue.entries import NEWEST_LLVM, OLDEST_LLVM, PROBED_LLVM, lookup
 from wavelens.amdgpu.catalogue.notation import mangle
 from wavelens.amdgpu.catalogue.signatures import Mismatch, Parameter, Signature
-from wavelens.amdgpu.catalogue.type_text import as_type
 from wavelens.caches import bounded_cache
 from wavelens.syntax.types import Type
 
 
 def matching_signature(
-    base: str, return_type: Type | str, argument_types: Sequence[Type | str], llvm_version: int | None = None
+    base: str, return_type: Type, argument_types: Sequence[Type], llvm_version: int | None = None
 ) -> Signature | None:
     """The form that a call fits, that of `llvm_version` if there is a choice."""
     intrinsic = lookup(base)
     forms = intrinsic.signatures_in(llvm_version) + intrinsic.signatures if intrinsic else ()
-    result, arguments = as_type(return_type), [*map(as_type, argument_types)]
-    return next((form for form in forms if not form.mismatches(result, arguments)), None)
+    return next((form for form in forms if not form.mismatches(return_type, argument_types)), None)
 
 
 def check_call(
-    base: str, return_type: Type | str, argument_types: Sequence[Type | str], llvm_version: int | None = None
+    base: str, return_type: Type, argument_types: Sequence[Type], llvm_version: int | None = None
 ) -> Mismatch | None:
     """What is wrong with a call's types, as words to follow the callee's name.
 
     With no `llvm_version`, the form of any version will do.
     """
-    return _check_call(base, as_type(return_type), tuple(map(as_type, argument_types)), llvm_version)
+    return _check_call(base, return_type, tuple(argument_types), llvm_version)
 
 
 @bounded_cache(4096)
@@ -51,10 +49,10 @@ def _check_call(
 
 
 def mangled_name(
-    base: str, return_type: Type | str, argument_types: Sequence[Type | str], llvm_version: int | None = None
+    base: str, return_type: Type, argument_types: Sequence[Type], llvm_version: int | None = None
 ) -> str | None:
     """The callee for these types, such as `llvm.amdgcn.readlane.f32`. None if no form takes them."""
-    return _mangled_name(base, as_type(return_type), tuple(map(as_type, argument_types)), llvm_version)
+    return _mangled_name(base, return_type, tuple(argument_types), llvm_version)
 
 
 @bounded_cache(2048)

@@ -18,6 +18,7 @@ UNUSED = ";unused"
 OTHER_TYPES = "other types"
 """The form that stands for all unlisted types, in a family whose instructions have fixed shapes."""
 
+_WITH_AN_INDEX = 4
 _IMMEDIATE = re.compile(r"(\w+) (\d+)")
 _SPELLING_ONLY = re.compile(r"\.ptr(?=\.)|\.(?:[123]d|cube)(?:array)?(?:msaa)?$")
 
@@ -46,8 +47,13 @@ class Forms:
     def of_types(
         self, overloads: Sequence[Type], is_used: bool, processor: Processor, wave_size: int | None
     ) -> Support:
-        choices = (types_form(overloads, is_used), types_form(overloads), OTHER_TYPES)
-        return support_in(next(filter(None, map(self._verdicts.get, choices)), None), processor, wave_size)
+        row = self._verdicts.get(types_form(overloads, is_used)) or self._verdicts.get(types_form(overloads))
+        if row is None and len(overloads) == _WITH_AN_INDEX:
+            # The index of a sparse matrix is the one operand that may well have a type that was not tried.
+            matrices = list(overloads[:-1])
+            if any(each[:-1] == matrices for each in self.types_taken(processor, wave_size)):
+                return Support.UNKNOWN
+        return support_in(row or self._verdicts.get(OTHER_TYPES), processor, wave_size)
 
     def of_immediate(self, name: str, value: int, processor: Processor) -> Support:
         return support_in(self._verdicts.get(immediate_form(name, value)), processor)

@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
 from wavelens.amdgpu.address_spaces import AddressSpace, address_space_of
-from wavelens.amdgpu.calls import is_call_to
 from wavelens.amdgpu.catalogue.features import has_feature
 from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import Constant, Undefined, is_all_zero_bits
@@ -14,7 +13,7 @@ from wavelens.rules.shared.accesses import (
     space_accessed,
     type_accessed,
 )
-from wavelens.rules.shared.indexes import calls_by_callee, instructions_with, scalar_types
+from wavelens.rules.shared.indexes import instructions_with, scalar_types
 from wavelens.rules.shared.selection import is_compiled
 
 _CONSTANT = (AddressSpace.CONSTANT, AddressSpace.CONSTANT_32BIT)
@@ -65,14 +64,6 @@ def _in_wrong_space(facts: Facts) -> Iterator[Fault]:
                 fault = _space_fault(access, space, facts)
                 if fault and not any(isinstance(each.value, Undefined) for each in access.operands):
                     yield access, *fault
-    gpu = facts.target.processor
-    if gpu and has_feature(gpu, "gds") is False:
-        named = facts.get(calls_by_callee).values()
-        for call in (
-            call for calls in named if is_call_to(calls[0], "ds.append", "ds.consume") for call in calls
-        ):
-            if call.argument_count and address_space_of(call.operand_types[0]) == AddressSpace.REGION:
-                yield call, f"{gpu} has no global data share", "keep the counter in LDS"
 
 
 def _space_fault(access: Instruction, space: int, facts: Facts) -> tuple[str, str] | None:

@@ -33,7 +33,7 @@ _FOLDED_IF_CONSTANT = (
 
 def consequence(support: Support) -> str:
     if support is Support.MISCOMPILED:
-        return "llc emits an instruction that this GPU cannot run"
+        return "this call cannot run there, even if llc accepts it"
     return "llc cannot compile this call"
 
 
