@@ -1,10 +1,12 @@
 """Takes the pictures in docs/images from real editors that show the files in examples/.
 
-    python -m scripts.screenshots [vscode] [neovim]
+    python -m scripts.screenshots [uniformity] [lanes] [neovim] [--isa LLIR TEXT]
 
 It needs what tests/editors needs: `nvim`, `code-server` and `chromium` on PATH, and a packaged extension.
+The picture of the ISA view is of a file in Triton's cache, with the kernel's source in the folder above.
 """
 
+import argparse
 import fcntl
 import os
 import pty
@@ -15,6 +17,8 @@ import subprocess
 import sys
 import tempfile
 import termios
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -37,7 +41,7 @@ BARE_WINDOW = {
     "workbench.activityBar.location": "hidden",
     "workbench.colorTheme": "Dark Modern",
 }
-WIDTH = 1100
+WIDTH, WIDE = 1100, 1320
 COLUMNS, ROWS = 120, 41
 # Creates the file $READY when the scene is complete. Each step waits for the one before it.
 NEOVIM_SCENE = """
@@ -70,28 +74,51 @@ def photograph(window: Window, name: str) -> None:
     window.page.screenshot(path=IMAGES / name)
 
 
-def shoot_vscode(server: CodeServer, examples: Path) -> None:
-    (server.programs / "python3").symlink_to(sys.executable)
+@contextmanager
+def vscode_window(server: CodeServer, folder: Path, name: str) -> Iterator[Window]:
     with server.running(BARE_WINDOW), chromium_page(program("chromium"), WIDTH, 830) as page:
-        window = Window(page, server, examples, "waterfall.ll")
+        window = Window(page, server, folder, name)
         window.press("Control+B")
-        expect(window.lines).to_contain_text("divergent branch")
-        expect(window.hover("%scaled, ptr")).to_contain_text("divergent")
-        photograph(window, "vscode-hover.png")
+        yield window
 
-        window.press("Escape")
-        page.set_viewport_size({"width": WIDTH + 100, "height": 600})
-        window.command("Wavelens: Show Control-Flow Graph")
-        window.go_to("%hit")
-        expect(window.graph.locator(".block.current")).to_be_visible()
-        photograph(window, "vscode-graph.png")
 
-        window.command("View: Close All Editor Groups")
-        page.set_viewport_size({"width": WIDTH, "height": 530})
-        window.open("row_share.ll")
-        expect(window.squiggles("info").first).to_be_attached()
-        expect(window.quick_fixes("%shared").first).to_contain_text("DPP")
-        photograph(window, "vscode-fix.png")
+def shoot_uniformity(window: Window) -> None:
+    page = window.page
+    expect(window.lines).to_contain_text("divergent branch")
+    expect(window.hover("%scaled, ptr")).to_contain_text("divergent")
+    photograph(window, "vscode-hover.png")
+
+    window.press("Escape")
+    page.set_viewport_size({"width": WIDTH + 100, "height": 600})
+    window.command("Wavelens: Show Control-Flow Graph")
+    window.go_to("%hit")
+    expect(window.graph.locator(".block.current")).to_be_visible()
+    photograph(window, "vscode-graph.png")
+
+    window.command("View: Close All Editor Groups")
+    page.set_viewport_size({"width": WIDTH, "height": 530})
+    window.open("row_share.ll")
+    expect(window.squiggles("info").first).to_be_attached()
+    expect(window.quick_fixes("%shared").first).to_contain_text("DPP")
+    photograph(window, "vscode-fix.png")
+
+
+def shoot_lane_map(window: Window) -> None:
+    window.page.set_viewport_size({"width": WIDE, "height": 680})
+    window.command("Wavelens: Show Lane Map")
+    window.go_to("%turned = load")
+    expect(window.webview.locator("#map .clash").first).to_be_visible()
+    expect(window.squiggles("info").first).to_be_attached()
+    photograph(window, "vscode-lane-map.png")
+
+
+def shoot_isa(window: Window, text: str) -> None:
+    window.page.set_viewport_size({"width": WIDE, "height": 680})
+    window.command("Wavelens: Show ISA")
+    expect(window.isa).to_contain_text("VGPRs")
+    expect(window.hover(text)).to_contain_text("Source")
+    window.wait_for(lambda: window.marked(window.isa))
+    photograph(window, "vscode-isa.png")
 
 
 def record_neovim(file: Path, hover_at: str, home: Path) -> bytes:
@@ -145,14 +172,27 @@ def shoot_terminal(server: CodeServer, output: bytes, image: Path) -> None:
 
 
 def main() -> None:
-    editors = sys.argv[1:] or ["vscode", "neovim"]
-    IMAGES.mkdir(exist_ok=True)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("pictures", nargs="*", default=["uniformity", "lanes", "neovim"])
+    parser.add_argument(
+        "--isa", nargs=2, metavar=("LLIR", "TEXT"), help="a file, and where to put the cursor"
+    )
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         examples = shutil.copytree(ROOT / "examples", Path(folder) / "examples")
         server = CodeServer(program("code-server"), Path(folder) / "home")
-        if "vscode" in editors:
-            shoot_vscode(server, examples)
-        if "neovim" in editors:
+        (server.programs / "python3").symlink_to(sys.executable)
+        if "uniformity" in options.pictures:
+            with vscode_window(server, examples, "waterfall.ll") as window:
+                shoot_uniformity(window)
+        if "lanes" in options.pictures:
+            with vscode_window(server, examples, "transpose.ll") as window:
+                shoot_lane_map(window)
+        if options.isa:
+            ir = Path(options.isa[0]).resolve()
+            with vscode_window(server, ir.parents[1], f"{ir.parent.name}/{ir.name}") as window:
+                shoot_isa(window, options.isa[1])
+        if "neovim" in options.pictures:
             output = record_neovim(examples / "waterfall.ll", "%scaled, ptr", server.home)
             shoot_terminal(server, output, IMAGES / "neovim.png")
 

@@ -85,13 +85,13 @@ class CodeServer:
         (folder / "settings.json").write_text(json.dumps(settings))
 
     @contextmanager
-    def running(self, settings):
+    def running(self, settings, machine_settings=None, is_trusting=True):
         self.user_settings = QUIET_SETTINGS | settings
         self.write_settings("User", self.user_settings)
-        self.write_settings("Machine", {})
+        self.write_settings("Machine", machine_settings or {})
         subprocess.run([*self._command, "--install-extension", VSIX], env=self._environment, check=True)
         options = ["--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-proxy"]
-        options += ["--disable-workspace-trust", "--disable-getting-started-override"]
+        options += ["--disable-getting-started-override", *["--disable-workspace-trust"] * is_trusting]
         log = self.home / "code-server.log"
         with log.open("w") as output:
             self.process = subprocess.Popen(

@@ -4,6 +4,7 @@ import { compile, goToSource, showComparisons, showIsa } from "./isa/commands";
 import { irOf, ISA_SCHEME, IsaView } from "./isa/view";
 import { reasonOf } from "./messages";
 import { GraphPanel } from "./panels/graph";
+import { LaneMapPanel } from "./panels/lanes";
 import { isServed, Server } from "./server";
 import { pickTarget, showTargetInStatusBar } from "./target";
 
@@ -12,12 +13,14 @@ let running: Server | undefined;
 export function activate(context: vscode.ExtensionContext): void {
   const server = (running = new Server(context));
   const graph = new GraphPanel(server, context.extensionUri);
+  const lanes = new LaneMapPanel(server, context.extensionUri);
   const isa = new IsaView(server);
   const commands = {
     fixAll: inEditor((editor) => fixAll(server, editor)),
     renumber: inEditor((editor) => renumber(server, editor)),
     pickTarget: inEditor((editor) => pickTarget(server, editor)),
     showGraph: inEditor((editor) => graph.show(editor)),
+    showLaneMap: inEditor((editor) => lanes.show(editor)),
     compile: inEditor((editor) => compile(server, editor)),
     showIsa: inEditor((editor) => showIsa(server, isa, editor)),
     goToSource: () => {
@@ -35,6 +38,7 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     showTargetInStatusBar(server),
     graph.register(),
+    lanes.register(),
     isa.register(),
     showComparisons(server),
   );

@@ -83,12 +83,32 @@ export interface Comparison {
   diff: string;
 }
 
+export interface LaneCell {
+  lane: number;
+  /** Lanes of one group are served together, so only they can clash. */
+  group: number;
+  /** In bytes, from the first active lane's address. */
+  offset: number;
+  columns: number[];
+  clashes: boolean;
+}
+
+export interface LaneMap {
+  title: string;
+  summary: string;
+  assumptions: string[];
+  columnKind: "bank" | "cache line";
+  columnCount: number;
+  cells: LaneCell[];
+}
+
 /** The replies to the requests that take a document and a position. */
 export interface Replies {
   "wavelens/target": Target | null;
   "wavelens/settings": { hints: { enabled: boolean } } | null;
   "wavelens/source": Source | null;
   "wavelens/isa": Isa | null;
+  "wavelens/laneMap": LaneMap | null;
   "wavelens/graph": Graph | null;
 }
 
@@ -96,6 +116,8 @@ export type ToGraph =
   | { kind: "graph"; graph: Graph }
   | { kind: "cursor"; block: number | undefined }
   | { kind: "notice"; text: string };
+
+export type ToLaneMap = { kind: "map"; map: LaneMap } | { kind: "notice"; text: string };
 
 export interface FromGraph {
   /** The one that was clicked. */

@@ -4,6 +4,7 @@ import { curveBasis, line } from "d3-shape";
 import type { Block, Edge, Graph, Loop } from "../src/protocol";
 import type { Box, Layout, Route } from "./layout";
 import { BLOCK_PADDING, blockDetail, blockName, edgeLabel, mergedEdges } from "./shape";
+import { classes, element } from "./elements";
 
 const curve = line<Point>(
   ({ x }) => x,
@@ -65,21 +66,6 @@ function drawBlock(block: Block, { x, y, width, height }: Box, index: number): S
     element("text", { class: "name", x: BLOCK_PADDING, y: 20 }, blockName(block)),
     element("text", { class: "detail", x: BLOCK_PADDING, y: 35 }, blockDetail(block)),
   );
-}
-
-function element(
-  tag: string,
-  attributes: Record<string, string | number>,
-  ...children: (SVGElement | string)[]
-): SVGElement {
-  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
-  made.append(...children);
-  return made;
-}
-
-function classes(base: string, optional: Record<string, boolean>): string {
-  return [base, ...Object.keys(optional).filter((name) => optional[name])].join(" ");
 }
 
 function paired<First, Second>(firsts: First[], seconds: Second[]): [First, Second][] {

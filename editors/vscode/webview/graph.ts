@@ -1,6 +1,7 @@
 /** The page of the control-flow graph. */
 import type { FromGraph, Graph, ToGraph } from "../src/protocol";
 import { draw } from "./draw";
+import { part } from "./elements";
 import type { Layout } from "./layout";
 import { Layouter } from "./layouter";
 import { counted, MAX_BLOCKS, shapeOf } from "./shape";
@@ -18,10 +19,6 @@ const layouter = new Layouter();
 let wanted: Graph | undefined;
 let shown: { name: string; layout: Layout } | undefined;
 let cursor: number | undefined;
-
-function part(id: string): HTMLElement {
-  return document.getElementById(id) as HTMLElement;
-}
 
 async function showGraph(graph: Graph): Promise<void> {
   wanted = graph;

@@ -1,25 +1,13 @@
-import os
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.editors.code_server import EXTENSION, VSIX, CodeServer, chromium_page, is_package_current
+from tests.editors.code_server import CodeServer, chromium_page
 from tests.editors.conftest import copy_of_files
 from tests.editors.vscode_window import Window
 from tests.support import needs
-
-
-@pytest.fixture(scope="package")
-def vsix():
-    if not is_package_current():
-        if not (EXTENSION / "node_modules").exists():
-            needs.missing("the extension: run `npm ci` in editors/vscode")
-        environment = {**os.environ, "PYTHON": sys.executable}
-        subprocess.run([needs.program("npm"), "run", "package"], cwd=EXTENSION, env=environment, check=True)
-    return VSIX
 
 
 @pytest.fixture(scope="package")

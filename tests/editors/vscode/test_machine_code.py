@@ -44,7 +44,9 @@ def test_each_side_of_the_isa_view_marks_the_other_also_after_a_reload(window):
     window.editor.locator(".codelens-decoration a", has_text="VGPRs").click()
     expect(window.isa).to_contain_text("v_add_f32")
     window.go_to("fadd")
-    window.wait_for(lambda: re.fullmatch(r"v_add_f32.*", window.marked(window.isa)))
+    window.wait_for(
+        lambda: re.fullmatch(r"s_waitcnt \S+ v_add_f32_e32 v1, v1, v1", window.marked(window.isa))
+    )
     window.isa.get_by_text("global_load_dword").click()
     window.wait_for(lambda: "%value = load" in window.marked(window.editor))
 
@@ -90,9 +92,11 @@ def test_a_workspace_cannot_choose_llc_and_cancelling_ends_it(window, use_llc):
     window.open_copy("flow.ll", "cancelled.ll")
     expect(window.status).to_contain_text("gfx90a")
     use_llc(str(mine.path), timeoutSeconds=1000)
-    window.type(" ")
+    window.type("?")
+    expect(window.squiggles("error").first).to_be_attached()
     window.saved_text()
-    expect(window.hover("%next, %limit")).to_contain_text("divergent")
+    window.press("Backspace")
+    expect(window.squiggles("error")).to_have_count(0)
     assert not mine.was_started
 
     window.command("Wavelens: Compile")

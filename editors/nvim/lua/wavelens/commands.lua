@@ -50,6 +50,10 @@ function subcommands.hints(bufnr)
   vim.lsp.inlay_hint.enable(not (are_sent and vim.lsp.inlay_hint.is_enabled({ bufnr = bufnr })), { bufnr = bufnr })
 end
 
+function subcommands.lanes()
+  require('wavelens.lanes').toggle()
+end
+
 function subcommands.source(bufnr)
   require('wavelens.source').go(bufnr)
 end

@@ -67,7 +67,10 @@ function M.request_async(bufnr, method, params, on_result)
   end
   local _, id = client:request(method, params, function(problem, result)
     if problem then
-      M.report(problem.message)
+      -- An edit that overtakes a view's request is followed by a new one. Only a command's end is news.
+      if problem.code ~= vim.lsp.protocol.ErrorCodes.ContentModified or method == 'workspace/executeCommand' then
+        M.report(problem.message)
+      end
     elseif vim.api.nvim_buf_is_valid(bufnr) then
       on_result(result ~= vim.NIL and result or nil)
     end

@@ -3,6 +3,7 @@
 from wavelens.amdgpu.processors import PROCESSORS
 from wavelens.analysis.facts import Facts
 from wavelens.ide.graph import graph_of
+from wavelens.ide.lanes.lane_map import LaneMap, lane_map_at
 from wavelens.ide.lines import nearest_function
 from wavelens.lsp.inbox import Json
 from wavelens.lsp.open_file import OpenFile
@@ -10,6 +11,7 @@ from wavelens.lsp.server import Server
 
 TARGET_REQUEST = "wavelens/target"
 GRAPH_REQUEST = "wavelens/graph"
+LANE_MAP_REQUEST = "wavelens/laneMap"
 SETTINGS_REQUEST = "wavelens/settings"
 
 
@@ -37,6 +39,24 @@ def register(server: Server) -> None:
     def graph(file: OpenFile, line: int, column: int) -> Json | None:
         facts = nearest_function(file.analyzer, line, column)
         return _graph(file, facts) if facts else None
+
+    @server.on_position(LANE_MAP_REQUEST)
+    async def lane_map(file: OpenFile, line: int, column: int) -> Json | None:
+        await file.after_diagnostics()
+        found = lane_map_at(file.analyzer, line)
+        return _lane_map(found) if found else None
+
+
+def _lane_map(found: LaneMap) -> Json:
+    return {
+        "title": found.title,
+        "summary": found.summary,
+        "assumptions": found.assumptions,
+        "columnKind": found.column_kind,
+        "columnCount": found.column_count,
+        "cells": [cell._asdict() for cell in found.cells],
+        "text": found.text,
+    }
 
 
 def _graph(file: OpenFile, facts: Facts) -> Json:

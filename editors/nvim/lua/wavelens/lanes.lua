@@ -1,0 +1,45 @@
+-- The lane map as text, in a window that follows the cursor.
+local server = require('wavelens.server')
+local side_window = require('wavelens.side_window')
+
+local M = {}
+
+local NO_ACCESS = 'Put the cursor on a load, a store or an atomic to see where its lanes go.'
+
+local view, pending
+
+local function refresh()
+  local bufnr = vim.api.nvim_get_current_buf()
+  local client = server.client(bufnr)
+  if not client then
+    return
+  elseif pending and client.requests[pending] then
+    client:cancel_request(pending)
+  end
+  pending = server.request_async(bufnr, 'wavelens/laneMap', server.at_cursor(bufnr), function(map)
+    if view then
+      side_window.fill(view, vim.split(map and map.text or NO_ACCESS, '\n', { trimempty = true }))
+    end
+  end)
+end
+
+--- Opens the window, or closes it if it is open.
+function M.toggle()
+  if view then
+    return vim.api.nvim_buf_delete(view, {})
+  end
+  view = side_window.open('lane map', 'wavelens-lanes')
+  local group = vim.api.nvim_create_augroup('wavelens.lanes', {})
+  vim.api.nvim_create_autocmd({ 'CursorMoved', 'DiagnosticChanged' }, { group = group, callback = refresh })
+  vim.api.nvim_create_autocmd('BufWipeout', {
+    group = group,
+    buffer = view,
+    callback = function()
+      view = nil
+      vim.api.nvim_del_augroup_by_id(group)
+    end,
+  })
+  refresh()
+end
+
+return M

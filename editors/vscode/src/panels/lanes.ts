@@ -1,0 +1,44 @@
+/** The panel that shows which banks or cache lines each lane touches, for the access under the cursor. */
+import type * as vscode from "vscode";
+import type { ToLaneMap } from "../protocol";
+import type { Server } from "../server";
+import { NO_ANSWER, Panel } from "./panel";
+
+const NO_ACCESS = "Put the cursor on a load, a store or an atomic to see where its lanes go.";
+
+const BODY = `
+  <p id="notice" role="status" hidden></p>
+  <article id="access" hidden>
+    <h1 id="title"></h1>
+    <p id="summary"></p>
+    <ul id="legend" aria-label="Legend">
+      <li><svg viewBox="0 0 12 12"><g class="cell"><rect x="1" y="1" width="10" height="10"/></g></svg>touched</li>
+      <li>
+        <svg viewBox="0 0 12 12">
+          <g class="cell clash"><rect x="1" y="1" width="10" height="10"/><path d="M3 3l6 6m0-6l-6 6"/></g>
+        </svg><span id="clash"></span>
+      </li>
+    </ul>
+    <svg id="map" role="img"></svg>
+    <ul id="assumptions" aria-label="Assumptions"></ul>
+  </article>`;
+
+export class LaneMapPanel extends Panel<ToLaneMap, never> {
+  private line?: number;
+
+  constructor(server: Server, extension: vscode.Uri) {
+    super(server, extension, { name: "lanes", title: "Lane Map", body: BODY });
+  }
+
+  protected onCursor(isInOtherDocument: boolean): void {
+    const line = this.editor?.selection.active.line;
+    if (isInOtherDocument || line !== this.line) this.refresher.schedule();
+    this.line = line;
+  }
+
+  protected async refresh(token: vscode.CancellationToken): Promise<void> {
+    const map = await this.server.ask("wavelens/laneMap", this.editor, token);
+    if (token.isCancellationRequested) return;
+    this.post(map ? { kind: "map", map } : { kind: "notice", text: map === null ? NO_ACCESS : NO_ANSWER });
+  }
+}
