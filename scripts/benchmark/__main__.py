@@ -147,13 +147,12 @@ def main() -> None:
         if missing := [each for each in FILES_NEEDED.get(name, ()) if getattr(options, each) is None]:
             print(f"left out `{name}`, which needs --{missing[0].replace('_', '-')}", file=sys.stderr)
             options.only.remove(name)
-    print("| Measure | Result | Goal | Met |\n|---|---|---|---|")
+    print("| Measure | Result | Goal |\n|---|---|---|")
     for name in options.only:
         for what, figure, goal, is_met in parts[name](options):
-            print(
-                f"| {what} | {figure} | {goal} | {'' if goal == 'none' else 'yes' if is_met else 'no'} |",
-                flush=True,
-            )
+            print(f"| {what} | {figure} | {goal} |", flush=True)
+            if not is_met:
+                print(f"missed: {what}", file=sys.stderr)
 
 
 if __name__ == "__main__":

@@ -29,7 +29,9 @@ def window(shared_window, tmp_path):
     shared_window.page.screenshot(path=tmp_path / "last.png")
     shared_window.press("Escape")
     shared_window.command("Notifications: Clear All Notifications")
-    if shared_window.page.locator(".tab.dirty").count():
-        shared_window.command("File: Save All Files")
+    unsaved = shared_window.page.locator(".tab.dirty")
+    if unsaved.count():
+        shared_window.press("Control+S")
+        expect(unsaved).to_have_count(0)
     shared_window.command("View: Close All Editor Groups")
     expect(shared_window.page.locator(".tab")).to_have_count(0)

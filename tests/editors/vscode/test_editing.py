@@ -14,26 +14,24 @@ def test_a_kernel_typed_from_an_empty_file_comes_out_as_typed(window):
     expect(window.status).to_be_visible()
     wanted = (window.folder / "typed.ll").read_text().rstrip()
     # The editor adds the closing brace itself.
-    *lines, last, _ = map(str.strip, wanted.splitlines())
-    for line in lines:
-        window.type(f"{line}\n")
-    window.type(last)
-    assert [line.strip() for line in window.saved_text().splitlines()] == [*lines, last, "}"]
-    expect(window.lines).to_contain_text(re.compile(r"%tid\s*divergent"))
-    expect(window.squiggles("error")).to_have_count(0)
-
+    header, label, *body, _ = map(str.strip, wanted.splitlines())
+    window.type(f"{header}\n{label.removesuffix(':')}")
     # The editor indents only once it has caught up with colouring, as it has at a person's speed.
-    window.type("\nlast")
     expect(window.squiggles("error").first).to_be_attached()
     window.type(":")
-    expect(window.cursor).to_contain_text("Col 6")
+    expect(window.cursor).to_contain_text("Ln 2, Col 7")
     window.press("Enter")
-    expect(window.cursor).to_contain_text("Col 3")
+    expect(window.cursor).to_contain_text("Ln 3, Col 3")
+    window.type("\n".join(body))
+    assert [line.strip() for line in window.saved_text().splitlines()] == [header, label, *body, "}"]
+    expect(window.lines).to_contain_text(re.compile(r"%tid\s*divergent"))
+    expect(window.squiggles("error")).to_have_count(0)
 
 
 def test_completion_keeps_up_with_typing_and_enter_starts_a_line(window):
     values = "".join(f"  %{number} = add i32 1, 1\n" for number in range(5000, 6000))
-    text = f"define i32 @long(i32 %5) {{\nloop:\n{values}  br label %loop.body\nloop.body:\n  ; here\n}}\n"
+    blocks = f"  br label %loop\nloop:\n{values}  br label %loop.body\nloop.body:\n  ; here\n"
+    text = f"define i32 @long(i32 %5) {{\nentry:\n{blocks}}}\n"
     (window.folder / "long.ll").write_text(text)
     window.open("long.ll")
     expect(window.status).to_be_visible()

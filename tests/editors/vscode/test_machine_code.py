@@ -97,6 +97,7 @@ def test_a_workspace_cannot_choose_llc_and_cancelling_ends_it(window, use_llc):
     window.saved_text()
     window.press("Backspace")
     expect(window.squiggles("error")).to_have_count(0)
+    window.saved_text()
     assert not mine.was_started
 
     window.command("Wavelens: Compile")
