@@ -32,7 +32,8 @@ _TRIALS = 40
 # Past these limits, no witness is found.
 _MOST_GUARDS = 32
 _MOST_BLOCKS = 400
-_MOST_STEPS = 300
+_MOST_STEPS_IN_TRIAL = 100
+_MOST_STEPS_IN_SEARCH = 400
 _MOST_STEPS_IN_ALL = 30_000
 
 
@@ -51,7 +52,7 @@ class Witnesses:
         self._exact = exact
         self._symbolic = symbolic
         self._dominators = facts.get(Dominators)
-        self._steps = 0
+        self._steps = self._last_step = 0
         self._place_of = cache(partial(place_in_run, facts=facts))
 
     def show_difference(self, term: Term, goal: Block) -> bool:
@@ -59,6 +60,7 @@ class Witnesses:
         plan = self._plan(term, goal)
         if plan is None:
             return False
+        self._last_step = min(self._steps + _MOST_STEPS_IN_SEARCH, _MOST_STEPS_IN_ALL)
         layout, mask = self._exact.context.layout, self._exact.guards(goal).mask
         waves = [
             wave
@@ -144,9 +146,9 @@ class Witnesses:
         passed = [trial.of(test) for test in plan.tests]
         waiting = {plan.start: [lane for lane in trial.lanes if all(each[lane] for each in passed)]}
         came_from: dict[int, Block] = {}
-        for step in range(_MOST_STEPS):
+        for step in range(_MOST_STEPS_IN_TRIAL):
             self._steps += step > 0
-            if not waiting or (step and self._steps > _MOST_STEPS_IN_ALL):
+            if not waiting or (step and self._steps > self._last_step):
                 break
             block = min(waiting, key=self._place_of) if len(waiting) > 1 else next(iter(waiting))
             lanes = waiting.pop(block)
