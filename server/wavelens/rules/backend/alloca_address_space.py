@@ -14,7 +14,7 @@ from wavelens.syntax import types
 _FIRST_LLVM_TO_CHECK = 21
 
 
-@function_check(Severity.ERROR)
+@function_check(Severity.ERROR, needs=["alloca"])
 def alloca_address_space(facts: Facts) -> Iterator[Finding]:
     """An `alloca` is not in the private address space.
 

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from wavelens.amdgpu.conventions import CHAINS, ENTRY_POINTS, KERNELS, convention_name
 from wavelens.analysis.facts import Facts
+from wavelens.ir import traits
 from wavelens.ir.locating import convention_of
 from wavelens.rules.rule import Finding, Severity, function_check
 from wavelens.rules.shared.indexes import function_calls
@@ -14,7 +15,7 @@ _INSTEAD = {
 }
 
 
-@function_check(Severity.ERROR)
+@function_check(Severity.ERROR, needs=[traits.FUNCTION_CALL])
 def call_to_entry_point(facts: Facts) -> Iterator[Finding]:
     """A call has the convention of a kernel or a shader.
 

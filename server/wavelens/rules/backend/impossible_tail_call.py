@@ -2,13 +2,14 @@ from collections.abc import Iterator
 
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.uniformity.verdicts import Uniformity
+from wavelens.ir import traits
 from wavelens.ir.instructions import Call
 from wavelens.rules.rule import Finding, Severity, function_check
 from wavelens.rules.shared.indexes import instructions_with
 from wavelens.rules.shared.selection import is_compiled
 
 
-@function_check(Severity.WARNING)
+@function_check(Severity.WARNING, needs=[traits.MUSTTAIL])
 def impossible_tail_call(facts: Facts) -> Iterator[Finding]:
     """A `musttail` call cannot be made a jump.
 

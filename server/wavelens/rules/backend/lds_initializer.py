@@ -6,9 +6,10 @@ from wavelens.ir.locating import variables_in
 from wavelens.ir.values import Value
 from wavelens.rules.backend.support.modules import is_amdgpu_module
 from wavelens.rules.rule import Finding, SegmentFacts, Severity, segment_check
+from wavelens.syntax.nodes import Kind
 
 
-@segment_check(Severity.WARNING)
+@segment_check(Severity.WARNING, needs=[Kind.VARIABLE])
 def lds_initializer(facts: SegmentFacts) -> Iterator[Finding]:
     """An LDS variable has an initial value.
 

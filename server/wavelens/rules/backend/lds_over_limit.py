@@ -5,6 +5,7 @@ from wavelens.amdgpu.conventions import ENTRY_POINTS, KERNELS, convention_name
 from wavelens.amdgpu.limits import lds_limit
 from wavelens.analysis.call_graph import reachable_from, summary_of
 from wavelens.analysis.facts import Facts, ModuleView
+from wavelens.ir import traits
 from wavelens.ir.instructions import Instruction
 from wavelens.ir.locating import header_place
 from wavelens.rules.backend.support.modules import globals_used
@@ -16,7 +17,7 @@ Sizes = dict[str, int]
 _MOST_NOTES = 4
 
 
-@function_check(Severity.WARNING)
+@function_check(Severity.WARNING, needs=[traits.CONVENTION])
 def lds_over_limit(facts: Facts) -> Iterator[Finding]:
     """A kernel uses more LDS than a work-group can have.
 

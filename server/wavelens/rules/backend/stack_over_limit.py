@@ -9,7 +9,7 @@ from wavelens.rules.shared.indexes import instructions_with
 from wavelens.rules.shared.selection import is_compiled
 
 
-@function_check(Severity.WARNING)
+@function_check(Severity.WARNING, needs=["alloca"])
 def stack_over_limit(facts: Facts) -> Iterator[Finding]:
     """A kernel's stack frame is larger than the scratch memory that a lane can have.
 

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 
 from wavelens.amdgpu.conventions import SHADERS, convention_name
 from wavelens.analysis.facts import Facts
+from wavelens.ir import traits
 from wavelens.ir.data_layout import DataLayout
 from wavelens.ir.locating import header_place
 from wavelens.rules.rule import Finding, Severity, function_check
@@ -13,7 +14,7 @@ _LIMITS = {"scalar": 44, "vector": 136}
 _DEEPEST = 16
 
 
-@function_check(Severity.WARNING)
+@function_check(Severity.WARNING, needs=[traits.CONVENTION])
 def too_many_shader_registers(facts: Facts) -> Iterator[Finding]:
     """A shader takes or returns more values than its convention has registers for.
 

@@ -3,6 +3,7 @@ from difflib import get_close_matches
 
 from wavelens.amdgpu.address_spaces import AddressSpace
 from wavelens.analysis.facts import Facts
+from wavelens.ir import traits
 from wavelens.ir.instructions import Instruction
 from wavelens.ir.locating import sync_scope_span
 from wavelens.rewrite.rewriter import Rewriter
@@ -29,7 +30,7 @@ _SYNONYMS = {
 }
 
 
-@function_check(Severity.WARNING)
+@function_check(Severity.WARNING, needs=[traits.SYNC_SCOPE])
 def unknown_sync_scope(facts: Facts) -> Iterator[Finding]:
     """An atomic or a fence names a sync scope that AMDGPU does not have.
 

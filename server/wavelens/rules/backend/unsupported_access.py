@@ -7,6 +7,7 @@ from wavelens.ir.constants import Constant, Undefined, is_all_zero_bits
 from wavelens.ir.instructions import Instruction
 from wavelens.rules.rule import Finding, Severity, function_check
 from wavelens.rules.shared.accesses import (
+    ACCESSES,
     accesses_by_space,
     atomics_of,
     pointer_index,
@@ -28,7 +29,7 @@ _WIDEST_ATOMIC = 8
 Fault = tuple[Instruction, str, str]
 
 
-@function_check(Severity.WARNING)
+@function_check(Severity.WARNING, needs=[*ACCESSES, "getelementptr"])
 def unsupported_access(facts: Facts) -> Iterator[Finding]:
     """AMDGPU has no instruction for this memory access.
 

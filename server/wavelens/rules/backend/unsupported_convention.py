@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from wavelens.amdgpu.conventions import CALLABLE, GRAPHICS, KERNELS, convention_name, system_of
 from wavelens.analysis.facts import Facts
+from wavelens.ir import traits
 from wavelens.ir.locating import convention_of, header_place
 from wavelens.rewrite.plan import Fix
 from wavelens.rewrite.rewriter import Rewriter
@@ -13,7 +14,7 @@ from wavelens.syntax import types
 _KNOWN = CALLABLE | KERNELS | GRAPHICS
 
 
-@function_check(Severity.WARNING)
+@function_check(Severity.WARNING, needs=[traits.CONVENTION, traits.FUNCTION_CALL])
 def unsupported_convention(facts: Facts) -> Iterator[Finding]:
     """The target has no such calling convention.
 

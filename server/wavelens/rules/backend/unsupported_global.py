@@ -7,13 +7,14 @@ from wavelens.ir.locating import metadata_holding, variables_in
 from wavelens.ir.symbols import GlobalVariable
 from wavelens.rules.backend.support.modules import is_amdgpu_module
 from wavelens.rules.rule import Finding, SegmentFacts, Severity, segment_check
+from wavelens.syntax.nodes import Kind
 
 _CAST_OF_SEGMENT_ADDRESS = re.compile(r"addrspacecast\s*\(\s*ptr addrspace\(([235])\) (?:@|getelementptr)")
 _VERSION_FLAG = "amdhsa_code_object_version"
 _VERSIONS = (400, 500, 600)
 
 
-@segment_check(Severity.WARNING)
+@segment_check(Severity.WARNING, needs=[Kind.VARIABLE, Kind.METADATA])
 def unsupported_global(facts: SegmentFacts) -> Iterator[Finding]:
     """A global variable or a module flag cannot be put in a code object.
 

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from wavelens.amdgpu.address_spaces import AddressSpace
 from wavelens.amdgpu.conventions import KERNELS
 from wavelens.analysis.facts import Facts
+from wavelens.ir import traits
 from wavelens.ir.symbols import GlobalVariable
 from wavelens.rules.backend.support.modules import globals_used
 from wavelens.rules.rule import Finding, Severity, function_check
@@ -17,7 +18,7 @@ _NO_VARIABLES = (
 _TAKING_AN_ADDRESS = ("store", "ret", "atomicrmw", "cmpxchg")
 
 
-@function_check(Severity.WARNING)
+@function_check(Severity.WARNING, needs=[traits.GLOBAL])
 def unusable_variable(facts: Facts) -> Iterator[Finding]:
     """The code uses a global variable whose address llc cannot form.
 

@@ -32,7 +32,7 @@ _WIDER = {"i8": ["i32"], "i16": ["i32"], "half": ["<2 x half>", "float"], "bfloa
 _WHOLE_SYSTEM = ("", "one-as")
 
 
-@function_check(Severity.INFO)
+@function_check(Severity.INFO, needs=["atomicrmw"])
 def atomic_cas_loop(facts: Facts) -> Iterator[Finding]:
     """An `atomicrmw` becomes a compare-and-swap loop, in which lanes that share an address retry in turn.
 

@@ -4,6 +4,7 @@ from wavelens.amdgpu.address_spaces import AddressSpace, address_space_of
 from wavelens.amdgpu.calls import is_call_to
 from wavelens.amdgpu.conventions import KERNELS, convention_name
 from wavelens.analysis.facts import Facts
+from wavelens.ir import traits
 from wavelens.ir.instructions import Argument, Instruction
 from wavelens.rules.cost.support.reporting import runs_optimised
 from wavelens.rules.rule import Finding, Note, Severity, function_check
@@ -13,7 +14,7 @@ from wavelens.rules.shared.pointers import origin_of, uses_of_derived
 from wavelens.syntax import types
 
 
-@function_check(Severity.INFO)
+@function_check(Severity.INFO, needs=[traits.CONVENTION])
 def flat_pointer(facts: Facts) -> Iterator[Finding]:
     """A kernel loads a flat pointer from memory, so its accesses through that pointer are flat ones.
 

@@ -16,7 +16,7 @@ _LARGEST_LDS = 320 << 10
 _OWN_LIMIT = "amdgpu-promote-alloca-to-vector-max-regs"
 
 
-@function_check(Severity.INFO)
+@function_check(Severity.INFO, needs=["alloca"])
 def scratch_array(facts: Facts) -> Iterator[Finding]:
     """A private array stays in scratch memory, so each access to it goes out to the memory system.
 

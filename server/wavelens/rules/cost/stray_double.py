@@ -13,7 +13,7 @@ from wavelens.syntax import types
 _LONGEST_EXPRESSION = 64
 
 
-@function_check(Severity.INFO)
+@function_check(Severity.INFO, needs=["fptrunc"])
 def stray_double(facts: Facts) -> Iterator[Finding]:
     """An expression takes floats and gives a float, but is worked out in `double` with a `double` constant.
 

@@ -12,7 +12,7 @@ from wavelens.rules.shared.indexes import instructions_with
 from wavelens.syntax import types
 
 
-@function_check(Severity.INFO)
+@function_check(Severity.INFO, needs=DIVISIONS)
 def wide_division(facts: Facts) -> Iterator[Finding]:
     """A 64-bit division or remainder by a variable becomes more than a hundred instructions.
 

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.registers.scalar_uses import Otherwise
 from wavelens.analysis.registers.unmet import certainly_differs
+from wavelens.ir import traits
 from wavelens.rules.hazard.support.scalar_operands import (
     finding_for,
     first_lane_fix,
@@ -18,7 +19,7 @@ _OUTCOMES = {
 }
 
 
-@function_check(Severity.WARNING)
+@function_check(Severity.WARNING, needs=[traits.INLINE_ASM])
 def divergent_asm_operand(facts: Facts) -> Iterator[Finding]:
     """Inline assembly asks for a scalar register, and the value is in a vector one.
 

@@ -7,12 +7,13 @@ from wavelens.analysis.lanes.lanes import Lanes
 from wavelens.analysis.lanes.trail import trail_to_source
 from wavelens.analysis.live_code import is_reached
 from wavelens.analysis.uniformity.verdicts import Uniformity
+from wavelens.ir import traits
 from wavelens.ir.instructions import Call, Instruction
 from wavelens.rules.hazard.support.why import chain_notes
 from wavelens.rules.rule import Finding, Note, Severity, function_check
 
 
-@function_check(Severity.WARNING)
+@function_check(Severity.WARNING, needs=[traits.BRANCHES])
 def divergent_barrier(facts: Facts) -> Iterator[Finding]:
     """Only some lanes of a wave reach a barrier, or some reach it more often than others.
 

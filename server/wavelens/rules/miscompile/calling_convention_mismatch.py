@@ -2,13 +2,14 @@ from collections.abc import Iterator
 
 from wavelens.amdgpu.conventions import CALLABLE, ENTRY_POINTS, convention_name
 from wavelens.analysis.facts import Facts
+from wavelens.ir import traits
 from wavelens.ir.locating import convention_of
 from wavelens.rules.rule import Finding, Severity, function_check
 from wavelens.rules.shared.indexes import function_calls
 from wavelens.rules.shared.selection import is_compiled
 
 
-@function_check(Severity.WARNING)
+@function_check(Severity.WARNING, needs=[traits.FUNCTION_CALL])
 def calling_convention_mismatch(facts: Facts) -> Iterator[Finding]:
     """A call states another calling convention than its callee has.
 

@@ -2,12 +2,13 @@ from collections.abc import Iterator
 
 from wavelens.amdgpu.conventions import ENTRY_POINTS, convention_name
 from wavelens.analysis.facts import Facts
+from wavelens.ir import traits
 from wavelens.ir.locating import header_place
 from wavelens.rules.rule import Finding, Severity, function_check
 from wavelens.rules.shared.selection import feature_that_removes
 
 
-@function_check(Severity.WARNING)
+@function_check(Severity.WARNING, needs=[traits.CONVENTION])
 def function_removed(facts: Facts) -> Iterator[Finding]:
     """A function asks for a feature that the GPU lacks, so llc deletes it.
 

@@ -24,7 +24,7 @@ _NAMES: dict[int, str] = {
 _MOST_DEPTH = 8
 
 
-@function_check(Severity.WARNING)
+@function_check(Severity.WARNING, needs=["addrspacecast"])
 def illegal_address_space_cast(facts: Facts) -> Iterator[Finding]:
     """An `addrspacecast` goes between two memories that share no addresses.
 

@@ -16,7 +16,7 @@ _WRITES = ("store", "atomicrmw", "cmpxchg")
 _TESTS = ("extractvalue", "icmp", "and", "xor", "trunc", "zext", "freeze")
 
 
-@function_check(Severity.WARNING)
+@function_check(Severity.WARNING, needs=["atomicrmw", "cmpxchg"])
 def spin_lock_in_wave(facts: Facts) -> Iterator[Finding]:
     """Lanes of one wave spin on the same lock, and it is released only after the loop.
 
