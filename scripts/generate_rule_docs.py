@@ -15,7 +15,7 @@ INTRODUCTION = """\
 
 # Rules
 
-An **error** is invalid IR, a **warning** is a hazard, and an **info** is a possible rewrite.
+An **error** is invalid IR, a **warning** is a hazard, and an **info** is a possible rewrite or a cost.
 `wavelens rule NAME` prints one of these pages. [Fixes](fixes.md) says what a fix promises and how the rules
 compare with LLVM's, and [Configuration](configuration.md) how to turn rules on and off.
 """
@@ -33,7 +33,7 @@ def render() -> str:
         about = importlib.import_module(f"wavelens.rules.{family}").__doc__
         table = "".join(["| Rule | Severity | Fix | Finds |\n|---|---|---|---|\n", *rows])
         parts.append(f"**{family.capitalize()}.** {about}\n\n{table}")
-    return "\n".join(parts + [page_as_markdown(rule, "##") for rule in rules])
+    return "\n".join(parts + [page_as_markdown(rule, is_among_docs=True) for rule in rules])
 
 
 def main() -> int:

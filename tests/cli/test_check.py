@@ -237,7 +237,7 @@ def test_fixing_a_copy_of_the_corpus_leaves_valid_files_valid(wavelens, corpus, 
     texts = {path: corpus.read("copy" / path.relative_to(corpus.root)) for path in corpus.accepted()}
     changed = {path: text for path, text in texts.items() if text != corpus.read(path)}
     assert len(changed) > 50
-    assert {
-        path.name: complaint for path, text in changed.items() if (complaint := llvm.complaint(text))
-    } == {}
+    # Unlike opt, llvm-as verifies a module whose triple it does not know.
+    verified = {path: llvm.run("llvm-as", "-disable-output", text=text) for path, text in changed.items()}
+    assert {path.name: each.stderr for path, each in verified.items() if each.returncode} == {}
     assert [each for each in json.loads(ran.out) if each["fix"]] == []

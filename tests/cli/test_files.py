@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -154,7 +155,11 @@ class TestWorkers:
             Path(f"{name}.ll").write_text(self.KERNEL.format(name))
         command = [*WAVELENS, "check", "--compile", "--llc", llc]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        with subprocess.Popen(command, start_new_session=True, **pipes) as process:
+        # A shell that runs the tests in the background has Ctrl-C ignored, and children inherit that.
+        heed_interrupts = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        with subprocess.Popen(
+            command, start_new_session=True, preexec_fn=heed_interrupts, **pipes
+        ) as process:
             until(lambda: Path("stuck").exists() and len(runs_of(llc)) == 6)
             yield process
             process.kill()

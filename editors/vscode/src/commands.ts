@@ -21,11 +21,14 @@ export async function toggleHints(server: Server): Promise<void> {
   const { activeTextEditor, visibleTextEditors } = vscode.window;
   const editor = [activeTextEditor, ...visibleTextEditors].find((each) => each && isServed(each.document));
   // Only the server knows whether a wavelens.toml has switched them off.
-  const areOn =
-    (await server.ask("wavelens/settings", editor))?.hints.enabled ?? settings.get("hints.enabled");
+  const areOn = async () =>
+    (await server.ask("wavelens/settings", editor))?.hints.enabled ?? configuration().get("hints.enabled");
+  const wanted = !(await areOn());
   const isSetByWorkspace = settings.inspect("hints.enabled")?.workspaceValue !== undefined;
   const level = vscode.ConfigurationTarget[isSetByWorkspace ? "Workspace" : "Global"];
-  await settings.update("hints.enabled", !areOn, level);
+  // A setting that is left behind would outrank every wavelens.toml, so toggling back removes it.
+  await settings.update("hints.enabled", undefined, level);
+  if ((await areOn()) !== wanted) await settings.update("hints.enabled", wanted, level);
 }
 
 export function atCursor({ document, selection: { active } }: vscode.TextEditor): object {

@@ -30,6 +30,12 @@ export function configuration(): vscode.WorkspaceConfiguration {
   return vscode.workspace.getConfiguration("wavelens");
 }
 
+function hasTypedPastWord(document: vscode.TextDocument, from: vscode.Position): boolean {
+  const editor = vscode.window.activeTextEditor;
+  if (editor?.document !== document || !editor.selection.active.isAfter(from)) return false;
+  return /[\s,(]/.test(document.getText(new vscode.Range(from, editor.selection.active)));
+}
+
 export class Server {
   readonly log = vscode.window.createOutputChannel("Wavelens", { log: true });
   private readonly changed = new vscode.EventEmitter<void>();
@@ -183,6 +189,11 @@ export class Server {
           this.thinned(await next(document, token)),
         provideDocumentRangeSemanticTokens: async (document, range, token, next) =>
           this.thinned(await next(document, range, token)),
+        provideCompletionItem: async (document, position, context, token, next) => {
+          const items = await next(document, position, context, token);
+          // VS Code would use a late answer for the next word too. If it gets none, it asks again.
+          return hasTypedPastWord(document, position) ? undefined : items;
+        },
         executeCommand: async (command, args, next) => {
           if (command === "wavelens.compareFix") await this.compare(args[0]);
           else return (await next(command, args)) as unknown;

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from wavelens.rules.rule import Rule
 
 _HEADING = re.compile(r"^(GPUs|Not when|Before|After|Example):", re.MULTILINE)
+_LINK_TO_DOCS = re.compile(r"\[([^]]+)\]\((\w[\w-]*\.md)\)")
 
 
 class Page(NamedTuple):
@@ -24,8 +25,10 @@ class Page(NamedTuple):
     """Empty if the rule has no fix."""
 
 
-def page_of(rule: Rule) -> Page:
-    introduction, *rest = _HEADING.split(inspect.cleandoc(rule.docstring))
+def page_of(rule: Rule, is_among_docs: bool = False) -> Page:
+    """Anywhere else, a link to another page would lead nowhere, so it becomes that page's name."""
+    text = rule.docstring if is_among_docs else _LINK_TO_DOCS.sub(r"\1 (`docs/\2`)", rule.docstring)
+    introduction, *rest = _HEADING.split(inspect.cleandoc(text))
     sections = dict(zip(rest[::2], rest[1::2], strict=True))
     summary, _, explanation = introduction.partition("\n\n")
     return Page(
@@ -38,10 +41,10 @@ def page_of(rule: Rule) -> Page:
     )
 
 
-def page_as_markdown(rule: Rule, heading: str = "#") -> str:
-    page = page_of(rule)
+def page_as_markdown(rule: Rule, is_among_docs: bool = False) -> str:
+    page = page_of(rule, is_among_docs)
     parts = [
-        f"{heading} {rule.name}",
+        f"{'##' if is_among_docs else '#'} {rule.name}",
         page.summary,
         f"Severity: {rule.severity}." + ("" if rule.is_default else " Off by default."),
         page.explanation,

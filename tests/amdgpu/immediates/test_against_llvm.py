@@ -76,6 +76,10 @@ def test_swizzles(llvm, cpu):
 def test_wait_counts(llvm, cpu):
     if cpu.is_gfx1250_family:
         pytest.skip("the assembler has no s_waitcnt for this processor")
+    if cpu.major >= 12:
+        # The assembler still prints the counts, but the hardware ignores them.
+        assert {label("s.waitcnt", 0, value, cpu) for value in (0, 49279, 0xFFFF)} == {"everything"}
+        return
     ((_, no_wait),) = assembled(llvm, cpu, "s_waitcnt {}", [0xFFFF])
     for value, line in assembled(llvm, cpu, "s_waitcnt {}", [0, 49279, 0xFFFF, *SIXTEEN_BITS]):
         assert label("s.waitcnt", 0, value, cpu) == ("no wait" if line == no_wait else line.partition(" ")[2])

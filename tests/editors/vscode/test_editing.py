@@ -39,8 +39,11 @@ def test_completion_keeps_up_with_typing_and_enter_starts_a_line(window):
     window.press("End", "Enter")
     typed = ["%sum = add i32 1, %5", "br label %loop", "ret void"]
     for line in typed:
-        window.type(line)
-        expect(window.suggestions.first).to_have_text(line.split()[-1])
+        start, _, last_word = line.rpartition(" ")
+        window.type(f"{start} ")
+        window.press("Escape")
+        window.type(last_word)
+        expect(window.suggestions.first).to_have_text(last_word)
         window.press("Enter")
     window.type("call i32 @llvm.amdgcn.workitem.id.")
     expect(window.suggestions.first).to_contain_text("@llvm.amdgcn.workitem.id.x")
@@ -48,6 +51,23 @@ def test_completion_keeps_up_with_typing_and_enter_starts_a_line(window):
     lines = [line.strip() for line in window.saved_text().splitlines()]
     assert lines[-5:-2] == typed
     assert lines[-2].startswith("call i32 @llvm.amdgcn.workitem.id.x")
+
+
+def test_a_late_answer_does_not_stand_in_for_the_next_word(window):
+    (window.folder / "late.ll").write_text("define void @late() {\n  ; here\n}\n")
+    window.open("late.ll")
+    expect(window.status).to_be_visible()
+    window.go_to("; here")
+    window.press("End", "Enter")
+    (server,) = window.servers()
+    server.suspend()
+    try:
+        window.page.keyboard.type("ret vo", delay=200)
+        # Nothing shows when the extension has heard of the last key.
+        window.page.wait_for_timeout(2000)
+    finally:
+        server.resume()
+    expect(window.suggestions.first).to_have_text("void")
 
 
 def test_fix_on_save_leaves_new_code_and_the_cursor_alone_and_is_undone_in_one_step(window):
@@ -93,18 +113,22 @@ def test_renumbering_and_renaming_keep_the_predecessor_comments_true(window):
 def test_the_first_toggle_shows_hints_that_a_toml_switched_off(window):
     (window.folder / "quiet").mkdir()
     (window.folder / "quiet" / "wavelens.toml").write_text("hints.enabled = false\n")
-    window.server.write_settings("User", window.server.user_settings)
     window.open_copy("flow.ll", "quiet/flow.ll")
     expect(window.editor.locator(".codelens-decoration")).to_contain_text("values divergent")
     expect(window.lines).not_to_contain_text("divergent branch")
     window.command("Wavelens: Toggle Inlay Hints")
     expect(window.lines).to_contain_text("divergent branch")
+    window.command("Wavelens: Toggle Inlay Hints")
+    expect(window.lines).not_to_contain_text("divergent branch")
+    window.open("transpose.ll")
+    expect(window.lines).to_contain_text("divergent")
 
 
 def test_a_functions_own_gpu_outranks_the_pick_and_its_wave_size(window):
     window.open("attributes.ll")
     expect(window.status).to_contain_text("gfx1100, wave32")
     window.status.click()
+    expect(window.picks.first).to_be_visible()
     window.type("gfx942")
     window.pick("gfx942, wave64")
     expect(window.notifications).to_have_text([re.compile("is for gfx1100, wave32")])

@@ -45,7 +45,8 @@ def test_it_follows_the_cursor_and_edits_and_comes_back_after_a_reload(window):
     expect(clashes).to_have_count(0)
 
     window.go_to("32 x float], ptr addrspace(3) @tile, i32 %x")
-    window.press("Delete", "3", "ArrowDown")
+    window.press("Delete", "3")
+    window.go_to("%column = load")
     expect(panel.locator("#map")).to_contain_text("bank")
     window.wait_for(lambda: sorted(columns(cells)) == list(range(32)))
     expect(clashes).to_have_count(0)

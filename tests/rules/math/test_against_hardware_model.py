@@ -160,13 +160,19 @@ def test_a_fix_is_unsafe_just_where_a_signalling_nan_tells(type, body, ieee, exc
     assert found.fix.is_safe == (not wrong) == bool(excluded or not ieee)
 
 
-@pytest.mark.parametrize(("version", "expected"), [(19, []), (20, ["Replace with llvm.minimumnum"])])
+@pytest.mark.parametrize(
+    ("version", "expected"),
+    [
+        (19, "Replace with llvm.minnum (unsafe: a signalling NaN gives another result)"),
+        (20, "Replace with llvm.minimumnum"),
+    ],
+)
 def test_minimumnum_needs_llvm_20(version, expected):
     call = ("float", "fmed3.f32", ["float %x", "float %y", literal(QUIET)])
     text = module_of([call], "float %x, float %y", '"amdgpu-ieee"="false"')
-    assert [
-        each.fix.title for each in findings(text, FMED3_RULES, mcpu="gfx900", llvm_version=version)
-    ] == expected
+    assert [each.fix.title for each in findings(text, FMED3_RULES, mcpu="gfx900", llvm_version=version)] == [
+        expected
+    ]
 
 
 @pytest.mark.parametrize("flags", ["", "nsz"])

@@ -2,6 +2,7 @@
 import * as vscode from "vscode";
 import type { Source } from "../protocol";
 import type { Server } from "../server";
+import { GeneratedFiles } from "./generatedFiles";
 import { Listing } from "./listing";
 
 export const ISA_SCHEME = "wavelens-isa";
@@ -25,9 +26,8 @@ function editorsOf(uri: vscode.Uri): vscode.TextEditor[] {
   );
 }
 
-export class IsaView implements vscode.TextDocumentContentProvider {
-  private readonly changed = new vscode.EventEmitter<vscode.Uri>();
-  readonly onDidChange = this.changed.event;
+export class IsaView {
+  private readonly files = new GeneratedFiles(ISA_SCHEME, (uri) => this.textOf(uri));
   /** By the URI of the IR. */
   private readonly listings = new Map<string, Listing>();
   private readonly linked = vscode.window.createTextEditorDecorationType({
@@ -45,13 +45,12 @@ export class IsaView implements vscode.TextDocumentContentProvider {
   register(): vscode.Disposable {
     const refreshAll = () => {
       for (const { uri } of vscode.workspace.textDocuments)
-        if (uri.scheme === ISA_SCHEME) this.changed.fire(uri);
+        if (uri.scheme === ISA_SCHEME) this.files.outdate(uri);
     };
     return vscode.Disposable.from(
-      this.changed,
+      this.files.register(),
       this.linked,
-      vscode.workspace.registerTextDocumentContentProvider(ISA_SCHEME, this),
-      this.server.onDidChangeIsa((ir) => this.changed.fire(viewOf(ir))),
+      this.server.onDidChangeIsa((ir) => this.files.outdate(viewOf(ir))),
       this.server.onDidStart(refreshAll),
       vscode.window.onDidChangeTextEditorSelection(() => this.link()),
       vscode.window.onDidChangeActiveTextEditor(() => this.link()),
@@ -65,11 +64,11 @@ export class IsaView implements vscode.TextDocumentContentProvider {
     );
   }
 
-  async provideTextDocumentContent(uri: vscode.Uri, token: vscode.CancellationToken): Promise<string> {
+  private async textOf(uri: vscode.Uri): Promise<string> {
     // After a reload, the view may be restored before the IR is.
     const document = await vscode.workspace.openTextDocument(irOf(uri));
     const selection = new vscode.Selection(0, 0, 0, 0);
-    const isa = await this.server.ask("wavelens/isa", { document, selection }, token);
+    const isa = await this.server.ask("wavelens/isa", { document, selection });
     const listing = isa ? new Listing(isa) : undefined;
     if (listing) this.listings.set(document.uri.toString(), listing);
     else this.listings.delete(document.uri.toString());

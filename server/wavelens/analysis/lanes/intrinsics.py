@@ -140,7 +140,8 @@ def _bpermute(place: Place, address: Term, data: Term) -> Term | None:
 
 
 def _read_lane(place: Place, data: Term, index: Term | None = None) -> Term | None:
-    if index is None and data.is_same:
+    # Reading an inactive lane is undefined, so the index makes no difference.
+    if data.is_same:
         return data
     index = index or term_of(32)
     if index.atoms or not index.is_same or not place.has_all_lanes():

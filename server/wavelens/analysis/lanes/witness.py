@@ -14,6 +14,7 @@ always a multiple of the wave size, and then the lanes agree. So a difference on
 those inputs are rounded to such a multiple.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache, partial
 from typing import NamedTuple
@@ -33,6 +34,7 @@ _TRIALS = 40
 _MOST_GUARDS = 32
 _MOST_BLOCKS = 400
 _MOST_STEPS_IN_TRIAL = 100
+_MOST_PASSES_WHILE_OTHERS_WAIT = 8
 _MOST_STEPS_IN_SEARCH = 400
 _MOST_STEPS_IN_ALL = 30_000
 
@@ -44,6 +46,8 @@ class _Plan(NamedTuple):
     choices: dict[Block, Term | None]
     """For each block on the way, what its branch tests. With None, the lanes just head for the goal."""
     phis: dict[Block, dict[Atom, dict[Block, Term]]]
+    mixes_lanes: bool = False
+    """Whether a lane reads another's value."""
 
 
 class Witnesses:
@@ -102,7 +106,8 @@ class Witnesses:
             if len(way) > _MOST_BLOCKS or (phis and not self._facts.get(is_reducible)):
                 return None
             choices = {block: self._choice(block, way, needed) for block in way}
-            plan = _Plan(start, list(self._guards(start, needed)), choices, phis)
+            mixes_lanes = any(each.operation in ("move", "shuffle") for each in needed)
+            plan = _Plan(start, list(self._guards(start, needed)), choices, phis, mixes_lanes)
 
     def _above(self, goal: Block, merges: list[Block]) -> Block:
         start = goal
@@ -146,12 +151,17 @@ class Witnesses:
         passed = [trial.of(test) for test in plan.tests]
         waiting = {plan.start: [lane for lane in trial.lanes if all(each[lane] for each in passed)]}
         came_from: dict[int, Block] = {}
+        passes = Counter[Block]()
         for step in range(_MOST_STEPS_IN_TRIAL):
             self._steps += step > 0
             if not waiting or (step and self._steps > self._last_step):
                 break
             block = min(waiting, key=self._place_of) if len(waiting) > 1 else next(iter(waiting))
             lanes = waiting.pop(block)
+            passes[block] += bool(waiting)
+            # One lane with a huge trip count would use up the trial. Those that have left can do without it.
+            if passes[block] > _MOST_PASSES_WHILE_OTHERS_WAIT and waiting and not plan.mixes_lanes:
+                continue
             # All the phis of a block read their inputs before any of them changes.
             arriving = [
                 (symbol, [lane for lane in lanes if came_from.get(lane) is source], trial.of(value))

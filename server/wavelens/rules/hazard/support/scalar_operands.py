@@ -76,11 +76,19 @@ def first_lane_fix(unmet: Unmet, facts: Facts) -> Fix | None:
         operands = _descriptor_parts(unmet, facts) if use.role == "pointer7" else [use.operand]
         reads = [(each.value, each.user) for each in operands if isinstance(each.value, Local)]
         rewrite = read_first_lane_at(operands, facts)
-    if rewrite is None or any(facts.get(Lanes).differs_whatever_the_data(*read) for read in reads):
+    if rewrite is None or any(_differs_by_id(*read, facts) for read in reads):
         return None
     is_exact = all(each.is_uniform_at(*read) for each in facts.get(_on_every_target) for read in reads)
     names = " and ".join(value.text for value, _ in reads)
     return rewrite.fix(f"Pass {names} through readfirstlane", None if is_exact else _IF_LANES_AGREE)
+
+
+def _differs_by_id(value: Local, user: Instruction, facts: Facts) -> bool:
+    """A descriptor holds each thing that it is made from, so it differs if one of those does."""
+    parts = [value]
+    if isinstance(value, Call) and is_call_to(value, "make.buffer.rsrc"):
+        parts = list(filter(None, value.inputs))
+    return any(facts.get(Lanes).differs_whatever_the_data(each, user) for each in parts)
 
 
 def _on_every_target(facts: Facts) -> list[Uniformity]:
