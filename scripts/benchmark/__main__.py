@@ -84,14 +84,19 @@ def odd(options: argparse.Namespace) -> Iterator[Row]:
 
 
 def cold(options: argparse.Namespace) -> Iterator[Row]:
-    def check(path: Path) -> Cost:
-        return median_cost([WAVELENS, "check", "--mcpu", options.mcpu, path], options.runs)
+    def check(path: Path, *launcher: str) -> Cost:
+        return median_cost([*launcher, WAVELENS, "check", "--mcpu", options.mcpu, path], options.runs)
 
     printed, native = opt_cost(options, PRINT, options.kernel), opt_cost(options, NATIVE, options.library)
     yield relative("Cold `check`, kernel", check(options.kernel).seconds, printed.seconds, "PRINT", 0.25)
     library = check(options.library)
     yield relative("Cold `check`, library", library.seconds, native.seconds, "NATIVE", 6)
-    yield relative("Its peak memory", library.mebibytes, native.mebibytes, "NATIVE", 2.5, "MiB")
+    yield relative(
+        "Its peak memory, for each worker", library.mebibytes, native.mebibytes, "NATIVE", 2.5, "MiB"
+    )
+    alone = check(options.library, "taskset", "--cpu-list", "0")
+    yield relative("The same on one core", alone.seconds, native.seconds, "NATIVE", 6)
+    yield relative("Its peak memory", alone.mebibytes, native.mebibytes, "NATIVE", 2.5, "MiB")
 
 
 def busy(options: argparse.Namespace) -> Iterator[Row]:

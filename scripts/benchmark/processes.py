@@ -26,6 +26,6 @@ def median_cost(
         status, *cost = map(float, report.split())
         costs.append(Cost(*cost))
         # For wavelens, 1 only means that there are findings.
-        if status not in (0, int(command[0] == WAVELENS)):
+        if status not in (0, int(WAVELENS in command)):
             sys.exit(f"this command failed: {' '.join(map(str, command))}")
     return Cost(*map(statistics.median, zip(*costs, strict=True)))

@@ -17,6 +17,7 @@ from wavelens.cli.options import Configuration
 from wavelens.cli.progress_bar import ProgressBar
 from wavelens.cli.report import Report
 from wavelens.cli.saving import save
+from wavelens.cli.shares import shares_of
 from wavelens.cli.terminal import Style
 from wavelens.cli.text_format import report_as_text, summary_as_text
 from wavelens.engine.garbage import collector
@@ -28,9 +29,11 @@ _MACHINE_FORMATS = {"json": as_json, "sarif": as_sarif, "github": as_github}
 
 def run(options: Namespace) -> int:
     problems: list[str] = []
-    jobs = list(_jobs(options, problems))
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    files = list(_jobs(options, problems))
+    jobs = [part for job in files for part in _parts(job, cores // len(files))]
     outcomes = [Outcome()] * len(jobs)
-    with closing(ProgressBar(len(jobs))) as bar, closing(_outcomes(jobs, bar)) as finished:
+    with closing(ProgressBar(len(jobs))) as bar, closing(_outcomes(jobs, cores, bar)) as finished:
         for done, (index, outcome) in enumerate(finished, 1):
             _save(jobs[index].path, outcome)
             outcomes[index] = outcome
@@ -67,8 +70,14 @@ def _identity(path: str, is_fixing: bool) -> object:
     return os.path.realpath(path)
 
 
-def _outcomes(jobs: list[Job], bar: ProgressBar) -> Generator[tuple[int, Outcome], None, None]:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def _parts(job: Job, cores: int) -> list[Job]:
+    """Fixes and machine code are of a whole file, so only a plain check can be shared out."""
+    if job.fix or job.diff or job.llc or job.path.endswith(".llir") or _is_stream(job.path):
+        return [job]
+    return [job._replace(share=share) for share in shares_of(job.path, cores)]
+
+
+def _outcomes(jobs: list[Job], cores: int, bar: ProgressBar) -> Generator[tuple[int, Outcome], None, None]:
     if min(cores, len(jobs)) > 1 and not any(_is_stream(job.path) for job in jobs):
         # Imported late: checking one file would spend a good part of its time on it.
         from wavelens.cli.workers import outcomes_in_parallel

@@ -11,6 +11,7 @@ from wavelens.cli.errors import UsageError
 from wavelens.cli.files import STDIN, Source, read_source
 from wavelens.cli.report import Report, reports_of
 from wavelens.cli.saving import fingerprint
+from wavelens.cli.shares import WHOLE, Share
 from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.fixing import fix_all
 from wavelens.engine.settings import Settings
@@ -30,6 +31,7 @@ class Job(NamedTuple):
     diff: bool
     llc: LlcOptions | None = None
     """None unless the file is to be compiled."""
+    share: Share = WHOLE
 
 
 class Rewrite(NamedTuple):
@@ -59,9 +61,10 @@ def check_file(job: Job, on_progress: Callable[[float], None] | None = None) -> 
     outcome = Outcome()
     try:
         source = read_source(job.path)
-        outcome.was_read = True
         analyzer = Analyzer(source.text, job.settings, _parser)
-        outcome.skipped_lines = analyzer.document.skipped_lines
+        if job.share.is_first:
+            outcome.was_read, outcome.skipped_lines = True, analyzer.document.skipped_lines
+        analyzer.confine_to(job.share.of(analyzer.document.segments))
         for _ in analyzer.work():
             if on_progress:
                 on_progress(1 - analyzer.backlog / len(analyzer.document.segments))

@@ -84,6 +84,10 @@ class Analyzer:
         if affects_findings:
             self._start_afresh()
 
+    def confine_to(self, segments: Iterable[Segment]) -> None:
+        """Leaves the other segments out of the backlog, for when another process is checking them."""
+        self._pending = dict.fromkeys(each for each in segments if each in self._pending)
+
     def apply(self, edit: Edit) -> None:
         change = self.document.apply(edit)
         options = self._options
@@ -227,7 +231,7 @@ class Analyzer:
         self._keepsakes: defaultdict[tuple[Module, str], dict[Hashable, Keepsake]] = defaultdict(dict)
         """They last through edits inside function bodies, and no others."""
         self._suspects: dict[Segment, None] = {}
-        self._pending = dict.fromkeys(self.document.segments)
+        self._pending: dict[Segment, None] = dict.fromkeys(self.document.segments)
 
     def _forget(self, segment: Segment) -> None:
         scope = self._scopes.pop(segment, None)

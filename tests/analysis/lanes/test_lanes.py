@@ -198,3 +198,9 @@ def test_a_long_chain_needs_no_deep_stack():
 def test_wording(body, words):
     facts = facts_of(module(body, "@lds = addrspace(3) global [1024 x i32] poison"))
     assert describe_lanes(facts, facts.function.values["r"]) == words
+
+
+def test_a_lane_with_a_huge_trip_count_does_not_hide_that_the_others_differ():
+    bound = "%at = getelementptr i32, ptr addrspace(1) %p, i32 %id; %own = load i32, ptr addrspace(1) %at; "
+    counting = loop(0, "add i32 %i, 64", "icmp ult i32 %next, %own", "%unused = add i32 0, 0")
+    assert answer(module(f"{bound}{counting}; %r = add i32 %next, 1")) is DIFFERS
