@@ -60,6 +60,7 @@ class Analyzer:
         self.document = Document(text, parser)
         self.settings = settings or Settings()
         self.functions_analysed = 0
+        self._pending: dict[Segment, None] = {}
         self._directives = self.document.directives
         self._options = read_file_options(self._directives)
         self._start_afresh()
@@ -231,7 +232,7 @@ class Analyzer:
         self._keepsakes: defaultdict[tuple[Module, str], dict[Hashable, Keepsake]] = defaultdict(dict)
         """They last through edits inside function bodies, and no others."""
         self._suspects: dict[Segment, None] = {}
-        self._pending: dict[Segment, None] = dict.fromkeys(self.document.segments)
+        self._pending = dict.fromkeys(self.document.segments)
 
     def _forget(self, segment: Segment) -> None:
         scope = self._scopes.pop(segment, None)
