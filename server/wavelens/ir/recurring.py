@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from wavelens.caches import register_cache
-from wavelens.ir.constants import read_value
+from wavelens.caches import bounded_cache, register_cache
+from wavelens.ir.constants import read_constant
 from wavelens.ir.instructions import Instruction
 from wavelens.ir.values import Value
-from wavelens.syntax.nodes import Form, Role
+from wavelens.syntax.nodes import Form, OperandNode, Role
+from wavelens.syntax.statement import Shape
 
 _Reading = TypeVar("_Reading")
 _MOST_LINES = 50_000
@@ -33,10 +34,17 @@ def per_line(read: Callable[[Instruction], _Reading]) -> Callable[[Instruction],
 def operand_sources(instruction: Instruction) -> list[int | Value]:
     """For each operand, its place in `inputs` if it is a local value, or else the constant."""
     statement = instruction.statement
-    reads = [each for each in statement.node.mentions if each.role is Role.VALUE]
+    return [
+        each if isinstance(each, int) else read_constant(statement, each) for each in _places(statement.shape)
+    ]
+
+
+@bounded_cache(4096)
+def _places(shape: Shape) -> list[int | OperandNode]:
+    reads = [each for each in shape.node.mentions if each.role is Role.VALUE]
     return [
         reads.index(each.value.mention)
         if each.value.form is Form.LOCAL and each.value.mention in reads
-        else read_value(statement, each.value, each.type)
-        for each in statement.node.operands
+        else each
+        for each in shape.node.operands
     ]

@@ -17,6 +17,7 @@ from wavelens.syntax.types import IntType, PointerType, Type, VectorType
 _WIDEST_INTEGER = 192
 _WIDEST_VALUE = 4096
 _STAND_IN_BITS = 64
+_KEPT_AS_IT_IS = (int, Undefined)
 
 Source = int | Term | Value
 """An operand: a place in the instruction's `inputs`, a number, or a constant that is not just a number."""
@@ -75,25 +76,28 @@ def step_of(instruction: Instruction) -> Step:
         operation = instruction.predicate if operation == "icmp" else f"fcmp {instruction.predicate}"
     elif operation == "or" and "disjoint" in instruction.flags:
         operation = "add"
-    sources = tuple(
-        each if isinstance(each, int | Undefined) else number_term(each) or each
+    sources = [
+        each if isinstance(each, _KEPT_AS_IT_IS) else number_term(each) or each
         for each in operand_sources(instruction)
-    )
-    type, types = instruction.type, instruction.operand_types
+    ]
+    return Step(operation, tuple(sources), *_typing(operation, instruction.type, *instruction.operand_types))
+
+
+@bounded_cache(1024)
+def _typing(operation: str, type: Type, *types: Type) -> tuple[tuple[int, ...], int, int, bool, bool]:
+    """The fields of a step that follow from its types, which thousands of lines share."""
     count = count_of(type)
     is_arithmetic = (
-        OPERAND_COUNTS.get(operation) == len(sources)
+        OPERAND_COUNTS.get(operation) == len(types)
         and count > 0
         and all(count_of(each) == count for each in types)
         and (operation == "select" or all(map(is_integer, (type, *types))))
         and _has_fitting_types(operation, type, types)
     )
-    return Step(
-        operation, sources, tuple(map(bits_of, types)), bits_of(type), count, is_integer(type), is_arithmetic
-    )
+    return tuple(map(bits_of, types)), bits_of(type), count, is_integer(type), is_arithmetic
 
 
-def _has_fitting_types(operation: str, result: Type, types: list[Type]) -> bool:
+def _has_fitting_types(operation: str, result: Type, types: tuple[Type, ...]) -> bool:
     """Half-typed code may mix widths, which the arithmetic must never see."""
     if operation in ("zext", "sext", "trunc"):
         return (bits_of(result) < bits_of(types[0])) == (operation == "trunc") and result is not types[0]

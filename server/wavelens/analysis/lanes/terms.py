@@ -108,11 +108,12 @@ class Term:
         """It starts with 0, so that terms which differ by a constant share it."""
         self.atoms = atoms
         self.serial = next(_serials)
-        self.is_data: bool = any(atom.is_data for atom, _ in atoms)
-        columns = [each for each in (column, *(factor for _, factor in atoms)) if isinstance(each, Column)]
-        self.pattern: Pattern = combined(
-            [*(atom.pattern for atom, _ in atoms), *(each.pattern for each in columns)]
-        )
+        self.is_data = False
+        patterns: list[Pattern] = [column.pattern] if column else []
+        for atom, factor in atoms:
+            self.is_data |= atom.is_data
+            patterns += (atom.pattern, factor.pattern) if isinstance(factor, Column) else (atom.pattern,)
+        self.pattern: Pattern = combined(patterns)
 
     @property
     def is_same(self) -> bool:
@@ -190,8 +191,12 @@ def term_of(
         constant += first
         rest = settled(known.wave_size, [each - first & mask for each in known.values]) if first else known
         column = rest if isinstance(rest, Column) and rest.set_bits else None
-    kept = [pair for pair in (atoms or {}).items() if pair[0].zeros + low_zeros(pair[1], bits) < bits]
-    key = bits, constant & mask, column, tuple(sorted(kept, key=lambda pair: pair[0].serial))
+    kept = (
+        [pair for pair in atoms.items() if pair[0].zeros + low_zeros(pair[1], bits) < bits] if atoms else []
+    )
+    if len(kept) > 1:
+        kept.sort(key=lambda pair: pair[0].serial)
+    key = bits, constant & mask, column, tuple(kept)
     return _terms.get(key) or _terms.setdefault(key, Term(*key))
 
 
