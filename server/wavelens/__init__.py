@@ -4,4 +4,4 @@ Every module of this package is private. The public interface is the `wavelens` 
 settings and its protocol: see docs/compatibility.md.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

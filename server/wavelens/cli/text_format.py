@@ -3,6 +3,8 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
 
 from wavelens.cli.report import Report, shown_path
 from wavelens.cli.terminal import Style, visible
@@ -55,7 +57,9 @@ def _remarks(report: Report) -> Iterator[str]:
     if source := report.source:
         place = f"{shown_path(source)}:{source.line}" + (f":{source.column}" if source.column else "")
         yield f"source: {place}" + (f": {source.text}" if source.text else "")
-    yield from (f"line {note.span.line + 1}: {note.message}" for note in report.notes)
+    for message, alike in groupby(report.notes, key=attrgetter("message")):
+        numbers = [str(note.span.line + 1) for note in alike]
+        yield f"{'lines' if len(numbers) > 1 else 'line'} {', '.join(numbers)}: {message}"
     if report.fix_title:
         yield f"fix: {report.fix_title}"
 
