@@ -155,6 +155,11 @@ def test_free_form_and_unknown_words_are_accepted(text):
         ("%x = zext i32 %a i64", "expected `to`, found `i64`"),
         ("%x = load i32 ptr %p", "expected `,`, found `ptr`"),
         ("%x = frob i32 %a", "expected an instruction, found `frob`"),
+        (
+            "\x1b[32m%x = add i32 %a, 1\x1b[0m",
+            "this is a terminal's colour code; save the IR without colours",
+        ),
+        ("%x =\xa0add i32 %a, 1", "this is a no-break space, as web pages use; LLVM needs a plain one"),
         ("store i32 %a, %p", "expected a value after this"),
         ("fence", "expected `syncscope` or an ordering such as `monotonic` after this"),
         ('%x = call i32 @"g(i32 1)', 'expected `"` to close this string'),

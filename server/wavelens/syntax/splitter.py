@@ -32,6 +32,10 @@ _COMMENT_OR_STRING = re.compile(r'"[^"]*"|;.*|/\*.*?\*/|(/\*)')
 _UNASSIGNED_NAME = re.compile(rf"[%@!]{NAME}{LACKS_EQUALS}")
 _SWITCH_CASE = re.compile(r"\s*i[0-9]+ ")
 _QUOTED_LENGTH = 30
+_PASTED_CHARACTERS = {
+    "\x1b": "this is a terminal's colour code; save the IR without colours",
+    "\xa0": "this is a no-break space, as web pages use; LLVM needs a plain one",
+}
 
 
 class Resplit(NamedTuple):
@@ -192,6 +196,8 @@ class _Passage:
         if stop.start == start and _UNASSIGNED_NAME.match(self._text, start):
             return "expected `=` after this name"
         found = self._text[stop.start : stop.end]
+        if found in _PASTED_CHARACTERS:
+            return _PASTED_CHARACTERS[found]
         found = found if found.isprintable() else ascii(found)[1:-1]
         return f"{stop.expected}, found `{found[:_QUOTED_LENGTH]}{'…' * (len(found) > _QUOTED_LENGTH)}`"
 
