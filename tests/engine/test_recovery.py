@@ -18,3 +18,17 @@ define i32 @first() !note !0 {
 def test_a_definition_that_lost_its_equals_sign_gives_one_error(name):
     results = analyzer_of(MODULE.replace(f"{name} =", name)).results()
     assert [each.message for each in results] == ["expected `=` after this name"]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "%T @llvm.amdgcn.wavefrontsize()",
+        "%T @llvm.amdgcn.mbcnt.hi(i32 -1, i32 0)",
+        "i32 @llvm.amdgcn.mbcnt.hi(i32 -1, %T poison)",
+    ],
+)
+def test_a_named_type_in_place_of_a_number_gets_no_combine(call, caplog):
+    text = f"%T = type {{ i32 }}\ndefine void @f() {{\n  %r = call {call}\n  ret void\n}}\n"
+    assert not [each for each in analyzer_of(text, mcpu="gfx1100").results() if each.fix]
+    assert not caplog.records

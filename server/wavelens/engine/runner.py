@@ -12,6 +12,7 @@ from wavelens.ir.instructions import Call
 from wavelens.ir.signatures import CallSignature
 from wavelens.ir.traits import traits_of
 from wavelens.rules.rule import CallRule, Finding, FunctionRule, Rule, SegmentFacts, SegmentRule, Severity
+from wavelens.syntax import types
 from wavelens.syntax.nodes import Kind
 
 Found = tuple[Rule, Finding]
@@ -121,8 +122,13 @@ def _mark_if_not_portable(finding: Finding, elsewhere: list[tuple[Facts, list[Fi
 
 
 def _fits(intrinsic: str | None, signature: CallSignature) -> bool:
+    # The catalogue lets a named type pass for anything. A combine must not take one for a number.
+    result, *arguments = (
+        types.struct([]) if isinstance(each, types.NamedType) else each
+        for each in (signature.result, *signature.arguments)
+    )
     return signature.opcode == "call" and (
-        intrinsic is None or bool(matching_signature(intrinsic, signature.result, signature.arguments))
+        intrinsic is None or bool(matching_signature(intrinsic, result, arguments))
     )
 
 
