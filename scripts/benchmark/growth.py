@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from processes import WAVELENS, Cost, median_cost
+from processes import WAVELENS, Cost, median_cost, median_of
 
 HEADER = "define amdgpu_kernel void @f{}(ptr addrspace(1) %out, i32 %u) {{\n"
 PROLOGUE = "  %tid = call i32 @llvm.amdgcn.workitem.id.x()\n  %split = icmp eq i32 %tid, %u\n"
@@ -59,7 +59,7 @@ def tenfold_ratios(folder: Path, runs: int) -> Iterator[tuple[str, int, float, f
 
     def cost(generate: Callable[[int], str], size: int) -> Cost:
         path, text = folder / "input.ll", generate(size)
-        return median_cost([WAVELENS, "check", "--fix", path], runs, lambda: path.write_text(text))
+        return median_cost([WAVELENS, "check", "--fix", path], 1, lambda: path.write_text(text))
 
     for name, generate, size in (
         ("functions", functions, 3000),
@@ -67,7 +67,9 @@ def tenfold_ratios(folder: Path, runs: int) -> Iterator[tuple[str, int, float, f
         ("nested loops", loops, 2500),
         ("fixes in a fix-all", fixes, 2000),
     ):
-        least, small, double, large = (cost(generate, each) for each in (3, size, 2 * size, 10 * size))
+        # The sizes take turns, so that a slow spell of the machine hits them all alike.
+        rounds = [[cost(generate, each) for each in (3, size, 2 * size, 10 * size)] for _ in range(runs)]
+        least, small, double, large = map(median_of, zip(*rounds, strict=True))
         base = Cost(least.seconds, 2 * small.mebibytes - double.mebibytes)
         time_ratio, memory_ratio = ((large[i] - base[i]) / (small[i] - base[i]) for i in range(2))
         yield name, size, time_ratio, memory_ratio

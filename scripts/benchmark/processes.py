@@ -28,4 +28,8 @@ def median_cost(
         # For wavelens, 1 only means that there are findings.
         if status not in (0, int(WAVELENS in command)):
             sys.exit(f"this command failed: {' '.join(map(str, command))}")
+    return median_of(costs)
+
+
+def median_of(costs: Sequence[Cost]) -> Cost:
     return Cost(*map(statistics.median, zip(*costs, strict=True)))

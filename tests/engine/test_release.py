@@ -5,6 +5,7 @@ from collections import Counter
 
 import pytest
 
+from tests.support.engine import analyzer_of
 from tests.support.samples import ROOT
 from wavelens.analysis.facts import Facts
 from wavelens.caches import clear_caches
@@ -13,6 +14,7 @@ from wavelens.engine.fixing import fix_all
 from wavelens.engine.settings import Settings
 from wavelens.ide.hints import hints_between
 from wavelens.ir.function import Function
+from wavelens.ir.instructions import Instruction
 from wavelens.syntax.statement import Shape, Statement
 from wavelens.text.span import Edit, Span
 
@@ -55,3 +57,23 @@ def test_edits_do_not_pile_up_old_versions_of_functions_with_hazards():
                 analyzer.apply(Edit(Span(line, 0, line, 0), " "))
         assert analyzer.results()
     assert alive(Function) == before
+
+
+def test_an_outdated_function_is_freed_without_the_collector():
+    def instruction_count():
+        return sum(isinstance(each, Instruction) for each in gc.get_objects())
+
+    body = "".join(f"  %v{at + 1} = add i32 %v{at}, 1\n" for at in range(500))
+    analyzer = analyzer_of(f"define i32 @f(i32 %v0) {{\n{body}  ret i32 %v500\n}}\n")
+    analyzer.results()
+    gc.collect()
+    gc.disable()
+    try:
+        before = instruction_count()
+        analyzer.apply(Edit(Span(1, 0, 1, 0), " "))
+        assert not analyzer.results()
+        assert instruction_count() == before + 501
+        analyzer.free_outdated()
+        assert instruction_count() == before
+    finally:
+        gc.enable()

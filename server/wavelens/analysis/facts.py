@@ -117,6 +117,12 @@ class Facts:
         other._answers = other._supposed.copy()
         return other
 
+    def dismantle(self) -> None:
+        """Frees the function and all that is known of it. See `Function.dismantle`."""
+        self._answers.clear()
+        self._structure.clear()
+        self.function.dismantle()
+
     def for_target(self, target: Target) -> "Facts":
         other = Facts(self.function, target, self.llvm_version, self._module)
         other._structure = self._structure

@@ -1,6 +1,6 @@
 """Keeps a document's findings up to date, redoing only what an edit outdates."""
 
-from collections import OrderedDict, defaultdict
+from collections import OrderedDict, defaultdict, deque
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from typing import NamedTuple
@@ -61,6 +61,7 @@ class Analyzer:
         self.settings = settings or Settings()
         self.functions_analysed = 0
         self._pending: dict[Segment, None] = {}
+        self._outdated: deque[Facts] = deque(maxlen=_SEGMENTS_WITH_FACTS_KEPT)
         self._directives = self.document.directives
         self._options = read_file_options(self._directives)
         self._start_afresh()
@@ -130,6 +131,11 @@ class Analyzer:
                         self._facts.pop(segment, None)
                     collector.tidy(is_loading=True)
                 yield
+
+    def free_outdated(self) -> None:
+        """Call at leisure, and only once nothing from before the last edit is in use."""
+        while self._outdated:
+            self._outdated.pop().dismantle()
 
     def results(self) -> list[Result]:
         """Every finding, in source order."""
@@ -239,7 +245,7 @@ class Analyzer:
         if scope and scope.module in self._modules:
             self._modules[scope.module].told.pop(segment, None)
         self._suspects.pop(segment, None)
-        self._facts.pop(segment, None)
+        self._outdated += self._facts.pop(segment, ())
         self._results.pop(segment, None)
 
     def _analyse(self, segment: Segment) -> Steps[None]:

@@ -179,6 +179,19 @@ class Function:
             yield block
             yield from (instruction for instruction in block.instructions if instruction.name)
 
+    def dismantle(self) -> None:
+        """Breaks the cycles among its nodes, which frees them several times faster than Python's collector.
+
+        Neither the function nor any of its nodes may be used afterwards.
+        """
+        for instruction in self.instructions:
+            instruction.unlink()
+        for argument in self.arguments:
+            argument.users.clear()
+        for block in self.blocks:
+            block.instructions.clear()
+        self.__dict__.clear()
+
     def _read_arguments(self) -> None:
         header = self.header
         for node in header.node.parameters:

@@ -121,6 +121,10 @@ class Instruction(Local):
         self.users = []
         self._operands: list[Operand] | None = None
 
+    def unlink(self) -> None:
+        """For `Function.dismantle`."""
+        del self.users, self.inputs, self._operands
+
     @property
     def function(self) -> "Function":
         return self.block.function

@@ -81,6 +81,7 @@ class Publisher:
             lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS,
             {"uri": file.uri, "version": file.version, "diagnostics": diagnostics},
         )
+        analyzer.free_outdated()
         if not self._server.protocol.is_answering():
             collector.tidy_if_long_ago()
         self._tidying = self._server.in_background(_tidy_at_a_pause(self._server))
