@@ -32,3 +32,11 @@ def test_a_named_type_in_place_of_a_number_gets_no_combine(call, caplog):
     text = f"%T = type {{ i32 }}\ndefine void @f() {{\n  %r = call {call}\n  ret void\n}}\n"
     assert not [each for each in analyzer_of(text, mcpu="gfx1100").results() if each.fix]
     assert not caplog.records
+
+
+def test_a_function_with_a_broken_header_gets_no_fix():
+    text = "define void @f(ptr %g, i32 {}) {{\n  %n = call i32 @llvm.amdgcn.wavefrontsize()\n"
+    text += "  call void %g(i32 %n)\n  ret void\n}}\n"
+    whole, broken = (analyzer_of(text.format(each), mcpu="gfx942").results() for each in ("%x", "65"))
+    assert any(each.fix for each in whole)
+    assert not any(each.fix for each in broken)

@@ -250,12 +250,13 @@ class Rewriter:
         return name
 
     def _sees_every_use(self) -> bool:
-        """False if a misplaced brace or a doubled name may hide a use, or a use-list order counts uses."""
+        """False if a broken header or brace or a doubled name may hide uses, or their order is fixed."""
         function = self._facts.function
         outline = function.scope.segment.parsed
         assert outline
         return not (
             not function.is_closed
+            or function.prototype.is_broken
             or function.redefinitions
             or function.orders_uses
             or outline.has_strays

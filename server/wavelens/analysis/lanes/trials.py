@@ -50,6 +50,15 @@ def telling_numbers(terms: Iterable[Term]) -> list[int]:
     return sorted({near for each in constants for near in (each, each + 1, each - 1, -each, each - 7)})
 
 
+def tells_lanes_apart(term: Term) -> bool:
+    """Whether an id or a lane's own data is anywhere in it. If not, no trial can show a difference."""
+    return any(
+        part.column is not None
+        or any(atom.operation is Unknown.OWN or isinstance(factor, Column) for atom, factor in part.atoms)
+        for part in _parts_of(term)
+    )
+
+
 def _parts_of(term: Term) -> Iterator[Term]:
     yield term
     yield from (operand for atom in atoms_in(term) or () for operand in atom.operands)

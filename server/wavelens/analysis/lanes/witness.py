@@ -26,7 +26,7 @@ from wavelens.analysis.lanes.evaluator import Evaluator
 from wavelens.analysis.lanes.parting import is_reducible, place_in_run, sole_way_in
 from wavelens.analysis.lanes.symbolic import Symbolic
 from wavelens.analysis.lanes.terms import Atom, Term
-from wavelens.analysis.lanes.trials import Trial, atoms_in, may_split, telling_numbers
+from wavelens.analysis.lanes.trials import Trial, atoms_in, may_split, telling_numbers, tells_lanes_apart
 from wavelens.ir.function import Block
 
 _TRIALS = 40
@@ -72,6 +72,8 @@ class Witnesses:
             if may_split(term, mask, layout, wave)
         ]
         terms = list(_terms_of(plan, term))
+        if not any(map(tells_lanes_apart, terms)):
+            return False
         if not any(each.atoms for each in terms):
             return any(self._run(plan, term, goal, Trial(layout, wave, 0, [], False)) for wave in waves)
         telling = telling_numbers(terms)
