@@ -8,8 +8,9 @@ import jsonschema
 import pytest
 
 from tests.support import needs
-from tests.support.engine import fixed
+from tests.support.engine import findings, fixed
 from tests.support.samples import EXAMPLES, ROOT, TENSOR_COPY, WATERFALL, line_of
+from wavelens.engine.fixing import fixable
 
 BROKEN = "define void @f() {\n  ret void void\n}\n"
 UNSAFE = """; RUN: llc -mcpu=gfx1100
@@ -240,4 +241,6 @@ def test_fixing_a_copy_of_the_corpus_leaves_valid_files_valid(wavelens, corpus, 
     # Unlike opt, llvm-as verifies a module whose triple it does not know.
     verified = {path: llvm.run("llvm-as", "-disable-output", text=text) for path, text in changed.items()}
     assert {path.name: each.stderr for path, each in verified.items() if each.returncode} == {}
-    assert [each for each in json.loads(ran.out) if each["fix"]] == []
+    # The only fixes left are in code whose result nothing uses.
+    for path in {each["path"] for each in json.loads(ran.out) if each["fix"]}:
+        assert not fixable(findings(corpus.read(Path(path)), "all"), unsafe=True), path

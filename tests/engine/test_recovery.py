@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.engine import analyzer_of
+from tests.support.engine import analyzer_of, fixed
 
 MODULE = """\
 %pair = type { i32, i32 }
@@ -40,3 +40,11 @@ def test_a_function_with_a_broken_header_gets_no_fix():
     whole, broken = (analyzer_of(text.format(each), mcpu="gfx942").results() for each in ("%x", "65"))
     assert any(each.fix for each in whole)
     assert not any(each.fix for each in broken)
+
+
+def test_a_new_declaration_does_not_land_inside_a_broken_namesake():
+    broken = "define void @f(ptr 65) {\n  ret void\n}\n"
+    whole = "define void @f(ptr %g) {\n  call void %g()\n  ret void\n}\n"
+    after = fixed(broken + whole, "waterfall-loop", mcpu="gfx942")
+    assert "declare ptr @llvm.amdgcn.readfirstlane" in after
+    assert after.startswith(broken)

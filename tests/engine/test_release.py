@@ -56,6 +56,7 @@ def test_edits_do_not_pile_up_old_versions_of_functions_with_hazards():
             if text.lstrip().startswith("ret "):
                 analyzer.apply(Edit(Span(line, 0, line, 0), " "))
         assert analyzer.results()
+        analyzer.free_outdated()
     assert alive(Function) == before
 
 

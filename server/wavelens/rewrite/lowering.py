@@ -14,7 +14,7 @@ from wavelens.ir.splices import spliced
 from wavelens.rewrite.layout import layout_of
 from wavelens.rewrite.plan import FRESH_NAME, Declaration, Plan
 from wavelens.syntax.names import canonical
-from wavelens.syntax.nodes import Kind, Role
+from wavelens.syntax.nodes import Role
 from wavelens.text.span import Edit, SegmentEdit
 
 
@@ -60,9 +60,9 @@ def declaration_edits(module: Module, declarations: dict[str, Declaration]) -> I
             if own := declarations.get(name):
                 text = own.text or (texts.pop(0) if texts else "")
                 yield (SegmentEdit(span, text) if text else layout.remove(span)).shifted(old.segment.start)
-            if texts and old.site.kind is Kind.DEFINE:
-                functions = module.document.outline(old.segment).functions
-                span, texts = next(each.span for each in functions if each.header_span == span), ["", *texts]
+            functions = module.document.outline(old.segment).functions
+            if texts and (whole := next((each.span for each in functions if each.header_span == span), None)):
+                span, texts = whole, ["", *texts]
             if texts:
                 yield layout.insert_after(span, texts).shifted(old.segment.start)
 
