@@ -80,11 +80,15 @@ class Workspace:
         """Many editors watch no files, and none watches those above its workspace."""
         while True:
             await asyncio.sleep(_SECONDS_BETWEEN_LOOKS_AT_THE_DISK)
-            if self.configuration.has_changed_on_disk():
-                self.reconfigure()
-            for file in self._server.files.values():
-                if file.compiled.look_at_disk(file.buffer):
-                    self.publisher.republish(file)
+            self._look_at_disk()
+
+    def _look_at_disk(self) -> None:
+        """A method of its own, because a variable of the endless loop would keep a closed file alive."""
+        if self.configuration.has_changed_on_disk():
+            self.reconfigure()
+        for file in self._server.files.values():
+            if file.compiled.look_at_disk(file.buffer):
+                self.publisher.republish(file)
 
     def _apply(self, uri: str, change: lsp.TextDocumentContentChangeEvent) -> None:
         file = self._server.files.get(uri)

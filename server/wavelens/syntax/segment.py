@@ -30,13 +30,27 @@ _MAYBE_DEFINED = re.compile(
     rf"|de(?:fine|clare)(?=[^@]{{0,4000}}+(@{NAME}))|target\s+(triple|datalayout)|({USE_LIST_ORDER})"
     rf"|(?m:^)((?:[@!]{NAME}|%{NAME}(?=[ \t]++type)){LACKS_EQUALS})"
 )
+# A brace may end the function, and a line that starts with `=` may finish a definition on the line above.
+_NOTABLE = re.compile(r"}|RUN:|wavelens:|^\s*[=@]", re.MULTILINE)
 _DIRECTIVE = re.compile(r"\s*(?:;+|//|#)\s*(?:RUN|wavelens):")
 
 
 class Segment:
-    __slots__ = ("_has_block_comment", "_outline", "directives", "keys", "lines", "opens", "start")
+    __slots__ = (
+        "_has_block_comment",
+        "_outline",
+        "directives",
+        "keys",
+        "lines",
+        "mentions_wavelens",
+        "opens",
+        "start",
+    )
 
-    def __init__(self, start: int, lines: list[str], opens: Section | None = None) -> None:
+    def __init__(
+        self, start: int, lines: list[str], opens: Section | None = None, like: "Segment | None" = None
+    ) -> None:
+        """`like` is an earlier version in which a scan would find the same."""
         self.start = start
         """Its first line in the document: the only thing about it that changes."""
         self.lines = lines
@@ -47,7 +61,12 @@ class Segment:
         """At least the key of everything that it defines."""
         self.directives: Sequence[str] = ()
         """Its `RUN:` and `wavelens:` comment lines."""
-        if opens is None:
+        self.mentions_wavelens = False
+        """Whether any line may have a `wavelens:` comment."""
+        if like:
+            self.keys, self.directives = like.keys, like.directives
+            self.mentions_wavelens = like.mentions_wavelens
+        elif opens is None:
             self._scan()
 
     @property
@@ -79,8 +98,11 @@ class Segment:
             return None
         if any("/*" in line or _BOUNDARY.match(line) or MARKER.match(line) for line in new_lines):
             return None
-        edited = Segment(self.start, lines[self.start : self.stop + change.new_stop - change.old_stop])
         within = LineChange(*(line - self.start for line in change))
+        touched = "".join((*self.lines[within.start : within.old_stop], *new_lines))
+        is_plain = len(touched) <= LONG_STRING and not (_NOTABLE.search(touched) or _keys_in(touched))
+        edited_lines = lines[self.start : self.stop + change.new_stop - change.old_stop]
+        edited = Segment(self.start, edited_lines, like=self if is_plain else None)
         edited._outline = self._outline.after(
             split_again(self._outline.statements, edited.lines, within, parser)
         )
@@ -93,15 +115,21 @@ class Segment:
             [without_long_strings(line)[0] for line in self.lines] if has_long_line else self.lines
         )
         self._has_block_comment = "/*" in text
-        if "RUN:" in text or "wavelens:" in text:
+        self.mentions_wavelens = "wavelens:" in text
+        if self.mentions_wavelens or "RUN:" in text:
             self.directives = [line for line in self.lines if _DIRECTIVE.match(line)]
         if first.startswith("define") and text.startswith(first) and first.rstrip().endswith("{"):
             closing = text.find("}", len(first))
             text = first + (text[closing:] if closing > 0 else "")
-        keys = ("".join(groups) for groups in _MAYBE_DEFINED.findall(text))
-        self.keys = tuple(dict.fromkeys(key[0] + canonical(key[1:]) for key in keys))
-        if "(" in text and ("@" in text or "$" in text):
-            self.keys = tuple(dict.fromkeys((*self.keys, *demangled_keys(text))))
+        self.keys = _keys_in(text)
+
+
+def _keys_in(text: str) -> tuple[str, ...]:
+    written = ("".join(groups) for groups in _MAYBE_DEFINED.findall(text))
+    keys = [key[0] + canonical(key[1:]) for key in written]
+    if "(" in text and ("@" in text or "$" in text):
+        keys += demangled_keys(text)
+    return tuple(dict.fromkeys(keys))
 
 
 def read_segments(lines: list[str], start: int) -> Iterator[tuple[int, int, Section | None]]:

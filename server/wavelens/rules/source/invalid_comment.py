@@ -26,7 +26,8 @@ def invalid_comment(facts: SegmentFacts) -> Iterator[Finding]:
           ret void
         }
     """
-    for number, line in enumerate(facts.scope.segment.lines):
+    segment = facts.scope.segment
+    for number, line in enumerate(segment.lines if segment.mentions_wavelens else ()):
         if MARKER in line and (directive := read_directive(line)):
             for entry in directive.entries:
                 for fault in _faults(entry, directive.stands_alone):
