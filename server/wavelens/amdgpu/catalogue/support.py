@@ -65,6 +65,7 @@ def probed_processors() -> list[Processor]:
     return [each for each in PROCESSORS.values() if each.name in _PROBED_FOR]
 
 
+@cache
 def support_in(row: str | None, processor: Processor | None, wave_size: int | None = None) -> Support:
     """Reads one verdict from a row. With no `wave_size`, it is the best of the processor's."""
     verdicts = [row[index] for index in columns_for(processor, wave_size)] if row else []
