@@ -132,10 +132,11 @@ class Analyzer:
                     collector.tidy(is_loading=True)
                 yield
 
-    def free_outdated(self) -> None:
-        """Call at leisure, and only once nothing from before the last edit is in use."""
-        while self._outdated:
-            self._outdated.pop().dismantle()
+    def free_outdated(self, at_least: int = 1) -> None:
+        """Frees old versions of functions, if that many wait. Nothing from before an edit may be in use."""
+        if len(self._outdated) >= at_least:
+            while self._outdated:
+                self._outdated.pop().dismantle()
 
     def results(self) -> list[Result]:
         """Every finding, in source order."""

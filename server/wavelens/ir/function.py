@@ -108,7 +108,8 @@ class Function:
                 source.body[start : start + _STATEMENTS_PER_STEP], block, forward_users
             )
         self.locals: list[Local] = [*self.arguments, *self.instructions]
-        self.has_forward_uses = bool(forward_users)
+        self.forward_users = forward_users
+        """Those, mostly phis, that use a name which is not defined above them."""
         if forward_users:
             self._link_forward_uses(forward_users)
         self._link_blocks()

@@ -33,7 +33,7 @@ def traits_of(function: Function) -> frozenset[str]:
             traits.add(FUNCTION_CALL)
             break
     if (
-        function.has_forward_uses
+        function.forward_users
         or function.redefinitions
         or function.misnumbered
         or function.annotations

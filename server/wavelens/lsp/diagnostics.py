@@ -17,6 +17,7 @@ from wavelens.rules.rule import Severity
 ISA_CHANGED = "wavelens/isaChanged"
 
 _PAUSE_IN_TYPING_SECONDS = 0.3
+_VERSIONS_WITHOUT_A_PAUSE = 4
 _MOST_SOURCE_LINES = 200
 _RELATED_INFORMATION = "textDocument.publishDiagnostics.relatedInformation"
 _SEVERITIES = {
@@ -81,7 +82,7 @@ class Publisher:
             lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS,
             {"uri": file.uri, "version": file.version, "diagnostics": diagnostics},
         )
-        analyzer.free_outdated()
+        analyzer.free_outdated(at_least=_VERSIONS_WITHOUT_A_PAUSE)
         if not self._server.protocol.is_answering():
             collector.tidy_if_long_ago()
         self._tidying = self._server.in_background(_tidy_at_a_pause(self._server))
@@ -110,6 +111,8 @@ async def _tidy_at_a_pause(server: Server) -> None:
     await asyncio.sleep(_PAUSE_IN_TYPING_SECONDS)
     while server.protocol.is_answering():
         await asyncio.sleep(_PAUSE_IN_TYPING_SECONDS)
+    for file in server.files.values():
+        file.analyzer.free_outdated()
     collector.tidy()
 
 

@@ -2,19 +2,15 @@
 
 from wavelens.analysis.cfg.dominators import Dominators
 from wavelens.analysis.facts import Facts
+from wavelens.ir.function import Function
 from wavelens.ir.instructions import Instruction
 
 
 def suspect_users(facts: Facts) -> list[Instruction]:
     """The instructions that need a full check. Every one that has an undominated use is among them."""
-    escaping = [
-        each
-        for each in facts.function.instructions
-        if (users := each.users) and (users[0].index <= each.index or users[-1].block is not each.block)
-    ]
     suspects: dict[Instruction, None] = {}
     phis: dict[Instruction, None] = {}
-    for value in escaping:
+    for value in _escaping(facts.function):
         if value.opcode == "invoke":
             suspects |= dict.fromkeys(value.users)
             continue
@@ -34,6 +30,16 @@ def suspect_users(facts: Facts) -> list[Instruction]:
     if phis and not _are_dominated(list(phis), facts):
         suspects |= phis
     return list(suspects)
+
+
+def _escaping(function: Function) -> list[Instruction]:
+    """The values that are used above their definition, or below their block."""
+    found = [each for user in function.forward_users for each in user.inputs if isinstance(each, Instruction)]
+    for block in function.blocks:
+        # The entry block dominates all others, but an `invoke` at its end has a result on one edge only.
+        candidates = block.instructions if block.index else block.instructions[-1:]
+        found += [each for each in candidates if each.users and each.users[-1].block is not block]
+    return list(dict.fromkeys(found))
 
 
 def _are_dominated(phis: list[Instruction], facts: Facts) -> bool:
