@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from processes import WAVELENS, Cost, median_cost, median_of
+from processes import WAVELENS, Cost, cost_of, median_of
 
 HEADER = "define amdgpu_kernel void @f{}(ptr addrspace(1) %out, i32 %u) {{\n"
 PROLOGUE = "  %tid = call i32 @llvm.amdgcn.workitem.id.x()\n  %split = icmp eq i32 %tid, %u\n"
@@ -58,8 +58,9 @@ def tenfold_ratios(folder: Path, runs: int) -> Iterator[tuple[str, int, float, f
     """
 
     def cost(generate: Callable[[int], str], size: int) -> Cost:
-        path, text = folder / "input.ll", generate(size)
-        return median_cost([WAVELENS, "check", "--fix", path], 1, lambda: path.write_text(text))
+        path = folder / "input.ll"
+        path.write_text(generate(size))
+        return cost_of([WAVELENS, "check", "--fix", path])
 
     for name, generate, size in (
         ("functions", functions, 3000),

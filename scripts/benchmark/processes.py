@@ -16,18 +16,22 @@ class Cost(NamedTuple):
     mebibytes: float
 
 
+def cost_of(command: Sequence[str | Path]) -> Cost:
+    report = subprocess.check_output([sys.executable, "-S", _LAUNCHER, *command])
+    status, *cost = map(float, report.split())
+    # For wavelens, 1 only means that there are findings.
+    if status not in (0, int(WAVELENS in command)):
+        sys.exit(f"this command failed: {' '.join(map(str, command))}")
+    return Cost(*cost)
+
+
 def median_cost(
     command: Sequence[str | Path], runs: int, prepare: Callable[[], object] = lambda: None
 ) -> Cost:
     costs = []
     for _ in range(runs):
         prepare()
-        report = subprocess.check_output([sys.executable, "-S", _LAUNCHER, *command])
-        status, *cost = map(float, report.split())
-        costs.append(Cost(*cost))
-        # For wavelens, 1 only means that there are findings.
-        if status not in (0, int(WAVELENS in command)):
-            sys.exit(f"this command failed: {' '.join(map(str, command))}")
+        costs.append(cost_of(command))
     return median_of(costs)
 
 

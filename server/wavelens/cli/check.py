@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 from functools import partial
 
 from wavelens.cli.check_file import Job, Outcome, check_file
-from wavelens.cli.compiled import requested_llc
+from wavelens.cli.compiled import may_be_in_cache, requested_llc
 from wavelens.cli.diff import diff_for_terminal
 from wavelens.cli.errors import UsageError, complain
 from wavelens.cli.files import STDIN, ir_files_in
@@ -72,7 +72,7 @@ def _identity(path: str, is_fixing: bool) -> object:
 
 def _parts(job: Job, cores: int) -> list[Job]:
     """Fixes and machine code are of a whole file, so only a plain check can be shared out."""
-    if job.fix or job.diff or job.llc or job.path.endswith(".llir") or _is_stream(job.path):
+    if job.fix or job.diff or job.llc or may_be_in_cache(job.path) or _is_stream(job.path):
         return [job]
     return [job._replace(share=share) for share in shares_of(job.path, cores)]
 

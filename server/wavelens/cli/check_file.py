@@ -64,7 +64,8 @@ def check_file(job: Job, on_progress: Callable[[float], None] | None = None) -> 
         analyzer = Analyzer(source.text, job.settings, _parser)
         if job.share.is_first:
             outcome.was_read, outcome.skipped_lines = True, analyzer.document.skipped_lines
-        analyzer.confine_to(job.share.of(analyzer.document.segments))
+        if job.share != WHOLE:
+            analyzer.confine_to(job.share.of(analyzer.document.segments))
         for _ in analyzer.work():
             if on_progress:
                 on_progress(1 - analyzer.backlog / len(analyzer.document.segments))

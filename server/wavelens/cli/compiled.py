@@ -53,8 +53,12 @@ def compiled(analyzer: Analyzer, llc: LlcOptions) -> "Build":
         return finish(steps)
 
 
+def may_be_in_cache(path: str) -> bool:
+    return path.endswith(".llir")
+
+
 def cached(analyzer: Analyzer, path: str, is_edited: bool = False) -> "Build | None":
-    if not path.endswith(".llir"):
+    if not may_be_in_cache(path):
         return None
     from wavelens.toolchain.triton_cache import cached_build
 

@@ -60,10 +60,10 @@ def declaration_edits(module: Module, declarations: dict[str, Declaration]) -> I
             if own := declarations.get(name):
                 text = own.text or (texts.pop(0) if texts else "")
                 yield (SegmentEdit(span, text) if text else layout.remove(span)).shifted(old.segment.start)
-            functions = module.document.outline(old.segment).functions
-            if texts and (whole := next((each.span for each in functions if each.header_span == span), None)):
-                span, texts = whole, ["", *texts]
             if texts:
+                functions = module.document.outline(old.segment).functions
+                if whole := next((each.span for each in functions if each.header_span == span), None):
+                    span, texts = whole, ["", *texts]
                 yield layout.insert_after(span, texts).shifted(old.segment.start)
 
 
