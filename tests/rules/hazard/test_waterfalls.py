@@ -1,6 +1,7 @@
 """A waterfall warning is given exactly where llc emits the loop."""
 
 import re
+from itertools import product
 
 import pytest
 
@@ -125,3 +126,83 @@ def test_a_long_chain_is_shortened_in_the_middle():
     )
     assert [note.span.line for note in result.notes] == [30, 29, 28, 27, 26, 3, 2, 1, 0]
     assert result.notes[4].message.endswith("and so on for 22 more steps")
+
+
+BY_WAVE = f"""define amdgpu_kernel void @f(ptr addrspace(1) %rows, ptr addrspace(1) %out) {{
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %wave = lshr i32 %id, 6
+  %slot = getelementptr ptr addrspace(1), ptr addrspace(1) %rows, i32 %wave
+  %row = load ptr addrspace(1), ptr addrspace(1) %slot
+  %d = call {POINTER} @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %row, i16 0, i64 64, i32 0)
+  %x = call i32 @llvm.amdgcn.raw.ptr.buffer.load({POINTER} %d, i32 %id, i32 0, i32 0)
+  call void @llvm.amdgcn.raw.ptr.buffer.store(i32 %x, {POINTER} %d, i32 %id, i32 64, i32 0)
+  ret void
+}}
+"""
+
+
+@pytest.mark.parametrize("rules", [["waterfall-loop"], ["waterfall-loop", "hidden-uniform"]])
+def test_loops_from_one_hidden_uniform_are_cured_by_one_read(rules, llvm):
+    found = findings(BY_WAVE, rules, mcpu="gfx942")
+    assert len(found) == len(rules) + 1
+    assert all("`%wave` is the same in every lane in the usual launch" in each.message for each in found)
+    after = fixed(BY_WAVE, rules, mcpu="gfx942")
+    assert len(re.findall("call .*readfirstlane", after)) == 1
+    assert (with_loops(llvm, BY_WAVE, "gfx942"), with_loops(llvm, after, "gfx942")) == ({"f"}, set())
+
+
+def through_a_pointer(pointer="ptr", before="", index="1", alignment=16, after=""):
+    return f"""define amdgpu_kernel void @f(ptr addrspace(1) %table, ptr addrspace(1) %out) {{
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  {before}
+  %p = load {pointer}, ptr addrspace(1) %table
+  %at = getelementptr <4 x i32>, {pointer} %p, i32 {index}
+  %d = load <4 x i32>, {pointer} %at, align {alignment}
+  %x = call i32 @llvm.amdgcn.raw.buffer.load(<4 x i32> %d, i32 %id, i32 0, i32 0)
+  store i32 %x, ptr addrspace(1) %out
+  {after}
+  ret void
+}}
+"""
+
+
+VARIATIONS = ({}, {"before": "store i32 1, ptr addrspace(1) %out"}, {"index": "%id"})
+
+
+@pytest.mark.parametrize(
+    ("variation", "cpu"),
+    [*product(VARIATIONS, ("gfx900", "gfx1100", "gfx1200")), ({"alignment": 1}, "gfx1100")],
+)
+def test_a_flat_pointer_is_blamed_exactly_where_a_constant_one_ends_the_loop(variation, cpu, llvm):
+    text = through_a_pointer(**variation)
+    [warning, *others] = findings(text, ["waterfall-loop", "flat-pointer"], mcpu=cpu)[::-1]
+    assert with_loops(llvm, text, cpu)
+    is_cured = not with_loops(llvm, through_a_pointer("ptr addrspace(4)", **variation), cpu)
+    assert ("load it as `ptr addrspace(4)`" in warning.message) == is_cured
+    assert [each.rule.name for each in others] == ([] if is_cured else ["flat-pointer"])
+
+
+def test_a_flat_pointer_with_other_accesses_keeps_its_own_finding():
+    found = findings(through_a_pointer(after="store i32 %x, ptr %p"), ["waterfall-loop", "flat-pointer"])
+    assert [each.rule.name for each in found] == ["flat-pointer", "waterfall-loop"]
+
+
+@pytest.mark.parametrize("system", ["amdhsa", "amdpal", "mesa3d"])
+@pytest.mark.parametrize("cpu", ["gfx1100", "gfx1200", "gfx1250"])
+def test_an_unaligned_load_of_a_descriptor(system, cpu, llvm):
+    kinds = product((1, 4), (1, 2, 4), ("", '"target-features"="-unaligned-access-mode"'))
+    functions = {
+        f"f{at}": f"""define amdgpu_kernel void @f{at}(ptr addrspace({space}) %p) {mode} {{
+  %d = load <4 x i32>, ptr addrspace({space}) %p, align {alignment}
+  call void @llvm.amdgcn.raw.buffer.store(i32 0, <4 x i32> %d, i32 0, i32 0, i32 0)
+  ret void
+}}
+"""
+        for at, (space, alignment, mode) in enumerate(kinds)
+    }
+    triple = f"amdgcn-amd-{system}"
+    found = findings(
+        f'target triple = "{triple}"\n' + "".join(functions.values()), "waterfall-loop", mcpu=cpu
+    )
+    outcomes = compile_each(llvm, functions, cpu, triple=triple)
+    assert {each.function for each in found} == {name for name in outcomes if outcomes[name].waterfall_loops}

@@ -6,6 +6,7 @@ nothing in the kernel can have written before the load.
 
 from wavelens.amdgpu.address_spaces import AddressSpace, address_space_of
 from wavelens.amdgpu.calls import called_intrinsic, is_call_to
+from wavelens.amdgpu.conventions import system_of
 from wavelens.analysis.facts import Facts, structural
 from wavelens.analysis.launch import Convention, launch_of
 from wavelens.analysis.registers.inlining import may_be_inlined
@@ -43,6 +44,11 @@ def load_selection(load: Instruction, facts: Facts) -> Selection:
     return by_size if by_writers is PINNED else by_writers
 
 
+def is_scalar_if_constant(load: Instruction, facts: Facts) -> bool:
+    """Whether it would be a scalar load, were its address uniform and in constant memory."""
+    return not load.flags and not load.ordering and _by_size(load, True, facts) is PINNED
+
+
 def _may_be_forwarded(load: Instruction) -> bool:
     """llc replaces a load by the value that was just stored there."""
     pointer = load.local_operand(0)
@@ -67,10 +73,19 @@ def _by_size(load: Instruction, is_constant: bool, facts: Facts) -> Selection:
     if not isinstance(base := base_of(load.operands[0].value), Argument) or "align" in base.attributes:
         return UNKNOWN
     if size >= 4:
+        if _may_split_into_scalar_loads(facts):
+            return UNKNOWN
         return vector("is loaded with an alignment below 4, which a scalar load cannot have")
     if facts.target.has("gfx12-insts") is False and alignment < 4:
         return vector("is a load of less than a dword, which the scalar unit has only from gfx12")
     return UNKNOWN
+
+
+def _may_split_into_scalar_loads(facts: Facts) -> bool:
+    """Unless unaligned access is on, as under HSA, llc loads the bytes singly. gfx12's scalar unit can."""
+    target = facts.target
+    stays_whole = system_of(target.triple) == "amdhsa" and "-unaligned-access-mode" not in target.features
+    return not stays_whole and target.has("gfx12-insts") is not False
 
 
 def _by_writers(load: Instruction, facts: Facts) -> Selection:

@@ -3,10 +3,12 @@
 from collections.abc import Hashable
 from typing import NamedTuple
 
+from wavelens.amdgpu.address_spaces import AddressSpace, address_space_of
 from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.lanes.lanes import Agreement, Lanes
 from wavelens.analysis.registers.fat_pointers import descriptor_in
+from wavelens.analysis.registers.loads import base_of, is_scalar_if_constant
 from wavelens.analysis.registers.placement import Bank, Placement, Registers
 from wavelens.analysis.registers.scalar_uses import (
     FAT_POINTER_SPACES,
@@ -73,6 +75,28 @@ def _unmet(use: ScalarUse, facts: Facts) -> Unmet | None:
 
 def certainly_differs(value: Value, user: Instruction, facts: Facts) -> bool:
     return facts.get(Lanes).agreement(value, user) is Agreement.DIFFERS
+
+
+def flat_pointer_at_fault(unmet: Unmet, facts: Facts) -> Instruction | None:
+    """The load of a flat pointer, if a waterfall loop is there only because that pointer is flat.
+
+    LLVM takes every flat load to be divergent, since it may read each lane's private memory.
+    """
+    value, user = unmet.use.value, unmet.use.user
+    is_loaded = isinstance(value, Instruction) and value.opcode == "load"
+    if unmet.use.otherwise is not Otherwise.LOOPS or unmet.use.role == "pointer7" or not is_loaded:
+        return None
+    assert isinstance(value, Instruction)
+    address = value.operands[0].value
+    pointer = base_of(address)
+    if not (isinstance(pointer, Instruction) and pointer.opcode == "load"):
+        return None
+    is_flat = address_space_of(address.type) == address_space_of(pointer.type) == AddressSpace.FLAT
+    uniformity = facts.get(Uniformity)
+    is_uniform = all(uniformity.is_uniform_at(address, each) for each in (value, user))
+    # After a loop that lanes leave at different times, they may each have read something else.
+    is_near = value.block is user.block
+    return pointer if is_flat and is_uniform and is_near and is_scalar_if_constant(value, facts) else None
 
 
 def _forgives_uniform_values(use: ScalarUse) -> bool:

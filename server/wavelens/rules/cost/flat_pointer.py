@@ -4,8 +4,9 @@ from wavelens.amdgpu.address_spaces import AddressSpace, address_space_of
 from wavelens.amdgpu.calls import is_call_to
 from wavelens.amdgpu.conventions import KERNELS, convention_name
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.registers.unmet import flat_pointer_at_fault, unmet_uses
 from wavelens.ir import traits
-from wavelens.ir.instructions import Argument, Instruction
+from wavelens.ir.instructions import Argument, Instruction, Local
 from wavelens.rules.cost.support.reporting import runs_optimised
 from wavelens.rules.rule import Finding, Note, Severity, function_check
 from wavelens.rules.shared.accesses import ACCESSES, pointer_index
@@ -25,7 +26,8 @@ def flat_pointer(facts: Facts) -> Iterator[Finding]:
     GPUs: gfx9 and later. Earlier ones use flat instructions for global memory anyway.
 
     Not when: the function is no kernel, is `optnone`, or tests where pointers point; or the pointer comes
-    from constant memory or the stack.
+    from constant memory or the stack. Nor when it only leads to descriptors or callees, for which
+    `waterfall-loop` names the cure.
 
     Example:
         define amdgpu_kernel void @clear(ptr addrspace(1) %rows) {
@@ -43,7 +45,8 @@ def flat_pointer(facts: Facts) -> Iterator[Finding]:
         return
     for load in instructions_with(facts, "load"):
         accesses = _accesses_through(load) if load.type is types.PTR and _is_opaque(load) else []
-        if accesses := [each for each in accesses if runs_optimised(each, facts)]:
+        accesses = [each for each in accesses if runs_optimised(each, facts)]
+        if accesses and not facts.get(_loads_behind_waterfalls).issuperset(accesses):
             count = (
                 "the access through it is a flat one"
                 if len(accesses) == 1
@@ -52,6 +55,10 @@ def flat_pointer(facts: Facts) -> Iterator[Finding]:
             message = f"llc cannot tell which memory this pointer is in, so {count}"
             note = Note(min(accesses, key=lambda each: each.index).span, "a flat access")
             yield Finding(load, f"{message}; if it is global, load it as `ptr addrspace(1)`", notes=[note])
+
+
+def _loads_behind_waterfalls(facts: Facts) -> set[Local | None]:
+    return {each.use.value for each in facts.get(unmet_uses) if flat_pointer_at_fault(each, facts)}
 
 
 def _is_opaque(load: Instruction) -> bool:

@@ -2,10 +2,7 @@ from collections.abc import Iterator
 
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.lanes.hidden import Cost, hidden_uniforms
-from wavelens.analysis.lanes.lanes import Lanes
-from wavelens.ir.instructions import Instruction
-from wavelens.rewrite.plan import Fix
-from wavelens.rules.hazard.support.first_lane import read_first_lane_after
+from wavelens.rules.hazard.support.hidden_values import hidden_fact, revealing_fix
 from wavelens.rules.rule import Finding, Note, Severity, function_check
 
 _MOST_NOTES = 8
@@ -54,13 +51,10 @@ def hidden_uniform(facts: Facts) -> Iterator[Finding]:
           ret void
         }
     """
-    for value, costs in hidden_uniforms(facts).items():
-        launch = "" if facts.get(Lanes).layout.shape else " in the usual launch"
-        message = (
-            f"`{value.text}` is the same in every lane{launch}, but LLVM cannot tell, so {_price(costs)}"
-        )
+    for value, costs in facts.get(hidden_uniforms).items():
+        message = f"{hidden_fact(value, facts)}, but LLVM cannot tell, so {_price(costs)}"
         notes = [Note(each.user.span, _note(each)) for each in costs[:_MOST_NOTES]]
-        yield Finding(value.name_span or value, message, _fix(value, facts), notes)
+        yield Finding(value.name_span or value, message, revealing_fix(value, facts), notes)
 
 
 def _price(costs: list[Cost]) -> str:
@@ -75,11 +69,3 @@ def _price(costs: list[Cost]) -> str:
 
 def _note(cost: Cost) -> str:
     return "This would need no waterfall loop" if cost.is_waterfall else "This would be a scalar branch"
-
-
-def _fix(value: Instruction, facts: Facts) -> Fix | None:
-    rewrite = read_first_lane_after(value, facts)
-    risk = (
-        "the read has a cost of its own" if facts.get(Lanes).layout.shape else "right only with whole waves"
-    )
-    return rewrite.fix(f"Pass {value.text} through readfirstlane", unsafe=risk) if rewrite else None

@@ -1,12 +1,14 @@
 from collections.abc import Iterator
 
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.lanes.hidden import hidden_uniforms
 from wavelens.analysis.registers.scalar_uses import Otherwise
-from wavelens.analysis.registers.unmet import Unmet, certainly_differs
+from wavelens.analysis.registers.unmet import Unmet, certainly_differs, flat_pointer_at_fault
 from wavelens.ir.constants import is_all_zero_bits, zero
-from wavelens.ir.instructions import Call, Operand
+from wavelens.ir.instructions import Call, Instruction, Local, Operand
 from wavelens.rewrite.plan import Fix
 from wavelens.rewrite.rewriter import Rewriter, Source, typed
+from wavelens.rules.hazard.support.hidden_values import hidden_fact, revealing_fix
 from wavelens.rules.hazard.support.scalar_operands import (
     finding_for,
     first_lane_fix,
@@ -19,6 +21,7 @@ from wavelens.rules.shared.named_arguments import NamedArguments
 
 _DIVERGENT_LOOP = "the compiler emits a waterfall loop, with one pass for each distinct value"
 _UNIFORM_LOOP = "the compiler emits a waterfall loop"
+_FLAT_CURE = "if it points to global memory that stays constant, load it as `ptr addrspace(4)`"
 _FAILURE = "it needs a waterfall loop; in a shader, llc 22 fails on that unless it uses GlobalISel"
 
 
@@ -37,7 +40,8 @@ def waterfall_loop(facts: Facts) -> Iterator[Finding]:
     | is uniform | `readfirstlane`, which is safe |
     | is an offset that certainly differs | Add it to the vector offset; unsafe, as that is range-checked |
     | differs by the lanes' ids, and is not an offset | None: the loop is needed |
-    | is otherwise divergent, such as `id / 64` | `readfirstlane`; unsafe, since the lanes must agree |
+    | is the same in every lane, such as `id / 64` | That of `hidden-uniform`, where the lanes come to agree |
+    | is otherwise divergent | `readfirstlane`; unsafe, since the lanes must agree |
 
     For a scalar offset in a shader, LLVM 22's default instruction selector forgets the loop, and llc stops at
     an illegal instruction.
@@ -67,10 +71,29 @@ def waterfall_loop(facts: Facts) -> Iterator[Finding]:
     for unmet in live_unmet_uses(
         facts, lambda use: use.otherwise is Otherwise.LOOPS or use.role == "soffset"
     ):
-        outcome = _DIVERGENT_LOOP if unmet.placement.is_divergent else _UNIFORM_LOOP
-        outcome = _FAILURE if unmet.use.otherwise is Otherwise.FAILS else outcome
-        message = f"{subject_of(unmet.use)} {state_of(unmet)}, so {outcome}"
-        yield finding_for(unmet, message, _fix(unmet, facts), facts)
+        subject, fix = subject_of(unmet.use), None
+        if hidden := facts.get(_hidden_causes).get((unmet.use.user, unmet.use.value)):
+            message = f"{subject} is divergent to LLVM, so {_UNIFORM_LOOP}; {hidden_fact(hidden, facts)}"
+            fix = facts.get(_revealing_fixes)[hidden]
+        elif pointer := flat_pointer_at_fault(unmet, facts):
+            cause = f"is loaded through the flat pointer `{pointer.text}`"
+            message = f"{subject} {cause}, so {_UNIFORM_LOOP}; {_FLAT_CURE}"
+        else:
+            outcome = _DIVERGENT_LOOP if unmet.placement.is_divergent else _UNIFORM_LOOP
+            outcome = _FAILURE if unmet.use.otherwise is Otherwise.FAILS else outcome
+            message = f"{subject} {state_of(unmet)}, so {outcome}"
+        yield finding_for(unmet, message, fix or _fix(unmet, facts), facts)
+
+
+def _hidden_causes(facts: Facts) -> dict[tuple[Instruction, Local | None], Instruction]:
+    """For each user and operand, the value whose reading would end the loop."""
+    causes = facts.get(hidden_uniforms).items()
+    return {(cost.user, cost.value): value for value, costs in causes for cost in costs}
+
+
+def _revealing_fixes(facts: Facts) -> dict[Instruction, Fix | None]:
+    """Planned once, since an unrolled loop can have hundreds of accesses with one cause."""
+    return {value: revealing_fix(value, facts) for value in facts.get(hidden_uniforms)}
 
 
 def _fix(unmet: Unmet, facts: Facts) -> Fix | None:
