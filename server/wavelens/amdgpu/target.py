@@ -69,6 +69,11 @@ class Target:
                 return is_on
         return DEFAULTS[feature](self.processor) if self.processor else None
 
+    @property
+    def turns_off_unaligned_access(self) -> bool:
+        """Its default depends on the triple and not on the processor, so `has` cannot answer for it."""
+        return "-unaligned-access-mode" in self.features
+
     def __str__(self) -> str:
         if not self.is_amdgpu:
             return "not AMDGPU"

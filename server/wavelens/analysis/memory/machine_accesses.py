@@ -59,7 +59,7 @@ def machine_accesses(facts: Facts) -> list[Machine]:
     """One for each of `Accesses.all`."""
     accesses = facts.get(Accesses).all
     layout = facts.function.scope.data_layout
-    has_unaligned_lds = "-unaligned-access-mode" not in facts.target.features and _is_gfx9_or_later(facts)
+    has_unaligned_lds = not facts.target.turns_off_unaligned_access and _is_gfx9_or_later(facts)
     result: list[Machine | None] = [None] * len(accesses)
     merges = "optnone" not in facts.function.attributes
     for run in _runs(accesses, facts) if merges else ([place] for place in range(len(accesses))):

@@ -84,7 +84,7 @@ def _by_size(load: Instruction, is_constant: bool, facts: Facts) -> Selection:
 def _may_split_into_scalar_loads(facts: Facts) -> bool:
     """Unless unaligned access is on, as under HSA, llc loads the bytes singly. gfx12's scalar unit can."""
     target = facts.target
-    stays_whole = system_of(target.triple) == "amdhsa" and "-unaligned-access-mode" not in target.features
+    stays_whole = system_of(target.triple) == "amdhsa" and not target.turns_off_unaligned_access
     return not stays_whole and target.has("gfx12-insts") is not False
 
 

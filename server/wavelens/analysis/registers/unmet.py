@@ -82,21 +82,19 @@ def flat_pointer_at_fault(unmet: Unmet, facts: Facts) -> Instruction | None:
 
     LLVM takes every flat load to be divergent, since it may read each lane's private memory.
     """
-    value, user = unmet.use.value, unmet.use.user
-    is_loaded = isinstance(value, Instruction) and value.opcode == "load"
-    if unmet.use.otherwise is not Otherwise.LOOPS or unmet.use.role == "pointer7" or not is_loaded:
+    use, value = unmet.use, unmet.use.value
+    if use.otherwise is not Otherwise.LOOPS or use.role == "pointer7":
         return None
-    assert isinstance(value, Instruction)
+    # In another block, lanes that left a loop at different times may each have read something else.
+    if not (isinstance(value, Instruction) and value.opcode == "load" and value.block is use.user.block):
+        return None
     address = value.operands[0].value
     pointer = base_of(address)
     if not (isinstance(pointer, Instruction) and pointer.opcode == "load"):
         return None
     is_flat = address_space_of(address.type) == address_space_of(pointer.type) == AddressSpace.FLAT
-    uniformity = facts.get(Uniformity)
-    is_uniform = all(uniformity.is_uniform_at(address, each) for each in (value, user))
-    # After a loop that lanes leave at different times, they may each have read something else.
-    is_near = value.block is user.block
-    return pointer if is_flat and is_uniform and is_near and is_scalar_if_constant(value, facts) else None
+    is_uniform = facts.get(Uniformity).is_uniform_at(address, value)
+    return pointer if is_flat and is_uniform and is_scalar_if_constant(value, facts) else None
 
 
 def _forgives_uniform_values(use: ScalarUse) -> bool:

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.lanes.hidden import Cost, hidden_uniforms
-from wavelens.rules.hazard.support.hidden_values import hidden_fact, revealing_fix
+from wavelens.rules.hazard.support.hidden_values import hidden_fact, revealing_fixes
 from wavelens.rules.rule import Finding, Note, Severity, function_check
 
 _MOST_NOTES = 8
@@ -54,7 +54,7 @@ def hidden_uniform(facts: Facts) -> Iterator[Finding]:
     for value, costs in facts.get(hidden_uniforms).items():
         message = f"{hidden_fact(value, facts)}, but LLVM cannot tell, so {_price(costs)}"
         notes = [Note(each.user.span, _note(each)) for each in costs[:_MOST_NOTES]]
-        yield Finding(value.name_span or value, message, revealing_fix(value, facts), notes)
+        yield Finding(value.name_span or value, message, facts.get(revealing_fixes)[value], notes)
 
 
 def _price(costs: list[Cost]) -> str:

@@ -8,7 +8,7 @@ from wavelens.ir.constants import is_all_zero_bits, zero
 from wavelens.ir.instructions import Call, Instruction, Local, Operand
 from wavelens.rewrite.plan import Fix
 from wavelens.rewrite.rewriter import Rewriter, Source, typed
-from wavelens.rules.hazard.support.hidden_values import hidden_fact, revealing_fix
+from wavelens.rules.hazard.support.hidden_values import hidden_fact, revealing_fixes
 from wavelens.rules.hazard.support.scalar_operands import (
     finding_for,
     first_lane_fix,
@@ -19,8 +19,8 @@ from wavelens.rules.hazard.support.scalar_operands import (
 from wavelens.rules.rule import Finding, Severity, function_check
 from wavelens.rules.shared.named_arguments import NamedArguments
 
-_DIVERGENT_LOOP = "the compiler emits a waterfall loop, with one pass for each distinct value"
-_UNIFORM_LOOP = "the compiler emits a waterfall loop"
+_LOOP = "the compiler emits a waterfall loop"
+_DIVERGENT_LOOP = f"{_LOOP}, with one pass for each distinct value"
 _FLAT_CURE = "if it points to global memory that stays constant, load it as `ptr addrspace(4)`"
 _FAILURE = "it needs a waterfall loop; in a shader, llc 22 fails on that unless it uses GlobalISel"
 
@@ -73,13 +73,13 @@ def waterfall_loop(facts: Facts) -> Iterator[Finding]:
     ):
         subject, fix = subject_of(unmet.use), None
         if hidden := facts.get(_hidden_causes).get((unmet.use.user, unmet.use.value)):
-            message = f"{subject} is divergent to LLVM, so {_UNIFORM_LOOP}; {hidden_fact(hidden, facts)}"
-            fix = facts.get(_revealing_fixes)[hidden]
+            message = f"{subject} is divergent to LLVM, so {_LOOP}; {hidden_fact(hidden, facts)}"
+            fix = facts.get(revealing_fixes)[hidden]
         elif pointer := flat_pointer_at_fault(unmet, facts):
             cause = f"is loaded through the flat pointer `{pointer.text}`"
-            message = f"{subject} {cause}, so {_UNIFORM_LOOP}; {_FLAT_CURE}"
+            message = f"{subject} {cause}, so {_LOOP}; {_FLAT_CURE}"
         else:
-            outcome = _DIVERGENT_LOOP if unmet.placement.is_divergent else _UNIFORM_LOOP
+            outcome = _DIVERGENT_LOOP if unmet.placement.is_divergent else _LOOP
             outcome = _FAILURE if unmet.use.otherwise is Otherwise.FAILS else outcome
             message = f"{subject} {state_of(unmet)}, so {outcome}"
         yield finding_for(unmet, message, fix or _fix(unmet, facts), facts)
@@ -89,11 +89,6 @@ def _hidden_causes(facts: Facts) -> dict[tuple[Instruction, Local | None], Instr
     """For each user and operand, the value whose reading would end the loop."""
     causes = facts.get(hidden_uniforms).items()
     return {(cost.user, cost.value): value for value, costs in causes for cost in costs}
-
-
-def _revealing_fixes(facts: Facts) -> dict[Instruction, Fix | None]:
-    """Planned once, since an unrolled loop can have hundreds of accesses with one cause."""
-    return {value: revealing_fix(value, facts) for value in facts.get(hidden_uniforms)}
 
 
 def _fix(unmet: Unmet, facts: Facts) -> Fix | None:

@@ -4,6 +4,7 @@ Two rules can lead to one such value. They offer the very same fix, so that fix-
 """
 
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.lanes.hidden import hidden_uniforms
 from wavelens.analysis.lanes.lanes import Lanes
 from wavelens.ir.instructions import Instruction
 from wavelens.rewrite.plan import Fix
@@ -15,7 +16,12 @@ def hidden_fact(value: Instruction, facts: Facts) -> str:
     return f"`{value.text}` is the same in every lane{launch}"
 
 
-def revealing_fix(value: Instruction, facts: Facts) -> Fix | None:
+def revealing_fixes(facts: Facts) -> dict[Instruction, Fix | None]:
+    """Planned once, since an unrolled loop can have hundreds of accesses with one cause."""
+    return {value: _fix(value, facts) for value in facts.get(hidden_uniforms)}
+
+
+def _fix(value: Instruction, facts: Facts) -> Fix | None:
     rewrite = read_first_lane_after(value, facts)
     risk = (
         "the read has a cost of its own" if facts.get(Lanes).layout.shape else "right only with whole waves"
