@@ -10,7 +10,6 @@ from tests.support.llvm import Llvm
 
 def pytest_addoption(parser):
     parser.addoption("--corpus", type=Path, help="a folder of real .ll files, read in place")
-    parser.addoption("--cases", type=Path, help="a folder of small inputs with stated results, read in place")
     parser.addoption(
         "--require-all",
         action="store_true",
@@ -37,11 +36,8 @@ def corpus(request):
 
 
 @pytest.fixture(scope="session")
-def cases(request):
-    root = request.config.getoption("--cases")
-    if root is None or not root.is_dir():
-        needs.missing("the cases: pass --cases=FOLDER")
-    return Cases(root.resolve())
+def cases():
+    return Cases(Path(__file__).parent / "cases")
 
 
 @pytest.fixture(autouse=True)

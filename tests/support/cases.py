@@ -1,4 +1,4 @@
-"""Small inputs that each state their right result in a header, read in place."""
+"""Small inputs that each state their right result in a header."""
 
 import re
 from typing import NamedTuple
