@@ -6,9 +6,7 @@ from enum import Enum, auto
 from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.analysis.call_graph import path_to
 from wavelens.analysis.facts import Facts, ModuleView
-from wavelens.analysis.lanes.calls import blocks_reached_with
-from wavelens.analysis.lanes.steps import number_term
-from wavelens.analysis.lanes.terms import Term
+from wavelens.analysis.lanes import Term, blocks_reached_with, number_term
 from wavelens.analysis.live_code import is_reached
 from wavelens.ir.constants import IntConstant
 from wavelens.ir.instructions import Call

@@ -3,8 +3,7 @@
 import pytest
 
 from tests.support.engine import analyzer_of
-from wavelens.analysis.lanes.lanes import Agreement, Lanes
-from wavelens.analysis.lanes.wording import describe_lanes
+from wavelens.analysis.lanes import Agreement, Lanes, describe_lanes
 
 SAME, DIFFERS, UNKNOWN = Agreement
 

@@ -9,7 +9,7 @@ import pytest
 from tests.analysis.lanes.random_kernels import CONSTANTS, random_module
 from tests.support.engine import analyzer_of
 from tests.wave_model import run
-from wavelens.analysis.lanes.lanes import Agreement, Lanes
+from wavelens.analysis.lanes import Agreement, Lanes
 
 SEEDS = range(20)
 RUNS = 4

@@ -7,7 +7,7 @@ import pytest
 
 from tests.analysis.lanes.random_kernels import random_module
 from tests.support.engine import analyzer_of, findings, fixed
-from wavelens.analysis.lanes.lanes import Lanes
+from wavelens.analysis.lanes import Lanes
 from wavelens.text.span import Edit, Span
 
 BARRIER = "call void @llvm.amdgcn.s.barrier()"

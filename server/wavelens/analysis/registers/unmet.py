@@ -6,7 +6,7 @@ from typing import NamedTuple
 from wavelens.amdgpu.address_spaces import AddressSpace, address_space_of
 from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.lanes.lanes import Agreement, Lanes
+from wavelens.analysis.lanes import Agreement, Lanes
 from wavelens.analysis.registers.fat_pointers import descriptor_in
 from wavelens.analysis.registers.loads import base_of, is_scalar_if_constant
 from wavelens.analysis.registers.placement import Bank, Placement, Registers

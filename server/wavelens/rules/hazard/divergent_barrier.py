@@ -3,8 +3,7 @@ from collections.abc import Iterator
 from wavelens.analysis.barriers import may_be_barrier, path_to_barrier, starts_barrier
 from wavelens.analysis.cfg.cycles import Cycles
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.lanes.lanes import Lanes
-from wavelens.analysis.lanes.trail import trail_to_source
+from wavelens.analysis.lanes import Lanes, trail_to_source
 from wavelens.analysis.live_code import is_reached
 from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.ir import traits

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.lanes.hidden import Cost, hidden_uniforms
+from wavelens.analysis.registers.hidden import Cost, hidden_uniforms
 from wavelens.rules.hazard.support.hidden_values import hidden_fact, revealing_fixes
 from wavelens.rules.rule import Finding, Note, Severity, function_check
 

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.lanes.hidden import hidden_uniforms
+from wavelens.analysis.registers.hidden import hidden_uniforms
 from wavelens.analysis.registers.scalar_uses import Otherwise
 from wavelens.analysis.registers.unmet import Unmet, certainly_differs, flat_pointer_at_fault
 from wavelens.ir.constants import is_all_zero_bits, zero

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from wavelens.amdgpu.calls import called_intrinsic
 from wavelens.analysis.cfg.cycles import Cycle, Cycles
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.lanes.lanes import Agreement, Lanes
+from wavelens.analysis.lanes import Agreement, Lanes
 from wavelens.ir.constants import IntConstant
 from wavelens.ir.instructions import Call, Instruction
 from wavelens.ir.values import Value

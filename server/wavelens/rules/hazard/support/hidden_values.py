@@ -4,8 +4,8 @@ Two rules can lead to one such value. They offer the very same fix, so that fix-
 """
 
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.lanes.hidden import hidden_uniforms
-from wavelens.analysis.lanes.lanes import Lanes
+from wavelens.analysis.lanes import Lanes
+from wavelens.analysis.registers.hidden import hidden_uniforms
 from wavelens.ir.instructions import Instruction
 from wavelens.rewrite.plan import Fix
 from wavelens.rules.hazard.support.first_lane import read_first_lane_after

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from wavelens.amdgpu.calls import is_call_to
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.lanes.lanes import Lanes
+from wavelens.analysis.lanes import Lanes
 from wavelens.analysis.live_code import is_live
 from wavelens.analysis.registers.placement import Bank, Registers
 from wavelens.analysis.registers.scalar_uses import ScalarUse

@@ -7,10 +7,7 @@ from typing import NamedTuple
 from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.analysis.cfg.cycles import Cycles
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.lanes.intrinsics import LANE_INTRINSICS
-from wavelens.analysis.lanes.lanes import Lanes
-from wavelens.analysis.lanes.layout import reads_row
-from wavelens.analysis.lanes.parting import Parting, assumed_parting
+from wavelens.analysis.lanes import LANE_INTRINSICS, Lanes, Parting, assumed_parting, reads_row
 from wavelens.analysis.live_code import is_live
 from wavelens.analysis.registers.placement import Bank, Registers
 from wavelens.analysis.registers.scalar_uses import Otherwise
