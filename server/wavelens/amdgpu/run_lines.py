@@ -1,23 +1,18 @@
-"""What the commands on a test's RUN lines say about the target. They are only read, never run."""
+"""What the commands on a test's RUN lines say about the target."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from wavelens.amdgpu.processors import find_processor
+from wavelens.syntax.run_lines import Command, RunLine
 
-_RUN = re.compile(r"\s*(?:;+|//|#)\s*RUN:(.*)")
 _TRIPLE_FLAGS = ("mtriple", "march", "target", "triple")
 _CPU_FLAGS = ("mcpu", "target-cpu")
 _OFFLOAD_FLAGS = ("offload-arch", "cuda-gpu-arch", "amdgpu-target")
 _FEATURE_FLAGS = ("mattr", "target-feature")
-_OPTION = re.compile(
-    r"(?:(?<![\w-])--?|(?<=-plugin-opt=))(?:"
-    rf"(?P<name>{'|'.join((*_TRIPLE_FLAGS, *_CPU_FLAGS, *_OFFLOAD_FLAGS, *_FEATURE_FLAGS))})"
-    r"""[=\s]\s*["']?(?P<value>[^\s"'|<>]+)"""
-    r"|m(?P<negated>no-)?(?P<switch>wavefrontsize64|cumode|tgsplit)(?![\w-]))"
-)
-_FORWARDING = re.compile(r"(?<!\S)-Xclang[=\s]\s*")
+_FEATURE_SWITCH = re.compile(r"m(?P<negated>no-)?(?P<feature>wavefrontsize64|cumode|tgsplit)")
+_LINKER_OPTION = re.compile(r"(?:^|[,-]-?)plugin-opt=-?([-\w]+)=([^,]*)")
 _SUBSTITUTION = re.compile(r"[%$\[<]")
 
 
@@ -27,33 +22,27 @@ class RunTarget(NamedTuple):
     features: str
 
 
-def targets_of_run_lines(comments: Iterable[str]) -> Iterator[RunTarget]:
-    """One for each GPU of each command that names a target, in llc's, opt's or clang's spelling."""
-    commands = "\n".join(match[1].strip() for line in comments if (match := _RUN.match(line)))
-    for command in commands.replace("\\\n", " ").split("\n"):
-        yield from _targets_of(_FORWARDING.sub("", command))
-
-
-def _targets_of(command: str) -> Iterator[RunTarget]:
+def targets_of(run_line: RunLine) -> Iterator[RunTarget]:
+    """One for each GPU that the line names, in llc's, opt's or clang's spelling."""
     options: dict[str, str] = {}
     features: list[str] = []
     offloaded: list[str] = []
     # Within one program the last of a repeated flag wins. In a pipeline, the first program reads the file.
-    for program in command.split("|"):
+    for command in run_line.commands:
         own: dict[str, str] = {}
-        for found in _OPTION.finditer(program):
-            name, value = found["name"], found["value"]
-            if found["switch"]:
-                features.append(f"{'-' if found['negated'] else '+'}{found['switch']}")
+        for name, value in _options_of(command):
+            if switch := _FEATURE_SWITCH.fullmatch(name):
+                features.append(("-" if switch["negated"] else "+") + switch["feature"])
+            elif not value or _SUBSTITUTION.match(value):
+                continue
             elif name in _FEATURE_FLAGS:
                 features.append(value)
-            elif _SUBSTITUTION.match(value):
-                continue
             elif name in _OFFLOAD_FLAGS:
                 offloaded += filter(find_processor, value.split(","))
-            else:
-                is_cpu = name in _CPU_FLAGS or (name == "march" and find_processor(value))
-                own["mcpu" if is_cpu else name] = value
+            elif name in _CPU_FLAGS or (name == "march" and find_processor(value)):
+                own["mcpu"] = value
+            elif name in _TRIPLE_FLAGS:
+                own[name] = value
         options = own | options
     triple = next((options[name] for name in _TRIPLE_FLAGS if name in options), None)
     if triple and "-" not in triple and triple != options.get("march"):
@@ -63,3 +52,9 @@ def _targets_of(command: str) -> Iterator[RunTarget]:
         yield from (RunTarget("amdgcn-amd-amdhsa", cpu, ",".join(features)) for cpu in offloaded)
     elif options or features:
         yield RunTarget(triple, options.get("mcpu"), ",".join(features))
+
+
+def _options_of(command: Command) -> Iterator[tuple[str, str | None]]:
+    """Its flags, with those that it hands to the linker's code generator."""
+    for name, value, _ in command.flags:
+        yield from _LINKER_OPTION.findall(f"{name}={value}") or [(name, value)]

@@ -6,8 +6,9 @@ from enum import Enum
 
 from wavelens.amdgpu.features import DEFAULTS, Feature, overrides_in, read_features
 from wavelens.amdgpu.processors import PLACEHOLDER_NAMES, Processor, find_processor, processor_of_triple
-from wavelens.amdgpu.run_lines import targets_of_run_lines
+from wavelens.amdgpu.run_lines import targets_of
 from wavelens.amdgpu.workgroups import WorkgroupSize
+from wavelens.syntax.run_lines import RunLine, read_run_lines
 
 
 class Origin(Enum):
@@ -35,6 +36,7 @@ class Claim:
     """As in "target-features" and `-mattr`."""
     workgroup_size: WorkgroupSize | None = None
     launch_lds_bytes: int | None = None
+    run_line: RunLine | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,8 @@ class Target:
     workgroup_size_origin: Origin | None = field(default=None, compare=False)
     launch_lds_bytes: int | None = None
     """The LDS that is allocated at launch, on top of the module's own variables."""
+    run_line: RunLine | None = field(default=None, compare=False)
+    """The first that names this target."""
 
     def has(self, feature: Feature) -> bool | None:
         """Whether it is on, once "target-features" and `-mattr` have overridden the processor's default."""
@@ -101,8 +105,16 @@ def claim_of_attributes(strings: Mapping[str, str]) -> Claim:
 def claims_of_run_lines(comments: Iterable[str]) -> list[Claim]:
     """One for each command that names a target. The commands are only read."""
     return [
-        Claim(Origin.RUN_LINE, cpu or _cpu_of_triple(triple or ""), _wave_size_in(features), triple, features)
-        for triple, cpu, features in targets_of_run_lines(comments)
+        Claim(
+            Origin.RUN_LINE,
+            cpu or _cpu_of_triple(triple or ""),
+            _wave_size_in(features),
+            triple,
+            features,
+            run_line=run_line,
+        )
+        for run_line in read_run_lines(comments)
+        for triple, cpu, features in targets_of(run_line)
     ]
 
 
@@ -158,6 +170,7 @@ def _combine(claims: Iterable[Claim]) -> Target:
         workgroup_size=shaping.workgroup_size if shaping else None,
         workgroup_size_origin=shaping.origin if shaping else None,
         launch_lds_bytes=next((c.launch_lds_bytes for c in ranked if c.launch_lds_bytes is not None), None),
+        run_line=next((claim.run_line for claim in ranked if claim.run_line), None),
     )
 
 
