@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.engine import analyzer_of
 from tests.wave_model import run
-from wavelens.analysis.lanes.layout import layout_of
+from wavelens.analysis.lanes import layout_of
 from wavelens.analysis.memory.costs import Costs
 from wavelens.analysis.memory.reasons import offsets_of
 

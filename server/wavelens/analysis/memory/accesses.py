@@ -5,11 +5,22 @@ from typing import NamedTuple
 from wavelens.amdgpu.address_spaces import AddressSpace
 from wavelens.amdgpu.calls import is_call_to
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.lanes.algebra import add, apply, multiple, resized
-from wavelens.analysis.lanes.guards import TRUE, Guards
-from wavelens.analysis.lanes.ids import lane_number
-from wavelens.analysis.lanes.lanes import Lanes
-from wavelens.analysis.lanes.terms import Atom, Origin, Term, Unknown, unevaluated, unknown
+from wavelens.analysis.lanes import (
+    TRUE,
+    Atom,
+    Guards,
+    Lanes,
+    Origin,
+    Term,
+    Unknown,
+    add,
+    apply,
+    lane_number,
+    multiple,
+    resized,
+    unevaluated,
+    unknown,
+)
 from wavelens.analysis.memory.masks import in_range, narrowed, unmasked
 from wavelens.analysis.memory.operations import OPCODES, SPACE_NAMES, Operation, operations_of
 from wavelens.caches import bounded_cache

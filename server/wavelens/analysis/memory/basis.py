@@ -9,8 +9,7 @@ from typing import NamedTuple, TypeVar
 
 from wavelens.amdgpu.calls import called_intrinsic
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.lanes.calls import TURN_LANES_OFF
-from wavelens.analysis.lanes.intrinsics import LANE_INTRINSICS
+from wavelens.analysis.lanes import LANE_INTRINSICS, TURN_LANES_OFF
 from wavelens.analysis.launch import launch_of
 from wavelens.analysis.memory.machine_accesses import orders_memory
 from wavelens.analysis.memory.operations import OPCODES, operations_of

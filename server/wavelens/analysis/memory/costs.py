@@ -7,8 +7,7 @@ from typing import NamedTuple
 from wavelens.amdgpu.memory_model import BANK_BYTES, Banking, bankings, cache_line, knows_paired_cost
 from wavelens.amdgpu.processors import Processor
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.lanes.layout import layout_of
-from wavelens.analysis.lanes.terms import low_zeros
+from wavelens.analysis.lanes import layout_of, low_zeros
 from wavelens.analysis.memory.accesses import Access, Accesses
 from wavelens.analysis.memory.banks import Conflicts, conflicts_of
 from wavelens.analysis.memory.lines import Lines, lines_of, private_lines_of

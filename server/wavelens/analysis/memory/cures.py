@@ -8,8 +8,7 @@ from wavelens.amdgpu.address_spaces import AddressSpace, address_space_of
 from wavelens.amdgpu.calls import called_intrinsic
 from wavelens.amdgpu.memory_model import BANK_BYTES
 from wavelens.analysis.facts import Facts, ModuleView
-from wavelens.analysis.lanes.integers import signed
-from wavelens.analysis.lanes.terms import Atom, low_zeros
+from wavelens.analysis.lanes import Atom, low_zeros, signed
 from wavelens.analysis.memory.accesses import name_of
 from wavelens.analysis.memory.costs import Costed, Costs, piece_conflicts
 from wavelens.analysis.memory.operations import operations_of

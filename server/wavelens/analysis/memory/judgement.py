@@ -2,7 +2,7 @@
 
 from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.lanes.ids import library_function
+from wavelens.analysis.lanes import library_function
 from wavelens.analysis.launch import Convention, launch_of
 from wavelens.analysis.memory.accesses import name_of
 from wavelens.analysis.memory.costs import Costed

@@ -6,10 +6,19 @@ indices. In all but the last tile nothing is masked, clamped or wrapped, so that
 
 from typing import NamedTuple
 
-from wavelens.analysis.lanes.algebra import add, apply, by_lane, multiple
-from wavelens.analysis.lanes.guards import TRUE, Guards, negated
-from wavelens.analysis.lanes.integers import OPERAND_COUNTS
-from wavelens.analysis.lanes.terms import Atom, Term, term_of
+from wavelens.analysis.lanes import (
+    OPERAND_COUNTS,
+    TRUE,
+    Atom,
+    Guards,
+    Term,
+    add,
+    apply,
+    by_lane,
+    multiple,
+    negated,
+    term_of,
+)
 from wavelens.caches import bounded_cache
 
 _DEEPEST = 8

@@ -4,10 +4,7 @@ from collections import Counter
 from itertools import pairwise
 
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.lanes.lanes import Lanes
-from wavelens.analysis.lanes.layout import reads_row
-from wavelens.analysis.lanes.terms import Atom, Origin, Term, Unknown
-from wavelens.analysis.lanes.wording import name_of_factor
+from wavelens.analysis.lanes import Atom, Lanes, Origin, Term, Unknown, name_of_factor, reads_row
 from wavelens.analysis.memory.costs import Costed
 from wavelens.analysis.memory.spread import from_first_lane, waves_of
 

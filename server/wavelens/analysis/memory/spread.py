@@ -3,11 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from wavelens.analysis.lanes.columns import Column
-from wavelens.analysis.lanes.integers import signed
-from wavelens.analysis.lanes.layout import Layout
-from wavelens.analysis.lanes.terms import Factor, Term
-from wavelens.analysis.lanes.trials import in_wave
+from wavelens.analysis.lanes import Column, Factor, Layout, Term, in_wave, signed
 from wavelens.caches import bounded_cache
 
 

@@ -1,7 +1,7 @@
 """An access's cost in words, for hints, hovers and the command line."""
 
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.lanes.wording import first_values, lane_ranges
+from wavelens.analysis.lanes import first_values, lane_ranges
 from wavelens.analysis.memory.costs import Costed, Costs
 from wavelens.analysis.memory.judgement import is_conflicted, is_uncoalesced
 from wavelens.analysis.memory.operations import OPCODES, operations_of

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from wavelens.amdgpu.memory_model import BANK_BYTES
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.lanes.wording import lane_ranges
+from wavelens.analysis.lanes import lane_ranges
 from wavelens.analysis.memory.banks import words_by_bank
 from wavelens.analysis.memory.costs import Cost, Costed
 from wavelens.analysis.memory.lines import lines_by_lane, private_lines_by_lane

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.lanes.wording import describe_lanes
+from wavelens.analysis.lanes import describe_lanes
 from wavelens.analysis.memory.basis import Remarks, kept_remarks
 from wavelens.analysis.memory.costs import Costed, Costs
 from wavelens.analysis.memory.judgement import knows_its_lanes

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.lanes.wording import lane_ranges
+from wavelens.analysis.lanes import lane_ranges
 from wavelens.analysis.memory.basis import Remarks
 from wavelens.analysis.memory.costs import Costed, Costs
 from wavelens.analysis.memory.cures import cure_for

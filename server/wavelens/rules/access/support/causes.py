@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 
 from wavelens.analysis.cfg.cycles import Cycles
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.lanes.layout import layout_of
+from wavelens.analysis.lanes import layout_of
 from wavelens.analysis.live_code import is_reached
 from wavelens.analysis.memory.basis import Remarks, kept_remarks
 from wavelens.analysis.memory.costs import Costed
