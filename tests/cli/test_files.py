@@ -17,19 +17,16 @@ from tests.support import needs
 from tests.support.engine import fixed
 from tests.support.programs import WAVELENS, descendants, fake_llc, is_alive, runs_of, until
 from tests.support.samples import TENSOR_COPY
-from wavelens.cli import check_file, saving, workers
+from wavelens.cli import check_file, workers
 from wavelens.engine.settings import Settings
 
 FIXED = fixed(TENSOR_COPY)
 
 
-@pytest.fixture(params=["replaced", "overwritten"])
-def path(request, wavelens):
-    """A fixable file. One with a second hard link is overwritten in place."""
+@pytest.fixture
+def path(wavelens):
     path = Path("a.ll")
     path.write_text(TENSOR_COPY)
-    if request.param == "overwritten":
-        os.link(path, "other name")
     return path
 
 
@@ -45,19 +42,42 @@ def test_a_save_made_during_the_fix_is_left_alone(wavelens, monkeypatch, path):
     ran = wavelens("check", "--fix")
     assert path.read_text() == TENSOR_COPY.replace("copy_tile", "move_tile")
     assert (ran.status, os.listdir()) == (2, names)
-    assert "a.ll: changed while it was being checked" in ran.err
+    assert "a.ll: not fixed, because it changed while it was being checked" in ran.err
     assert "Applied 0 fixes." in ran.out
 
 
-def test_every_hard_link_sees_the_fix(wavelens, path):
-    assert wavelens("check", "--fix").status == 0
-    assert {each.read_text() for each in Path().iterdir()} == {FIXED}
-
-
-def test_two_hard_links_in_one_run_are_both_fixed_without_complaint(wavelens, path):
-    os.link(path, "b.ll")
+def test_a_hard_linked_file_is_refused_so_that_no_snapshot_changes(wavelens, path):
+    os.link(path, "snapshot")
     ran = wavelens("check", "--fix")
-    assert (ran.status, ran.err, Path("b.ll").read_text()) == (0, "", FIXED)
+    assert (ran.status, path.read_text(), path.stat().st_nlink) == (2, TENSOR_COPY, 2)
+    assert "a.ll: not fixed, because it has 2 hard links" in ran.err
+
+
+def test_a_file_in_a_read_only_folder_is_not_overwritten_in_place(wavelens, monkeypatch, path):
+    monkeypatch.setattr(os, "access", lambda asked, _: not os.path.isdir(asked))
+    ran = wavelens("check", "--fix")
+    assert (ran.status, path.read_text()) == (2, TENSOR_COPY)
+    assert "its folder is read-only" in ran.err
+
+
+@pytest.mark.parametrize(
+    ("named", "is_fixed"), [(["in"], False), (["in/link.ll"], True), (["in", "a.ll"], True), ([], True)]
+)
+def test_a_search_fixes_nothing_through_a_link_out_of_what_was_named(wavelens, path, named, is_fixed):
+    Path("in").mkdir()
+    Path("in/link.ll").symlink_to("../a.ll")
+    ran = wavelens("check", "--fix", *named)
+    assert (ran.status, path.read_text()) == ((0, FIXED) if is_fixed else (2, TENSOR_COPY))
+    assert ("it links out of the folder" in ran.err) != is_fixed
+
+
+def test_a_deleted_current_folder_stops_no_check(wavelens, monkeypatch, path):
+    absolute = path.resolve()
+    Path("gone").mkdir()
+    monkeypatch.chdir("gone")
+    os.rmdir(absolute.with_name("gone"))
+    ran = wavelens("check", absolute, "lost.ll", "--format", "json")
+    assert (len(json.loads(ran.out)), ran.err) == (2, "wavelens: lost.ll: no such file or directory\n")
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
@@ -70,10 +90,10 @@ def test_the_owner_is_kept(wavelens, monkeypatch, path, may_chown):
     os.utime(path, (0, 0))
     if not may_chown:
         monkeypatch.setattr(os, "chown", refuse)
-    assert wavelens("check", "--fix").status == 0
-    status = path.stat()
-    assert (status.st_uid, status.st_gid, path.read_text()) == (4321, 8765, FIXED)
-    assert status.st_mtime > 0
+    ran, status = wavelens("check", "--fix"), path.stat()
+    assert (status.st_uid, status.st_gid, os.listdir()) == (4321, 8765, ["a.ll"])
+    assert (ran.status, path.read_text()) == ((0, FIXED) if may_chown else (2, TENSOR_COPY))
+    assert (status.st_mtime > 0) == may_chown
 
 
 def test_a_full_disk_leaves_the_file_as_it_was(wavelens, monkeypatch, path):
@@ -97,12 +117,6 @@ def test_an_interrupt_waits_for_the_save(path):
     names = os.listdir()
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 128 + signal.SIGTERM
     assert (path.read_text(), os.listdir()) == (FIXED, names)
-
-
-def test_a_file_may_grow_or_shrink_in_place(path):
-    for data in (b"x" * 100_000, b"y"):
-        saving.save("a.ll", data, saving.fingerprint(path.read_bytes()))
-        assert path.read_bytes() == data
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")

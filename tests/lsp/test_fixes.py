@@ -88,3 +88,24 @@ async def test_renumbering_is_the_quick_fix_for_a_numbering_error(editor, llvm):
     editor.apply(titled(await editor.actions(error.range, only=["quickfix"]), "Renumber values").edit)
     assert await editor.diagnostics() == []
     assert llvm.complaint(editor.text) is None
+
+
+async def test_fix_on_save_leaves_a_lit_test_alone_and_says_so_once(editor):
+    await editor.start()
+    await editor.open(f"; RUN: opt -S %s | FileCheck %s\n{TENSOR_COPY}")
+    on_call = editor.range("call void")
+    for _ in range(2):
+        assert await editor.actions(on_call, only=["source.fixAll"]) == []
+    [said] = editor.client.messages
+    assert "it is a lit test" in said.message
+    titles = [action.title for action in await editor.actions(on_call)]
+    assert "Shorten to tensor.load.to.lds.d2" in titles
+    assert not any(title.startswith("Fix ") for title in titles)
+
+
+async def test_no_quick_fix_is_offered_while_the_target_is_misnamed(editor):
+    await editor.start(settings={"waveSize": 46})
+    await editor.open(TENSOR_COPY)
+    titles = [action.title for action in await editor.actions(editor.range("call void"))]
+    assert "Ignore tensor-short-form on this line" in titles
+    assert not any(title.startswith(("Shorten", "Fix ")) for title in titles)

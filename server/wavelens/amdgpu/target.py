@@ -8,6 +8,7 @@ from wavelens.amdgpu.features import DEFAULTS, Feature, overrides_in, read_featu
 from wavelens.amdgpu.processors import PLACEHOLDER_NAMES, Processor, find_processor, processor_of_triple
 from wavelens.amdgpu.run_lines import targets_of
 from wavelens.amdgpu.workgroups import WorkgroupSize
+from wavelens.ir.kernel_names import KernelNames
 from wavelens.syntax.run_lines import RunLine, read_run_lines
 
 
@@ -36,6 +37,7 @@ class Claim:
     """As in "target-features" and `-mattr`."""
     workgroup_size: WorkgroupSize | None = None
     launch_lds_bytes: int | None = None
+    kernel_names: KernelNames | None = None
     run_line: RunLine | None = field(default=None, compare=False)
 
 
@@ -63,6 +65,8 @@ class Target:
     workgroup_size_origin: Origin | None = field(default=None, compare=False)
     launch_lds_bytes: int | None = None
     """The LDS that is allocated at launch, on top of the module's own variables."""
+    kernel_names: KernelNames | None = None
+    """The source's names, where the front end recorded them beside the IR."""
     run_line: RunLine | None = field(default=None, compare=False)
     """The first that names this target."""
 
@@ -170,6 +174,7 @@ def _combine(claims: Iterable[Claim]) -> Target:
         workgroup_size=shaping.workgroup_size if shaping else None,
         workgroup_size_origin=shaping.origin if shaping else None,
         launch_lds_bytes=next((c.launch_lds_bytes for c in ranked if c.launch_lds_bytes is not None), None),
+        kernel_names=next((claim.kernel_names for claim in ranked if claim.kernel_names), None),
         run_line=next((claim.run_line for claim in ranked if claim.run_line), None),
     )
 

@@ -4,14 +4,15 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Generator, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from functools import partial
+from pathlib import Path
 
 from wavelens.cli.check_file import Job, Outcome, check_file
 from wavelens.cli.compiled import may_be_in_cache, requested_llc
 from wavelens.cli.diff import diff_for_terminal
 from wavelens.cli.errors import UsageError, complain
-from wavelens.cli.files import STDIN, ir_files_in
+from wavelens.cli.files import STDIN, folder_of, ir_files_in
 from wavelens.cli.machine_formats import as_github, as_json, as_sarif
 from wavelens.cli.options import Configuration
 from wavelens.cli.progress_bar import ProgressBar
@@ -41,7 +42,8 @@ def run(options: Namespace) -> int:
     problems += (outcome.problem for outcome in outcomes if outcome.problem)
     reports = [report for outcome in outcomes for report in outcome.reports]
     _print(options, outcomes, reports)
-    for message in dict.fromkeys((*(outcome.remark for outcome in outcomes if outcome.remark), *problems)):
+    remarks = (remark for outcome in outcomes for remark in outcome.remarks)
+    for message in dict.fromkeys((*remarks, *problems)):
         complain(message)
     threshold = Severity[options.fail_on.upper()]
     return 2 if problems else int(any(report.severity >= threshold for report in reports))
@@ -50,24 +52,23 @@ def run(options: Namespace) -> int:
 def _jobs(options: Namespace, problems: list[str]) -> Iterator[Job]:
     configuration = Configuration(options)
     llc = requested_llc(options)
+    named = options.paths or ["."]
+    roots = {_real_path(each) for each in named}
     seen = set()
-    for given in options.paths or ["."]:
-        for path in ir_files_in(given, problems):
-            # Two names for one file must not race to fix it.
-            if (identity := _identity(path, options.fix)) not in seen:
-                seen.add(identity)
-                settings, faults = configuration.settings_for(path)
-                problems += faults
-                # Settings that could not be read may have ruled some fixes out.
-                yield Job(path, settings, options.fix and (not faults or path == STDIN), options.diff, llc)
+    for path in (path for given in named for path in ir_files_in(given, problems)):
+        # Two names for one file must not race to fix it.
+        if (real := _real_path(path)) not in seen:
+            seen.add(real)
+            settings, faults = configuration.settings_for(path)
+            problems += faults
+            is_outside = roots.isdisjoint((real, *real.parents))
+            # A faulty wavelens.toml has had its message, which need not be repeated for each file.
+            fix = options.fix and (not faults or path == STDIN)
+            yield Job(path, settings, fix, options.diff and not faults, llc, is_behind_a_link=is_outside)
 
 
-def _identity(path: str, is_fixing: bool) -> object:
-    """Hard links are one file to fix, but each may have its own settings to be checked with."""
-    with suppress(OSError):
-        if is_fixing and (status := os.stat(path)).st_nlink > 1:
-            return status.st_dev, status.st_ino
-    return os.path.realpath(path)
+def _real_path(path: str) -> Path:
+    return Path(os.path.realpath(path) if folder_of(path) else path)
 
 
 def _parts(job: Job, cores: int) -> list[Job]:
@@ -124,6 +125,6 @@ def _print(options: Namespace, outcomes: list[Outcome], reports: list[Report]) -
     for report in reports:
         print(report_as_text(report, style), file=stream)
     files = sum(outcome.was_read for outcome in outcomes)
-    if files or not outcomes:
+    if files:
         skipped_lines = sum(outcome.skipped_lines for outcome in outcomes)
         print(summary_as_text(reports, files, fixes, options.fix, skipped_lines), file=stream)

@@ -9,15 +9,19 @@ from wavelens.cli.compiled import build_for_check, sources_of
 from wavelens.cli.diff import unified_diff
 from wavelens.cli.errors import UsageError
 from wavelens.cli.files import STDIN, Source, read_source
+from wavelens.cli.not_ir import HOW_TO_GET_IR
 from wavelens.cli.report import Report, reports_of
 from wavelens.cli.saving import fingerprint
 from wavelens.cli.shares import WHOLE, Share
 from wavelens.engine.analyzer import Analyzer
-from wavelens.engine.fixing import fix_all
+from wavelens.engine.fix_obstacles import obstacle_to_fixing_all
+from wavelens.engine.fixing import fix_all, fixable
 from wavelens.engine.settings import Settings
+from wavelens.ir.document import Document
 from wavelens.rules.registry import all_rules
 from wavelens.rules.rule import Severity
 from wavelens.syntax.parser import Parser
+from wavelens.syntax.sections import Section
 from wavelens.toolchain.errors import ToolchainError
 from wavelens.toolchain.llc_options import LlcOptions
 
@@ -32,6 +36,8 @@ class Job(NamedTuple):
     llc: LlcOptions | None = None
     """None unless the file is to be compiled."""
     share: Share = WHOLE
+    is_behind_a_link: bool = False
+    """Whether a folder's search reached it through a link that leads out of all that the user named."""
 
 
 class Rewrite(NamedTuple):
@@ -51,8 +57,8 @@ class Outcome:
     """The diff, or the fixed text of standard input."""
     rewrite: Rewrite | None = None
     problem: str | None = None
-    remark: str | None = None
-    """A message that does not change the exit status."""
+    remarks: list[str] = field(default_factory=list)
+    """Messages that do not change the exit status."""
     was_read: bool = False
     skipped_lines: int = 0
 
@@ -63,6 +69,7 @@ def check_file(job: Job, on_progress: Callable[[float], None] | None = None) -> 
         source = read_source(job.path)
         analyzer = Analyzer(source.text, job.settings, _parser)
         if job.share.is_first:
+            _require_ir(job.path, analyzer.document)
             outcome.was_read, outcome.skipped_lines = True, analyzer.document.skipped_lines
         if job.share != WHOLE:
             analyzer.confine_to(job.share.of(analyzer.document.segments))
@@ -77,10 +84,28 @@ def check_file(job: Job, on_progress: Callable[[float], None] | None = None) -> 
     return outcome
 
 
+def _require_ir(path: str, document: Document) -> None:
+    """Skipped text gives no finding, so a file that has nothing else would pass unread."""
+    is_skipped = (each.opens in (Section.LOG, Section.FOREIGN) for each in document.segments)
+    if any(is_skipped) and not any(each.keys or each.opens is Section.DIFF for each in document.segments):
+        raise UsageError(f"{path}: holds no LLVM IR; {HOW_TO_GET_IR}")
+
+
 def _fix(job: Job, source: Source, analyzer: Analyzer, outcome: Outcome) -> None:
     is_filter = job.fix and job.path == STDIN
     if is_filter:
         outcome.output = source.bom + source.text
+    results = fixable(analyzer.results(), job.settings.unsafe_fixes)
+    if not results:
+        return
+    if obstacle := obstacle_to_fixing_all(analyzer, results):
+        message = f"{job.path}: not fixed, because {obstacle.reason}"
+        if obstacle.is_fault:
+            raise UsageError(message)
+        outcome.remarks.append(f"{message}; --fix-tests fixes it all the same")
+        return
+    if job.is_behind_a_link:
+        raise UsageError(f"{job.path}: not fixed, because it links out of the folder; name it to fix it")
     text, counts = fix_all(analyzer, job.settings.unsafe_fixes)
     if text == source.text:
         return
@@ -110,8 +135,8 @@ def _reports(job: Job, analyzer: Analyzer, outcome: Outcome, is_edited: bool = F
         if job.llc:
             outcome.problem = f"{job.path}: not compiled: {error}"
         else:
-            outcome.remark = str(error)
-    return reports_of(job.path, analyzer.document, results, sources_of(job.path, job.settings))
+            outcome.remarks.append(str(error))
+    return reports_of(job.path, analyzer, results, sources_of(job.path, job.settings))
 
 
 def _errors(analyzer: Analyzer) -> Counter[str]:

@@ -6,11 +6,10 @@ The compiler's and the cache's modules are imported late, since most runs need n
 import os
 from argparse import Namespace
 from contextlib import closing
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wavelens.cli.errors import UsageError
-from wavelens.cli.files import path_of
+from wavelens.cli.files import current_folder, path_of
 from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.settings import Settings
 from wavelens.engine.steps import finish
@@ -22,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def sources_of(path: str, settings: Settings) -> Sources:
-    return Sources(path_of(path), [Path.cwd()], settings.source_map)
+    return Sources(path_of(path), list(filter(None, [current_folder()])), settings.source_map)
 
 
 def llc_options(options: Namespace) -> LlcOptions:

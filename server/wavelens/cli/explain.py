@@ -68,7 +68,7 @@ def run(options: Namespace) -> int:
     if build := _build(analyzer, path, llc):
         paragraphs.append("\n".join(map(visible, _machine_code(build, line))))
         results += (each for each in build.results(analyzer) if each.span.line <= line <= each.span.end_line)
-    for result, report in zip(results, reports_of(path, analyzer.document, results, sources), strict=True):
+    for result, report in zip(results, reports_of(path, analyzer, results, sources), strict=True):
         paragraphs.append(report_as_text(report, style).rstrip("\n"))
         if llc and result.fix:
             with closing(compare_fix(analyzer, result, llc)) as steps:

@@ -8,17 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from wavelens.cli.errors import UsageError, describe
+from wavelens.cli.not_ir import HOW_TO_GET_IR, refusal_of
 from wavelens.text.limits import MAX_FILE_BYTES, TOO_LARGE
 
 STDIN = "-"
 
 _SUFFIXES = (".ll", ".llir")
 _BOM = "\ufeff"
-_REFUSALS = (
-    ((b"BC\xc0\xde", b"\xde\xc0\x17\x0b"), "LLVM bitcode, not text; convert it with llvm-dis"),
-    ((b"\xff\xfe", b"\xfe\xff"), "UTF-16 text, which LLVM does not read; save it as UTF-8"),
-    ((b"\x7fELF",), "an ELF object, not LLVM IR"),
-)
 
 
 class Source(NamedTuple):
@@ -35,11 +31,32 @@ def path_of(path: str) -> Path | None:
     return None if path == STDIN else Path(path)
 
 
-def ir_files_in(path: str, problems: list[str]) -> Iterator[str]:
+def current_folder() -> Path | None:
+    """None if it has been deleted."""
+    try:
+        return Path.cwd()
+    except FileNotFoundError:
+        return None
+
+
+def folder_of(path: str) -> Path | None:
+    if os.path.isabs(path):
+        return Path(os.path.normpath(path)).parent
+    current = current_folder()
+    return current if current is None or path == STDIN else Path(os.path.abspath(path)).parent
+
+
+def ir_files_in(path: str, problems: list[str]) -> list[str]:
     """A folder's ordinary, visible IR files; anything else stands for itself."""
     if path == STDIN or not os.path.isdir(path):
-        yield path
-        return
+        return [path]
+    found = list(_search(path, problems))
+    if not found:
+        problems.append(f"{path}: this folder holds no .ll or .llir file; {HOW_TO_GET_IR}")
+    return found
+
+
+def _search(path: str, problems: list[str]) -> Iterator[str]:
     for folder, folders, names in os.walk(
         path, onerror=lambda error: problems.append(describe(error.filename, error))
     ):
@@ -67,8 +84,7 @@ def read_source(path: str) -> Source:
         raise UsageError(describe(path, error)) from None
     if len(data) > MAX_FILE_BYTES:
         raise UsageError(f"{path}: {TOO_LARGE}")
-    for signatures, refusal in _REFUSALS:
-        if data.startswith(signatures):
-            raise UsageError(f"{path}: {refusal}")
+    if refusal := refusal_of(path, data):
+        raise UsageError(f"{path}: {refusal}")
     text = data.decode("utf-8", "surrogateescape")
-    return Source(path, text.removeprefix(_BOM), _BOM * text.startswith(_BOM))
+    return Source(path, text.removeprefix(_BOM), _BOM if text.startswith(_BOM) else "")

@@ -92,6 +92,7 @@ def _parser() -> argparse.ArgumentParser:
     mode.add_argument("--fix", action="store_true", help="apply safe fixes in place")
     mode.add_argument("--diff", action="store_true", help="print what --fix would change")
     check.add_argument("--unsafe-fixes", action="store_true", help="apply unsafe fixes too")
+    check.add_argument("--fix-tests", action="store_true", help="fix lit tests too")
     for flag, summary in (
         ("--select", "run only these rules; `all` is every rule"),
         ("--extend-select", "run these rules as well"),

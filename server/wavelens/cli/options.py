@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from wavelens.cli.errors import UsageError, complain
-from wavelens.cli.files import STDIN, read_source
+from wavelens.cli.files import folder_of, read_source
 from wavelens.engine import settings as readers
 from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.config_file import nearest_config, read_config
@@ -25,6 +25,7 @@ _FLAGS: dict[str, tuple[str, Callable[[object], object]]] = {
     "ignore": ("ignore", readers.read_rule_names),
     "source_map": ("source_map", readers.read_source_map),
     "unsafe_fixes": ("unsafe_fixes", bool),
+    "fix_tests": ("fix_tests", bool),
 }
 
 
@@ -42,8 +43,8 @@ class Configuration:
 
     def settings_for(self, path: str) -> tuple[Settings, list[str]]:
         """With a message for each fault in the configuration file."""
-        folder = Path.cwd() if path == STDIN else Path(os.path.abspath(path)).parent
-        stored, problems = self._read_config(nearest_config(folder))
+        folder = folder_of(path)
+        stored, problems = self._read_config(folder and nearest_config(folder))
         flags = self._flags
         # What is selected on the command line runs, whatever the file says; other lists add to the file's.
         base = replace(stored, extend_select=(), ignore=()) if "select" in flags else stored
@@ -71,6 +72,7 @@ def _with_cache(settings: Settings, path: str) -> Settings:
     settings, remark = with_cached_launch(settings, Path(path))
     if remark:
         complain(remark)
+        return replace(settings, has_faults=True)
     return settings
 
 

@@ -4,10 +4,11 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from wavelens.engine.analyzer import Result
+from wavelens.cli.files import current_folder
+from wavelens.engine.analyzer import Analyzer, Result
+from wavelens.engine.fix_obstacles import obstacle_to_fixing_all
 from wavelens.engine.fixing import fixable
 from wavelens.ir.debug_info import DebugLines
-from wavelens.ir.document import Document
 from wavelens.rules.rule import FileNote, Severity
 from wavelens.text.buffer import Buffer
 from wavelens.text.span import Span
@@ -40,9 +41,13 @@ class Report(NamedTuple):
     source: SourceLine | None
 
 
-def reports_of(path: str, document: Document, results: Sequence[Result], sources: Sources) -> list[Report]:
+def reports_of(path: str, analyzer: Analyzer, results: Sequence[Result], sources: Sources) -> list[Report]:
+    document = analyzer.document
     debug_lines = DebugLines(document)
-    in_fix_all = {each.finding for each in fixable(results, unsafe=True)}
+    with_fixes = fixable(results, unsafe=True)
+    in_fix_all = (
+        set() if obstacle_to_fixing_all(analyzer, with_fixes) else {each.finding for each in with_fixes}
+    )
     reports = []
     for result in results:
         source = sources.own_line(debug_lines.frames_at(result.span.line, or_nearby=True))
@@ -74,7 +79,8 @@ def _report(
 
 def shown_path(source: SourceLine) -> str:
     """Relative, if the file was found under the current folder."""
-    return source.path.removeprefix(os.path.join(os.getcwd(), "")) if source.is_found else source.path
+    folder = current_folder() if source.is_found else None
+    return source.path.removeprefix(os.path.join(folder, "")) if folder else source.path
 
 
 def excerpt_of(buffer: Buffer, span: Span) -> Excerpt:
@@ -83,5 +89,6 @@ def excerpt_of(buffer: Buffer, span: Span) -> Excerpt:
     skipped = span.column - _LEAD_WIDTH if min(end, span.column + _LEAD_WIDTH) > _EXCERPT_WIDTH else 0
     text = line[skipped : skipped + _EXCERPT_WIDTH]
     text = f"…{text[1:]}" if skipped else text
-    text += "…" * (len(line) > skipped + _EXCERPT_WIDTH)
+    if len(line) > skipped + _EXCERPT_WIDTH:
+        text += "…"
     return Excerpt(text, span.column - skipped, min(end - skipped, len(text)))

@@ -1,15 +1,17 @@
-"""Writes a fixed file back, keeping its owner, permissions and links, and any save made in the meantime."""
+"""Swaps a fixed file in for the old one in one step, so that no kill or power cut leaves half of either."""
 
 import hashlib
 import os
 import shutil
 import tempfile
-from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
 
-from wavelens.cli.errors import UsageError, describe
+from wavelens.cli.errors import UsageError
 from wavelens.cli.signals import uninterrupted
+
+
+class _Refusal(Exception):
+    """Its message completes "not fixed, because ..."."""
 
 
 def fingerprint(data: bytes) -> bytes:
@@ -18,65 +20,46 @@ def fingerprint(data: bytes) -> bytes:
 
 def save(path: str, data: bytes, expected: bytes) -> None:
     """Raises UsageError, with the file as it was, unless it still has the `expected` fingerprint."""
-    target = Path(path).resolve()
     try:
-        if not target.is_file() or not os.access(target, os.W_OK):
-            raise UsageError(f"{path}: not a writable file, so it was not fixed")
+        target = Path(path).resolve()
+        _require_replaceable(target)
         with uninterrupted():
-            if not _replace(path, target, data, expected):
-                _overwrite(path, target, data, expected)
+            _replace(target, data, expected)
+    except _Refusal as refusal:
+        raise UsageError(f"{path}: not fixed, because {refusal}") from None
     except OSError as error:
-        raise UsageError(f"{describe(path, error)}, so it was not fixed") from None
+        raise UsageError(f"{path}: {(error.strerror or str(error)).lower()}, so it was not fixed") from None
 
 
-def _replace(path: str, target: Path, data: bytes, expected: bytes) -> bool:
-    """Swaps in a new file in one step. False if a new file could not be all that the old one is."""
-    status = target.stat()
-    if status.st_nlink > 1 or not os.access(target.parent, os.W_OK):
-        return False
+def _require_replaceable(target: Path) -> None:
+    if not target.is_file() or not os.access(target, os.W_OK):
+        raise _Refusal("it is not a writable file")
+    if (links := target.stat().st_nlink) > 1:
+        raise _Refusal(f"it has {links} hard links, which a new file would part; fix a copy, or use --diff")
+    if not os.access(target.parent, os.W_OK):
+        raise _Refusal("its folder is read-only, so it cannot be replaced in one step; use --diff")
+
+
+def _replace(target: Path, data: bytes, expected: bytes) -> None:
     descriptor, temporary = tempfile.mkstemp(dir=target.parent, prefix=".wavelens-")
     try:
         with open(descriptor, "wb") as stream:
-            own = os.fstat(descriptor)
-            if (own.st_uid, own.st_gid) != (status.st_uid, status.st_gid):
-                try:
-                    os.chown(temporary, status.st_uid, status.st_gid)
-                except OSError:
-                    return False
+            _copy_owner(target, temporary)
             shutil.copystat(target, temporary)  # Access control lists too. Writing then renews the time.
             stream.write(data)
             stream.flush()
             os.fsync(descriptor)
-        _require_unchanged(path, target.read_bytes(), expected)
+        if fingerprint(target.read_bytes()) != expected:
+            raise _Refusal("it changed while it was being checked; run --fix again")
         os.replace(temporary, target)
     finally:
         Path(temporary).unlink(missing_ok=True)
-    return True
 
 
-def _overwrite(path: str, target: Path, data: bytes, expected: bytes) -> None:
-    """The file grows first, so that a full disk is met before any old byte is lost."""
-    with open(target, "r+b", buffering=0) as stream:
-        old = stream.read()
-        _require_unchanged(path, old, expected)
+def _copy_owner(original: Path, copy: str) -> None:
+    wanted, own = original.stat(), os.stat(copy)
+    if (own.st_uid, own.st_gid) != (wanted.st_uid, wanted.st_gid):
         try:
-            _write_at(stream, len(old), data[len(old) :])
-            _write_at(stream, 0, data[: len(old)])
-            stream.truncate(len(data))
-            os.fsync(stream.fileno())
+            os.chown(copy, wanted.st_uid, wanted.st_gid)
         except OSError:
-            stream.truncate(len(old))
-            with suppress(OSError):
-                _write_at(stream, 0, old)
-            raise
-
-
-def _write_at(stream: BinaryIO, offset: int, data: bytes) -> None:
-    stream.seek(offset)
-    while data:
-        data = data[stream.write(data) :]
-
-
-def _require_unchanged(path: str, data: bytes, expected: bytes) -> None:
-    if fingerprint(data) != expected:
-        raise UsageError(f"{path}: changed while it was being checked, so it was not fixed; run --fix again")
+            raise _Refusal("a new file could not be given its owner and group; use --diff") from None

@@ -7,7 +7,6 @@ here has its own pipe and one file at a time. Workers never write files, so they
 import logging
 import multiprocessing
 import os
-import signal
 import threading
 from collections import deque
 from collections.abc import Generator, Sequence
@@ -23,6 +22,7 @@ from wavelens.engine.garbage import collector
 MAX_WORKERS = 61
 
 _SECONDS_TO_END = 0.5
+_SIGKILL = 9  # The `signal` module has no such name on Windows.
 
 
 def outcomes_in_parallel(jobs: Sequence[Job], cores: int) -> Generator[tuple[int, Outcome], None, None]:
@@ -76,7 +76,7 @@ class _Worker:
         status = self.process.exitcode or 0
         if status >= 0:
             return f"its worker process exited with status {status}"
-        remark = ", perhaps for lack of memory" if -status == signal.SIGKILL else ""
+        remark = ", perhaps for lack of memory" if -status == _SIGKILL else ""
         return f"its worker process was killed by signal {-status}{remark}"
 
 

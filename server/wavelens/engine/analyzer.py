@@ -10,6 +10,7 @@ from wavelens.analysis.facts import Facts, Keepsake
 from wavelens.analysis.module_facts import Inquiry, ModuleFacts
 from wavelens.engine.file_options import read_file_options
 from wavelens.engine.garbage import collector
+from wavelens.engine.lit_test import LitTest
 from wavelens.engine.runner import Found, Runner
 from wavelens.engine.settings import Settings
 from wavelens.engine.steps import Steps, finish
@@ -23,6 +24,7 @@ from wavelens.rules.registry import all_rules
 from wavelens.rules.rule import FileNote, Finding, Rule, SegmentFacts
 from wavelens.syntax.outline import FunctionSource
 from wavelens.syntax.parser import Parser
+from wavelens.syntax.run_lines import read_run_lines
 from wavelens.syntax.segment import Segment
 from wavelens.text.span import Edit, SegmentSpan, Span
 
@@ -64,6 +66,7 @@ class Analyzer:
         self._outdated: deque[Facts] = deque(maxlen=_SEGMENTS_WITH_FACTS_KEPT)
         self._directives = self.document.directives
         self._options = read_file_options(self._directives)
+        self.lit_test = LitTest(read_run_lines(self._directives))
         self._start_afresh()
 
     @property
@@ -96,6 +99,7 @@ class Analyzer:
         if self.document.directives is not self._directives:
             self._directives = self.document.directives
             self._options = read_file_options(self._directives)
+            self.lit_test = LitTest(read_run_lines(self._directives))
         if change.has_new_modules or self._options != options:
             self._start_afresh()
             return

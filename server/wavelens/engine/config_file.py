@@ -9,6 +9,8 @@ from wavelens.engine.settings import Settings
 
 FILE_NAME = "wavelens.toml"
 
+_FAULTY = Settings(has_faults=True)
+
 
 def nearest_config(folder: Path) -> Path | None:
     candidates = (each / FILE_NAME for each in (folder, *folder.parents))
@@ -22,11 +24,12 @@ def read_config(path: Path | None) -> tuple[Settings, list[str]]:
     try:
         settings, problems = Settings().updated(tomllib.loads(path.read_text(encoding="utf-8-sig")))
     except OSError as error:
-        return Settings(), [f"{path}: {error.strerror}"]
+        return _FAULTY, [f"{path}: {error.strerror}"]
     except UnicodeDecodeError:
-        return Settings(), [f"{path}: not UTF-8, which TOML requires"]
+        return _FAULTY, [f"{path}: not UTF-8, which TOML requires"]
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        return Settings(), [f"{path}: not valid TOML: {error}"]
+        return _FAULTY, [f"{path}: not valid TOML: {error}"]
     # Joining leaves an absolute folder as it is.
     mapped = tuple((old, str(path.parent / os.path.expanduser(new))) for old, new in settings.source_map)
-    return replace(settings, source_map=mapped), [f"{path}: {problem}" for problem in problems]
+    settings = replace(settings, source_map=mapped, has_faults=bool(problems))
+    return settings, [f"{path}: {problem}" for problem in problems]

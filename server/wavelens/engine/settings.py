@@ -11,6 +11,7 @@ from wavelens.rules.registry import all_rules, describe_unknown_rule
 from wavelens.rules.rule import Rule
 
 ALL_RULES = "all"
+TARGET_KEYS = ("mcpu", "wave-size", "workgroup-size", "llvm-version")
 
 
 class SettingError(Exception):
@@ -48,6 +49,9 @@ class Settings:
     extend_select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     unsafe_fixes: bool = False
+    fix_tests: bool = False
+    has_faults: bool = False
+    """Whether a file that they come from could not be read whole, so that the target is in doubt."""
     source_map: tuple[tuple[str, str], ...] = ()
     """Pairs of a folder that debug information names, and where that folder is on this machine."""
     hints: Hints = field(default_factory=Hints)
@@ -153,6 +157,7 @@ _READERS: dict[str, Callable[[object], object]] = {
     "extend-select": read_selection,
     "ignore": read_rule_names,
     "unsafe-fixes": _read_switch,
+    "fix-tests": _read_switch,
     "source-map": read_source_map,
     **{f"hints.{kind.replace('_', '-')}": _read_switch for kind in Hints.__annotations__},
 }

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from wavelens.engine.config_file import nearest_config, read_config
-from wavelens.engine.settings import Settings
+from wavelens.engine.settings import TARGET_KEYS, Settings
 from wavelens.lsp.disk import path_of, stamp_of
 from wavelens.lsp.server import Server
 from wavelens.toolchain.triton_cache import with_cached_launch
@@ -20,6 +20,7 @@ class Configuration:
     def __init__(self, server: Server) -> None:
         self._server = server
         self._from_editor: dict[str, Any] = {}
+        self._misnames_target = False
         self._reported: dict[Path | None, list[str]] = {}
         self._stamps: dict[str, object] = {}
 
@@ -27,6 +28,8 @@ class Configuration:
         given = _kebab_cased(section) if isinstance(section, Mapping) else {}
         self._from_editor = {key: value for key, value in given.items() if key not in _OTHERS_KEYS}
         _, problems = Settings().updated(self._from_editor)
+        target = {key: value for key, value in given.items() if key in TARGET_KEYS}
+        self._misnames_target = bool(Settings().updated(target)[1])
         self._report(None, _with_default([f"setting {problem}" for problem in problems]))
 
     def settings_for(self, uri: str) -> Settings:
@@ -40,6 +43,8 @@ class Configuration:
         if file := self._server.files.get(uri):
             settings = replace(settings, chosen_mcpu=file.chosen_mcpu, chosen_wave_size=file.chosen_wave_size)
         settings, problem = with_cached_launch(settings, path)
+        if problem or self._misnames_target:
+            settings = replace(settings, has_faults=True)
         if path and (problem or path in self._reported):
             self._report(path, [problem] if problem else [])
         return settings

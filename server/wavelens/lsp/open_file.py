@@ -35,6 +35,8 @@ class OpenFile(Positions):
         self.compiled = CompiledCode(self.path)
         self.chosen_mcpu: str | None = None
         self.chosen_wave_size: int | None = None
+        self.reason_not_fixed: str | None = None
+        """What the user was last told when fix-all left the file alone."""
         self._inbox = inbox
 
     def location(self, span: Span) -> lsp.Location:

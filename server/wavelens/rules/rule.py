@@ -46,7 +46,7 @@ class FileNote(NamedTuple):
 class Finding:
     """Messages are plain text, with code in backticks."""
 
-    __slots__ = ("fix", "message", "notes", "span")
+    __slots__ = ("detail", "fix", "message", "notes", "span")
 
     def __init__(
         self,
@@ -54,11 +54,14 @@ class Finding:
         message: str,
         fix: Fix | None = None,
         notes: Sequence[Note] = (),
+        detail: object = None,
     ) -> None:
         self.span = where.span if isinstance(where, Local | Operand) else where
         self.message = message
         self.fix = fix
         self.notes = notes
+        self.detail = detail
+        """Plain data for a view that draws the finding, such as the two accesses of a race."""
 
 
 class SegmentFacts(NamedTuple):

@@ -6,8 +6,9 @@ from typing import Any
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcInvalidParams
 
+from wavelens.engine.fix_obstacles import obstacle_to_fixing_all
 from wavelens.engine.fixing import fix_all_as_edits, fixable
-from wavelens.ide.actions import has_numbering_error, quick_fixes
+from wavelens.ide.actions import has_numbering_error, in_fix_all, quick_fixes
 from wavelens.ide.rename import renumber_in_steps
 from wavelens.lsp.compiler import Compiler
 from wavelens.lsp.diagnostics import diagnostic_of
@@ -120,9 +121,11 @@ async def _actions(
         kind = _QUICK_FIX if mends_error else RENUMBER
         actions.append(lsp.CodeAction(_RENUMBER_TITLE, kind, edit=server.workspace_edit(file, edits)))
     if only and is_wanted(FIX_ALL):
-        if edit := await _fix_everything(server, file, None):
+        if reason := await _reason_not_to_fix(file):
+            _say_once(server, file, reason)
+        elif edit := await _fix_everything(server, file, None):
             actions.append(lsp.CodeAction(_FIX_ALL_TITLE, FIX_ALL, edit=edit))
-    elif not only and fixable(analyzer.results_so_far()):
+    elif not only and in_fix_all(analyzer):
         actions.append(await _defer(server, lsp.CodeAction(_FIX_ALL_TITLE, FIX_ALL), file, None))
     return actions
 
@@ -141,7 +144,29 @@ def _as_argument(file: OpenFile, action: lsp.CodeAction) -> dict[str, Any]:
     return {"uri": file.uri, "version": file.version, **(action.data or {"edit": action.edit})}
 
 
+async def _reason_not_to_fix(file: OpenFile) -> str | None:
+    analyzer = file.analyzer
+    await file.run(analyzer.work())
+    results = fixable(analyzer.results_so_far(), analyzer.settings.unsafe_fixes)
+    obstacle = obstacle_to_fixing_all(analyzer, results) if results else None
+    if obstacle is None:
+        return None
+    advice = (
+        "" if obstacle.is_fault else " Quick fixes still work, and the setting `fix-tests` fixes tests too."
+    )
+    return f"This file was not fixed, because {obstacle.reason}.{advice}"
+
+
+def _say_once(server: Server, file: OpenFile, reason: str) -> None:
+    """Fix-on-save asks at every save."""
+    if reason != file.reason_not_fixed:
+        file.reason_not_fixed = reason
+        server.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Info, f"wavelens: {reason}"))
+
+
 async def _fix_everything(server: Server, file: OpenFile, rule: str | None) -> lsp.WorkspaceEdit | None:
+    if reason := await _reason_not_to_fix(file):
+        raise refusal(reason)
     steps = fix_all_as_edits(file.analyzer, file.analyzer.settings.unsafe_fixes, rule)
     with Progress(server, "Fixing") as progress:
         edits = await file.run(steps, progress.tick)
