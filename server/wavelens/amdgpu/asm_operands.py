@@ -1,6 +1,7 @@
 """Which registers and constants the constraints of inline assembly can stand for."""
 
 import re
+from collections.abc import Iterator
 
 from wavelens.amdgpu.limits import VECTOR_REGISTERS, scalar_register_count
 from wavelens.amdgpu.processors import Processor
@@ -18,6 +19,15 @@ _CONSTANT_RANGES = {
     "C": range(-(1 << 31), 1 << 32),
 }
 _LAYOUT = DataLayout()
+# For the instructions that read or write one bit for each lane, which of their operands hold those bits.
+_LANE_MASK_PLACES = (
+    (re.compile(r"v_(?:mad(?:_co)?_[ui]64_[ui]32|(?:add|sub|subrev)_co_u32|div_scale_f\d+)"), (1,)),
+    (re.compile(r"v_(?:(?:addc|subb|subbrev)_co|(?:add|sub|subrev)_co_ci)_u32"), (1, 4)),
+    (re.compile(r"v_cndmask_b32"), (3,)),
+    (re.compile(r"v_cmp_\w+"), (0,)),
+)
+_ASSEMBLY_LINE = re.compile(r"^\s*(v_\w+?)(?:_e32|_e64)?[ \t]+([^;/\n]*)", re.MULTILINE)
+_LEAST_OPERANDS_WITH_A_MASK = 3
 
 
 def register_kind(code: str) -> str | None:
@@ -87,6 +97,17 @@ def constant_fault(code: str, value: int) -> str | None:
         if allowed is None or value in allowed
         else f"`{code}` takes {allowed[0]} to {allowed[-1]}, not {value}"
     )
+
+
+def lane_mask_operands(template: str) -> Iterator[tuple[str, str]]:
+    """Each instruction that takes a lane mask, with that operand as written, such as `$1` or `vcc`."""
+    if ".if" in template or ".macro" in template or "/*" in template:
+        return
+    for mnemonic, listed in _ASSEMBLY_LINE.findall(template):
+        operands = [each.strip() for each in listed.split(",")]
+        for pattern, places in _LANE_MASK_PLACES:
+            if pattern.fullmatch(mnemonic) and len(operands) >= _LEAST_OPERANDS_WITH_A_MASK:
+                yield from ((mnemonic, operands[place]) for place in places if place < len(operands))
 
 
 def _aligns_vector_tuples(gpu: Processor) -> bool:

@@ -4,6 +4,7 @@ from wavelens.amdgpu.calls import called_intrinsic
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.purity import is_removable
 from wavelens.analysis.values.known_bits import KnownBitsAnalysis
+from wavelens.ir.constants import IntConstant
 from wavelens.ir.function import Block
 from wavelens.ir.instructions import Instruction
 
@@ -13,7 +14,7 @@ _MAX_USERS_FOLLOWED = 64
 def is_live(instruction: Instruction, facts: Facts) -> bool:
     """An intrinsic whose result goes unused counts as dead, unless it is atomic or constrained."""
     return is_reached(instruction, facts) and (
-        not _may_go_unused(instruction) or _feeds_an_effect(instruction)
+        not may_go_unused(instruction) or _feeds_an_effect(instruction)
     )
 
 
@@ -22,7 +23,7 @@ def is_reached(instruction: Instruction, facts: Facts) -> bool:
     return instruction.block.index in facts.get(_live_blocks)
 
 
-def _may_go_unused(instruction: Instruction) -> bool:
+def may_go_unused(instruction: Instruction) -> bool:
     intrinsic = called_intrinsic(instruction)
     if intrinsic is None:
         return is_removable(instruction)
@@ -35,7 +36,7 @@ def _feeds_an_effect(instruction: Instruction) -> bool:
     pending = [*seen]
     while pending and len(seen) <= _MAX_USERS_FOLLOWED:
         user = pending.pop()
-        if not _may_go_unused(user):
+        if not may_go_unused(user):
             return True
         pending += (each for each in dict.fromkeys(user.users) if each not in seen)
         seen.update(user.users)
@@ -53,18 +54,29 @@ def _live_blocks(facts: Facts) -> set[int]:
     live = {0}
     pending = function.blocks[:1]
     for block in pending:
-        for successor in _taken_successors(block, facts):
+        for successor in taken_successors(block, facts):
             if successor.index not in live:
                 live.add(successor.index)
                 pending.append(successor)
     return live
 
 
-def _taken_successors(block: Block, facts: Facts) -> list[Block]:
-    branch = block.terminator
-    if branch is None or branch.opcode != "br" or len(block.successors) != 2:
-        return block.successors
+def taken_successors(block: Block, facts: Facts) -> list[Block]:
+    """All of them, unless the block ends in a branch or a switch on a known value."""
+    branch, successors = block.terminator, block.successors
+    if (
+        branch is None
+        or branch.opcode not in ("br", "switch")
+        or not 1 < len(successors) == branch.target_count
+    ):
+        return successors
     bits = facts.get(KnownBitsAnalysis).of(branch.operands[0].value)
-    return (
-        block.successors if bits is None or bits.constant is None else [block.successors[not bits.constant]]
-    )
+    if bits is None or bits.constant is None:
+        return successors
+    if branch.opcode == "br":
+        return [successors[0] if bits.constant else successors[1]]
+    default, *arms = successors
+    for case, arm in zip(branch.operands[1:], arms, strict=False):
+        if isinstance(case.value, IntConstant) and case.value.value == bits.constant:
+            return [arm]
+    return [default]

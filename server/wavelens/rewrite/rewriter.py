@@ -1,6 +1,6 @@
 """The dry-run rewriter: rules say what should change, and nothing does."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import chain
 
 from wavelens.amdgpu.catalogue import mangled_name
@@ -178,6 +178,9 @@ class Rewriter:
         first = next(flag for flag in instruction.flags if flag in FAST_MATH_FLAGS)
         text = "".join(f"{flag} " for flag in flags)
         self._splice(instruction, splices.insert_before_flag(instruction, first, text))
+
+    def drop_metadata(self, instruction: Instruction, kinds: Collection[str]) -> None:
+        self._splice(instruction, *splices.drop_metadata(instruction, kinds))
 
     def set_declaration(self, name: str, text: str) -> None:
         """Rewrites a function's declaration; empty text removes it. The rule answers for its callers."""

@@ -5,6 +5,7 @@ from wavelens.amdgpu.calls import called_intrinsic
 from wavelens.amdgpu.target import is_amdgpu_triple
 from wavelens.analysis.facts import Facts
 from wavelens.ir.instructions import Call, Instruction
+from wavelens.ir.splices import attachment_text
 from wavelens.rewrite.plan import Fix
 from wavelens.rewrite.rewriter import Rewriter, typed
 from wavelens.rules.rule import Finding, Severity, function_check
@@ -12,6 +13,8 @@ from wavelens.rules.shared.indexes import instructions_with
 from wavelens.syntax import types
 
 _FIRST_LLVM_TO_CHECK = 21
+_ASSIGNMENT_ID = "DIAssignID"
+"""It ties debug records to the instruction that makes or writes a variable, and a cast cannot have it."""
 
 
 @function_check(Severity.ERROR, needs=["alloca"])
@@ -62,9 +65,11 @@ def _move_to_stack(alloca: Instruction, facts: Facts) -> Fix | None:
     ):
         return None
     rewrite = Rewriter(facts)
+    link = attachment_text(alloca, _ASSIGNMENT_ID)
     private = types.pointer(AddressSpace.PRIVATE.value)
-    slot = rewrite.insert(alloca, "private", private, f"{alloca.operation_text}, addrspace(5)")
+    slot = rewrite.insert(alloca, "private", private, f"{alloca.operation_text}, addrspace(5){link}")
     rewrite.redefine(alloca, f"addrspacecast {typed(slot)} to ptr")
+    rewrite.drop_metadata(alloca, {_ASSIGNMENT_ID})
     # A lifetime marker must name the alloca itself.
     for user in alloca.users:
         marker = called_intrinsic(user) or ""

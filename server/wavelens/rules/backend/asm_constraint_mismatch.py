@@ -34,7 +34,7 @@ def _fault(call: Call, facts: Facts) -> str | None:
     result = facts.function.scope.resolve(call.type)
     outputs = sum(each.is_result for each in constraints)
     inputs = sum(each.is_argument for each in constraints)
-    ranks = [2 if each.is_clobber else int(not each.is_output) for each in constraints if not each.is_label]
+    ranks = [(each.is_clobber, not each.is_output) for each in constraints if not each.is_label]
     if ranks != sorted(ranks) and not any(each.is_indirect for each in constraints):
         return "the constraints must list outputs first, then inputs, then clobbers"
     if result is types.UNKNOWN:
@@ -44,6 +44,8 @@ def _fault(call: Call, facts: Facts) -> str | None:
         is_c_style = any(each.code.startswith("+") for each in constraints)
         hint = '; C\'s `"+v"` is `"=v,0"` here' if is_c_style else ""
         return f"the constraints have no output, but the call returns `{call.type}`{hint}"
+    if outputs == 1 and result is types.VOID:
+        return "the constraints have an output, but the call returns `void`"
     if outputs == 1 and fields is not None:
         return "the constraints have one output, so the call cannot return a struct"
     if outputs > 1 and fields != outputs:

@@ -1,6 +1,7 @@
 from wavelens.amdgpu.asm_operands import register_count, register_kind, registers_named
-from wavelens.amdgpu.limits import vector_register_budget
+from wavelens.amdgpu.limits import VECTOR_REGISTERS, vector_register_budget
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.static_lds import lds_reached
 from wavelens.ir.instructions import Call, Local
 from wavelens.rules.backend.support.constraints import read_constraints, result_types
 from wavelens.rules.rule import Finding, Severity, call_check
@@ -17,7 +18,8 @@ def asm_exceeds_registers(call: Call, facts: Facts) -> Finding | None:
 
     GPUs: all. The rule needs the GPU to be known.
 
-    Not when: only alignment, reserved registers or the work-group's size leave too few.
+    Not when: only alignment, reserved registers or the work-group's size leave too few. In a function that
+    uses LDS, the two attributes do not count, since llc may set them aside.
 
     Example:
         ; wavelens: mcpu=gfx1100
@@ -38,7 +40,11 @@ def asm_exceeds_registers(call: Call, facts: Facts) -> Finding | None:
         sum(register_count(type) for code, type in results if code == "v"),
         sum(register_count(value.type) for value in passed if isinstance(value, Local)),
     )
-    budget = vector_register_budget(gpu, facts.function.attributes.strings)
+    requests = facts.function.attributes.strings
+    budget = vector_register_budget(gpu, requests)
+    # llc drops a request for more waves or fewer registers if the LDS does not let that many waves run.
+    if budget < VECTOR_REGISTERS and ("amdgpu-lds-size" in requests or any(lds_reached(facts))):
+        budget = VECTOR_REGISTERS
     clobbers = [
         registers_named(each.code)
         for each in constraints

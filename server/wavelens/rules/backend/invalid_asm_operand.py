@@ -3,6 +3,7 @@ from collections.abc import Iterator
 
 from wavelens.amdgpu.asm_operands import (
     constant_fault,
+    lane_mask_operands,
     named_register_fault,
     register_kind,
     registers_named,
@@ -11,13 +12,14 @@ from wavelens.amdgpu.asm_operands import (
 from wavelens.amdgpu.conventions import ENTRY_POINTS
 from wavelens.amdgpu.limits import scalar_register_count
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.launch import launch_of
 from wavelens.ir.constants import IntConstant
 from wavelens.ir.instructions import Call, Operand
 from wavelens.ir.values import InlineAsm
 from wavelens.rules.backend.support.constraints import Constraint, read_constraints, result_types
 from wavelens.rules.rule import Finding, Severity, call_check
 from wavelens.rules.shared.selection import is_compiled
-from wavelens.syntax.types import Type
+from wavelens.syntax.types import IntType, Type
 
 # Other targets' letters, as left over in ported code: NVPTX's and x86's.
 _FOREIGN_LETTERS = frozenset("lfdhxwqbc")
@@ -31,8 +33,8 @@ def invalid_asm_operand(call: Call, facts: Facts) -> Finding | None:
 
     A scalar register pair starts at an even number, and a longer tuple at a multiple of 4. gfx90a and later
     data-centre GPUs align vector tuples too, and only they and gfx908 have `a` registers. A named tuple must
-    be as wide as its value, and no register holds `i8` or `<3 x half>`. llc stops with "couldn't allocate
-    input reg for constraint".
+    be as wide as its value, and no register holds `i8` or `<3 x half>`. A carry or the result of a
+    comparison has one bit for each lane, so its type must follow the wave size.
 
     GPUs: all.
 
@@ -72,12 +74,31 @@ def _faults(call: Call, asm: InlineAsm, facts: Facts) -> Iterator[tuple[Operand 
     for constraint in constraints:
         if constraint.is_clobber and (fault := _clobber_fault(constraint, facts)):
             yield None, fault
+    written = [*zip(outputs, results, strict=True), *zip(inputs, call.operand_types, strict=False)]
+    if not any(each.is_indirect for each in constraints):
+        yield from ((None, fault) for fault in _lane_mask_faults(asm, written, facts))
     numbers = [int(each) for each in _OPERAND_NUMBER.findall(asm.template) if each]
     if numbers and max(numbers) >= len(constraints):
         yield (
             None,
             f"`${max(numbers)}` names no operand; there are {len(outputs) + len(inputs)}, counted from `$0`",
         )
+
+
+def _lane_mask_faults(asm: InlineAsm, operands: list[tuple[Constraint, Type]], facts: Facts) -> Iterator[str]:
+    widths = {"vcc": 64, "vcc_lo": 32} | {
+        f"${number}": type.bits
+        for number, (constraint, type) in enumerate(operands)
+        if constraint.code == "s" and isinstance(type, IntType) and type.bits in (32, 64)
+    }
+    for mnemonic, operand in lane_mask_operands(asm.template):
+        wave_size = facts.get(launch_of).wave_size
+        if wave_size and widths.get(operand, wave_size) != wave_size:
+            wanted = "one scalar register" if wave_size == 32 else "a pair of scalar registers"
+            yield (
+                f"`{operand}` has {widths[operand]} bits, and in a wave of {wave_size} the lane mask of "
+                f"`{mnemonic}` is {wanted}"
+            )
 
 
 def _register_fault(constraint: Constraint, type: Type, facts: Facts) -> str | None:

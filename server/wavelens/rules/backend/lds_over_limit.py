@@ -1,19 +1,15 @@
 from collections.abc import Iterator
 
-from wavelens.amdgpu.address_spaces import AddressSpace
-from wavelens.amdgpu.conventions import ENTRY_POINTS, KERNELS, convention_name
+from wavelens.amdgpu.conventions import ENTRY_POINTS, convention_name
 from wavelens.amdgpu.limits import lds_limit
-from wavelens.analysis.call_graph import reachable_from, summary_of
-from wavelens.analysis.facts import Facts, ModuleView
+from wavelens.analysis.facts import Facts
+from wavelens.analysis.static_lds import Sizes, lds_reached
 from wavelens.ir import traits
 from wavelens.ir.instructions import Instruction
 from wavelens.ir.locating import header_place
-from wavelens.rules.backend.support.modules import globals_used
 from wavelens.rules.rule import Finding, Note, Severity, function_check
-from wavelens.rules.shared.indexes import calls_by_callee
-from wavelens.rules.shared.selection import is_compiled
+from wavelens.rules.shared.selection import is_emitted
 
-Sizes = dict[str, int]
 _MOST_NOTES = 4
 
 
@@ -28,6 +24,7 @@ def lds_over_limit(facts: Facts) -> Iterator[Finding]:
     GPUs: all. The rule needs the GPU to be known.
 
     Not when: only padding between variables, or a variable behind an indirect call, takes it over the limit.
+    Outside HSA and PAL, a shader's external variables do not count, since the driver places them.
 
     Example:
         ; wavelens: mcpu=gfx942
@@ -45,11 +42,11 @@ def lds_over_limit(facts: Facts) -> Iterator[Finding]:
         return
     sizes: Sizes = {}
     places: dict[str, Instruction] = {}
-    for instruction, reached in _lds_reached(facts, follows_calls=convention in KERNELS):
+    for instruction, reached in lds_reached(facts):
         sizes |= reached
         places = dict.fromkeys(reached, instruction) | places
     static, at_launch = sum(sizes.values()), facts.target.launch_lds_bytes or 0
-    if static + at_launch <= limit:
+    if static + at_launch <= limit or not facts.get(is_emitted):
         return
     largest = sorted(sizes, key=sizes.__getitem__, reverse=True)[:_MOST_NOTES]
     notes = [Note(places[name].span, f"`@{name}` takes {sizes[name]} bytes") for name in largest]
@@ -59,31 +56,3 @@ def lds_over_limit(facts: Facts) -> Iterator[Finding]:
     message = f"`@{function.name}` uses {used} bytes of LDS, and {gpu} has {limit}, so {outcome}"
     where = places[largest[0]] if largest else header_place(function).name
     yield Finding(where, message, notes=notes if len(sizes) > 1 else ())
-
-
-def _lds_reached(facts: Facts, follows_calls: bool) -> Iterator[tuple[Instruction, Sizes]]:
-    yield from _lds_named(facts)
-    for name, (call, *_) in facts.get(calls_by_callee).items() if follows_calls else ():
-        reached = facts.ask(_lds_below, name) if name and not name.startswith("llvm.") else None
-        if reached and is_compiled(call, facts):
-            yield call, reached
-
-
-def _lds_named(facts: Facts) -> Iterator[tuple[Instruction, Sizes]]:
-    scope = facts.function.scope
-    for name, users in facts.get(globals_used).items():
-        variable = scope.variable(name)
-        if variable and variable.address_space == AddressSpace.LDS and not variable.is_constant:
-            size = scope.data_layout.alloc_size(variable.value_type)
-            if size and (user := next((each for each in users if is_compiled(each, facts)), None)):
-                yield user, {name: size}
-
-
-def _own_lds(facts: Facts) -> Sizes:
-    return {name: size for _, sizes in _lds_named(facts) for name, size in sizes.items()}
-
-
-def _lds_below(module: ModuleView, callee: str) -> Sizes:
-    """The variables that a function names, itself or through its callees."""
-    summaries = (module.ask(summary_of, _own_lds, name) for name in module.ask(reachable_from, callee))
-    return {name: size for sizes in summaries if sizes for name, size in sizes.items()}

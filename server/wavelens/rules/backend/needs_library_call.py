@@ -4,7 +4,7 @@ from functools import cache
 from wavelens.amdgpu.calls import called_intrinsic
 from wavelens.amdgpu.catalogue.support import Support, support_in, table
 from wavelens.analysis.facts import Facts
-from wavelens.ir.constants import Constant
+from wavelens.analysis.kept_code import may_be_constant
 from wavelens.ir.instructions import Call, Instruction
 from wavelens.ir.opcodes import FLOAT_OPERATORS
 from wavelens.rules.rule import Finding, Severity, function_check
@@ -46,7 +46,7 @@ def needs_library_call(facts: Facts) -> Iterator[Finding]:
     """
     for instruction, name, type in _float_operations(facts):
         row = table("operations").get(f"{name} {type}")
-        if row is None or not _is_rejected(row, facts) or _may_fold(instruction, name):
+        if row is None or not _is_rejected(row, facts) or _may_fold(instruction, name, facts):
             continue
         if is_compiled(instruction, facts):
             where = instruction.callee_span if isinstance(instruction, Call) else instruction
@@ -90,9 +90,9 @@ def _is_rejected(row: str, facts: Facts) -> bool:
     )
 
 
-def _may_fold(instruction: Instruction, name: str) -> bool:
+def _may_fold(instruction: Instruction, name: str, facts: Facts) -> bool:
     operands = (each for each in instruction.operands if each.type is not types.METADATA)
-    constants = [isinstance(each.value, Constant) for each in operands]
+    constants = [may_be_constant(each.value, facts) for each in operands]
     # With fast-math flags, llc writes some constant powers as square roots.
     is_root = name == "llvm.pow" and not {"afn", "fast"}.isdisjoint(instruction.flags)
     one_is_enough = is_root or name in _SIMPLIFIED_BY_A_CONSTANT or not isinstance(instruction, Call)

@@ -41,7 +41,8 @@ def unknown_sync_scope(facts: Facts) -> Iterator[Finding]:
 
     GPUs: all.
 
-    Not when: the file names no AMDGPU target, or the atomic is on the stack, where llc drops its scope.
+    Not when: the file names no AMDGPU target, or llc drops the scope, as it does on the stack and for a
+    relaxed atomic through a buffer fat pointer.
 
     Before:
         define amdgpu_kernel void @count(ptr addrspace(1) %n) {
@@ -57,12 +58,19 @@ def unknown_sync_scope(facts: Facts) -> Iterator[Finding]:
     """
     for instruction in (*facts.get(atomics_of), *instructions_with(facts, "fence")):
         is_unknown = instruction.sync_scope not in _SCOPES
-        if (
-            is_unknown
-            and space_accessed(instruction) != AddressSpace.PRIVATE
-            and is_compiled(instruction, facts)
-        ):
+        if is_unknown and _keeps_scope(instruction) and is_compiled(instruction, facts):
             yield _finding(instruction, facts)
+
+
+def _keeps_scope(instruction: Instruction) -> bool:
+    space, orderings = space_accessed(instruction), {instruction.ordering, instruction.failure_ordering}
+    if space == AddressSpace.BUFFER_FAT_POINTER:
+        # It becomes a buffer intrinsic, which has no scope, between the fences that its ordering needs.
+        return not orderings <= {"unordered", "monotonic", None}
+    is_unused_load = (
+        instruction.opcode == "load" and instruction.ordering == "unordered" and not instruction.users
+    )
+    return space != AddressSpace.PRIVATE and not is_unused_load
 
 
 def _finding(instruction: Instruction, facts: Facts) -> Finding:

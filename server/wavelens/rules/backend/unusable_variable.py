@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 
 from wavelens.amdgpu.address_spaces import AddressSpace
-from wavelens.amdgpu.conventions import KERNELS
+from wavelens.amdgpu.conventions import KERNELS, system_of
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.static_lds import globals_used
 from wavelens.ir import traits
 from wavelens.ir.symbols import GlobalVariable
-from wavelens.rules.backend.support.modules import globals_used
 from wavelens.rules.rule import Finding, Severity, function_check
 from wavelens.rules.shared.selection import is_compiled
 
@@ -52,9 +52,13 @@ def unusable_variable(facts: Facts) -> Iterator[Finding]:
 
 def _fault(variable: GlobalVariable, facts: Facts) -> str | None:
     space, function = variable.address_space, facts.function
+    # Graphics drivers fill in the 32-bit address of a constant, and llc packs a kernel's LDS itself.
+    if space == AddressSpace.CONSTANT_32BIT and system_of(facts.target.triple) in ("amdpal", "mesa3d"):
+        return None
+    is_packed = space == AddressSpace.LDS and function.calling_convention in KERNELS
     if space in _NO_VARIABLES:
         return f"is in `addrspace({space})`, where AMDGPU has no variables"
-    if "thread_local" in variable.qualifiers:
+    if "thread_local" in variable.qualifiers and not is_packed:
         return "is `thread_local`, and AMDGPU has no such storage"
     if not _is_static_lds(variable) or function.calling_convention not in KERNELS:
         return None

@@ -6,7 +6,7 @@ A rule may say that llc fails only if the operation gets that far.
 from wavelens.amdgpu.catalogue.features import added_features, has_feature, may_add
 from wavelens.amdgpu.target import is_amdgpu_triple
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.live_code import is_live
+from wavelens.analysis.kept_code import is_kept, is_never_called
 from wavelens.ir.instructions import Instruction
 
 _LIBRARY_SWITCHES = ("@__oclc_ISA_version", "@__oclc_wavefrontsize64", "@__oclc_wavefrontsize_log2")
@@ -25,7 +25,7 @@ def must_be_selected(instruction: Instruction, facts: Facts, needing: str) -> bo
 
 def is_compiled(instruction: Instruction, facts: Facts) -> bool:
     """Whether it is still there when llc selects instructions."""
-    return facts.get(is_emitted) and not _may_be_switched_off(instruction) and is_live(instruction, facts)
+    return facts.get(is_emitted) and not _may_be_switched_off(instruction) and is_kept(instruction, facts)
 
 
 def is_emitted(facts: Facts) -> bool:
@@ -34,7 +34,7 @@ def is_emitted(facts: Facts) -> bool:
     is_discardable = prototype.linkage in ("internal", "private", "linkonce", "linkonce_odr")
     is_inlined_away = is_discardable and "alwaysinline" in facts.function.attributes
     is_dropped = prototype.linkage == "available_externally" or feature_that_removes(facts)
-    return is_meant_for_amdgpu(facts) and not (is_inlined_away or is_dropped)
+    return is_meant_for_amdgpu(facts) and not (is_inlined_away or is_dropped or _is_unused(facts))
 
 
 def is_meant_for_amdgpu(facts: Facts) -> bool:
@@ -55,6 +55,15 @@ def feature_that_removes(facts: Facts) -> str | None:
         if feature.startswith("wavefrontsize") and feature[-2:] not in map(str, processor.wave_sizes):
             return feature
     return None
+
+
+def _is_unused(facts: Facts) -> bool:
+    function = facts.function
+    return (
+        function.prototype.linkage in ("internal", "private")
+        and facts.ask(is_never_called, function.name)
+        and not function.scope.may_lack_definitions
+    )
 
 
 def _calls_amdgpu(facts: Facts) -> bool:

@@ -1,8 +1,9 @@
 from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.kept_code import may_be_constant
 from wavelens.analysis.launch import launch_of
 from wavelens.analysis.uniformity.verdicts import Uniformity
-from wavelens.ir.constants import Constant, is_all_zero_bits
+from wavelens.ir.constants import is_all_zero_bits
 from wavelens.ir.instructions import Call, Instruction
 from wavelens.rewrite.plan import Fix
 from wavelens.rewrite.rewriter import Rewriter, typed
@@ -46,7 +47,7 @@ def narrow_ballot(call: Call, facts: Facts) -> Finding | None:
     is_ballot = intrinsic == "ballot"
     if (call.type if is_ballot else operand.type) is not types.I32:
         return None
-    if isinstance(operand.value, Constant) or not is_compiled(call, facts):
+    if may_be_constant(operand.value, facts) or not is_compiled(call, facts):
         return None
     message = f"`{intrinsic}.i32` covers only 32 of the wave's 64 lanes"
     may_fold = is_ballot and all(map(_compares_with_zero, call.users))

@@ -8,9 +8,9 @@ from wavelens.amdgpu.catalogue.entries import PROBED_LLVM
 from wavelens.amdgpu.catalogue.forms import forms_of
 from wavelens.amdgpu.catalogue.support import Support
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.kept_code import may_be_constant
 from wavelens.analysis.launch import launch_of
 from wavelens.analysis.uniformity.verdicts import Uniformity
-from wavelens.ir.constants import Constant
 from wavelens.ir.instructions import Call
 from wavelens.rules.shared.selection import must_be_selected
 from wavelens.syntax.types import Type
@@ -46,7 +46,7 @@ def is_selected(call: Call, facts: Facts) -> bool:
     if base in _FOLDED_IF_UNIFORM and arguments:
         return facts.get(Uniformity).is_certainly_divergent(arguments[0], counting_arguments=True)
     may_fold = base.startswith(_FOLDED_IF_CONSTANT) and call.name and arguments and base != "s.sendmsg.rtn"
-    return not (may_fold and all(isinstance(each.value, Constant) for each in arguments))
+    return not (may_fold and all(may_be_constant(each.value, facts) for each in arguments))
 
 
 def has_intrinsic(base: str, facts: Facts) -> bool:
