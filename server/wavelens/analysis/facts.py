@@ -40,10 +40,28 @@ class _Alone:
         return question(self, *about)
 
 
-class Keepsake(NamedTuple):
+class Gap(NamedTuple):
+    """A part of a function that was left unanalysed, so that silence about it proves nothing."""
+
+    what: str
+    why: str
+
+    def __str__(self) -> str:
+        return f"{self.what}: {self.why}"
+
+
+class KeptAnswer(NamedTuple):
+    """What an analysis gave for an earlier version of the function."""
+
     basis: object
+    """All that it read of the function's body."""
     answer: Any
     consulted: frozenset[str]
+    """The keys that it looked up in the module."""
+    gaps: tuple[Gap, ...]
+
+
+Keepsake = KeptAnswer
 
 
 class Facts:
@@ -59,14 +77,16 @@ class Facts:
         target: Target,
         llvm_version: int | None = None,
         module: Asker | None = None,
-        keepsakes: "dict[Hashable, Keepsake] | None" = None,
+        kept_answers: dict[Hashable, KeptAnswer] | None = None,
     ) -> None:
-        """`keepsakes` are from earlier versions of the function, with the same header, module and target."""
-        self._keepsakes = {} if keepsakes is None else keepsakes
+        """`kept_answers` are from earlier versions of the function, with one header, module and target."""
+        self._kept_answers = {} if kept_answers is None else kept_answers
         self._has_asked = False
         self.function = function
         self.target = target
         self.llvm_version = llvm_version
+        self.gaps: dict[Gap, None] = {}
+        """What the analyses that have run so far left out, in the order in which they met it."""
         self._module = module or _Alone()
         self._answers: dict[Hashable, Any] = {}
         self._supposed: dict[Hashable, Any] = {}
@@ -99,16 +119,20 @@ class Facts:
         The answer must hold no IR and no positions.
         """
         consulted = self.function.scope.consulted
-        keepsake = self._keepsakes.get(purpose)
-        if keepsake is None or keepsake.basis != basis:
-            answer = compute()
-            keepsake = Keepsake(basis, answer, frozenset(consulted))
+        kept = self._kept_answers.get(purpose)
+        if kept is None or kept.basis != basis:
+            earlier_gaps = len(self.gaps)
+            kept = KeptAnswer(basis, compute(), frozenset(consulted), tuple(self.gaps)[earlier_gaps:])
             # An answer that may rest on another function's body can change while this one does not.
             if not self._has_asked:
-                self._keepsakes[purpose] = keepsake
-        consulted |= keepsake.consulted
-        kept: _Answer = keepsake.answer
-        return kept
+                self._kept_answers[purpose] = kept
+        consulted |= kept.consulted
+        self.gaps.update(dict.fromkeys(kept.gaps))
+        answer: _Answer = kept.answer
+        return answer
+
+    def note_gap(self, gap: Gap) -> None:
+        self.gaps[gap] = None
 
     def supposing(self, analysis: Callable[["Facts"], _Answer], answer: _Answer) -> "Facts":
         """The facts as they would be if the analysis gave that answer. Suppositions add up."""
