@@ -6,6 +6,7 @@ from typing import NamedTuple
 from wavelens.amdgpu.calls import intrinsic_of, is_call_to
 from wavelens.amdgpu.catalogue import parameters_of
 from wavelens.amdgpu.immediates import IS_FPCLASS, decode
+from wavelens.amdgpu.immediates.descriptor import is_of_other_family
 from wavelens.amdgpu.intrinsics import PREFIX
 from wavelens.amdgpu.target import Target
 from wavelens.caches import bounded_cache
@@ -43,8 +44,14 @@ def decoded_immediates(instruction: Instruction, target: Target) -> Iterator[Rea
             value = argument.value.value
             if decoded := decode(base, index, value, target.processor, len(arguments)):
                 name = names[index] if index < len(names) else None
-                is_plain = (name, value) in (("cachepolicy", 0), ("row_mask", 15), ("bank_mask", 15))
+                is_plain = _is_plain(name, value, target)
                 yield Reading(argument.span, decoded.label, decoded.detail, name, is_plain)
+
+
+def _is_plain(parameter: str | None, value: int, target: Target) -> bool:
+    if parameter == "flags":
+        return not is_of_other_family(value, target.processor)
+    return (parameter, value) in (("cachepolicy", 0), ("row_mask", 15), ("bank_mask", 15))
 
 
 def hexadecimal_floats(instruction: Instruction) -> Iterator[Reading]:

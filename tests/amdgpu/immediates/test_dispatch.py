@@ -23,6 +23,9 @@ from wavelens.amdgpu.processors import PROCESSORS
         ("mfma.scale.f32.16x16x128.f8f6f4", 4, 4, None, "fp4"),
         ("sched.barrier", 0, 0, None, "none"),
         ("sched.barrier", 0, 6, None, "VALU|SALU"),
+        ("make.buffer.rsrc", 3, 0x27000, "gfx942", "data format 4"),
+        ("make.buffer.rsrc", 3, 0x20000, "gfx1100", "format 32, range check: structured"),
+        ("make.buffer.rsrc", 3, 0x31014000, "gfx1030", "format 20, range check: raw"),
         (IS_FPCLASS, 1, 516, None, "inf"),
     ],
 )

@@ -4,6 +4,7 @@ from wavelens.amdgpu.catalogue import lookup
 from wavelens.amdgpu.immediates import dpp, masks, matrix
 from wavelens.amdgpu.immediates.cache_policy import decode_cache_policy
 from wavelens.amdgpu.immediates.decoded import Decoded
+from wavelens.amdgpu.immediates.descriptor import decode_descriptor_flags
 from wavelens.amdgpu.immediates.messages import decode_message
 from wavelens.amdgpu.immediates.registers import decode_hardware_register
 from wavelens.amdgpu.immediates.swizzle import decode_swizzle
@@ -26,6 +27,8 @@ def decode(
     match _parameter_name(base, argument_index, argument_count):
         case "cachepolicy":
             return decode_cache_policy(value, processor, base)
+        case "flags" if base == "make.buffer.rsrc":
+            return decode_descriptor_flags(value, processor)
         case "dpp_ctrl":
             return dpp.decode_dpp_control(value, processor)
         case "row_mask":

@@ -1,0 +1,1 @@
+"""What the rules on runs share: their kind, their wording and their fixes."""
