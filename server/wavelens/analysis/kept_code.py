@@ -213,6 +213,8 @@ class _Constancy:
         intrinsic, arguments = called_intrinsic(call), [each.value for each in call.arguments]
         if intrinsic in _ANSWERED_BY_LLC:
             return _YES
+        if intrinsic == "ballot" and arguments and _known(arguments[0], self._facts):
+            return _NO  # It reads which lanes are active.
         if intrinsic:
             is_pure = is_removable(call) or (intrinsic.startswith("llvm.") and may_go_unused(call))
             return _if_all(arguments) if arguments and is_pure and intrinsic not in _OF_THE_LANE else _NO
