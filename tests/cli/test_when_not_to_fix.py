@@ -60,7 +60,7 @@ def test_a_run_line_without_filecheck_makes_no_such_test(wavelens):
     [
         ({"k.json": json.dumps(WAVE_64)[:50]}, "settings could not all be read"),
         ({"k.json": ""}, "settings could not all be read"),
-        ({"wavelens.toml": "wave_size = 64"}, "settings could not all be read"),
+        ({"wavelens.toml": "wave_size = 64"}, "no such setting"),
         ({"k.llir": f"; wavelens: wave-size=46\n{LANE_NUMBER}{GROUP}"}, "comment on line 1"),
         ({"k.llir": f"; wavelens: wavesize=64\n{LANE_NUMBER}{GROUP}"}, "comment on line 1"),
         ({"k.llir": f"{LANE_NUMBER}{GROUP[:-1]} ; wavelens: wave-size=64\n"}, "comment on line 7"),
