@@ -8,7 +8,6 @@ from wavelens.ir.constants import FloatConstant, IntConstant, Undef, Undefined
 from wavelens.ir.floats import FLOAT, FORMATS, FloatBits
 from wavelens.ir.instructions import Call
 from wavelens.ir.values import Value
-from wavelens.rules.math.support import float_evaluation as floats
 from wavelens.rules.math.support.bit_evaluation import (
     permuted_bytes,
     quad_mask,
@@ -18,6 +17,7 @@ from wavelens.rules.math.support.bit_evaluation import (
 )
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.replacing import replaced
+from wavelens.semantics import floats
 from wavelens.syntax.types import IntType
 
 _BIT_EVALUATORS: dict[str, Callable[..., FloatBits | int]] = {
