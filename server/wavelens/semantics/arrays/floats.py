@@ -83,7 +83,7 @@ def from_math(function: Callable[..., float], pole: float = math.nan) -> Compute
 
 
 def _sign_bit(array: Array) -> int:
-    return 1 << (8 * array.itemsize - 1)
+    return 1 << (8 * int(array.itemsize) - 1)
 
 
 def negated(values: Array) -> Array:
