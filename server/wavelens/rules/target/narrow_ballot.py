@@ -1,4 +1,5 @@
 from wavelens.amdgpu.calls import intrinsic_of
+from wavelens.analysis.ballots import truncation_that_drops_votes
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.kept_code import may_be_constant
 from wavelens.analysis.launch import launch_of
@@ -7,7 +8,7 @@ from wavelens.ir.constants import is_all_zero_bits
 from wavelens.ir.instructions import Call, Instruction
 from wavelens.rewrite.plan import Fix
 from wavelens.rewrite.rewriter import Rewriter, typed
-from wavelens.rules.rule import Finding, Severity, call_check
+from wavelens.rules.rule import Finding, Note, Severity, call_check
 from wavelens.rules.shared.selection import is_compiled
 from wavelens.syntax import types
 
@@ -20,11 +21,15 @@ def narrow_ballot(call: Call, facts: Facts) -> Finding | None:
     takes the whole ballot and keeps its low half, which compiles but still ignores those lanes, so it is
     unsafe: the code that uses the mask most likely needs all 64 bits.
 
+    A `ballot.i64` that is only ever truncated to 32 bits loses the same lanes, and llc says nothing. That is
+    what HIP makes of `unsigned votes = __ballot(p)`.
+
     GPUs: all, in wave64. The rule needs the wave size to be known.
 
     Not when: llc drops the call first, because it is unreachable, its result is unused or its operand is a
     constant, or the call is on a path of a device library that depends on the wave size. A ballot of a
-    uniform condition that is only compared with zero is right as it is, and llc folds it.
+    uniform condition that is only compared with zero is right as it is, and llc folds it. A truncation is
+    fine if lanes 32 to 63 cannot vote, a constant picks lanes out of it, or the function reads an upper half.
 
     Before:
         ; wavelens: mcpu=gfx942
@@ -45,6 +50,8 @@ def narrow_ballot(call: Call, facts: Facts) -> Finding | None:
         return None
     intrinsic, (operand,) = intrinsic_of(call), call.arguments
     is_ballot = intrinsic == "ballot"
+    if is_ballot and call.type is types.I64 and operand.type is types.I1:
+        return _truncated(call, facts)
     if (call.type if is_ballot else operand.type) is not types.I32:
         return None
     if may_be_constant(operand.value, facts) or not is_compiled(call, facts):
@@ -56,6 +63,17 @@ def narrow_ballot(call: Call, facts: Facts) -> Finding | None:
     if not may_fold or facts.get(Uniformity).is_certainly_divergent(operand, counting_arguments=True):
         message += ", so llc cannot compile this call"
     return Finding(call, message, _widen(call, facts) if is_ballot and operand.type is types.I1 else None)
+
+
+def _truncated(ballot: Call, facts: Facts) -> Finding | None:
+    truncation = truncation_that_drops_votes(ballot, facts)
+    if truncation is None or not is_compiled(truncation, facts):
+        return None
+    message = (
+        "this keeps 32 bits of a ballot of 64 lanes, so the votes of lanes 32 to 63 are lost; keep all 64 "
+        "bits, as in `unsigned long long votes = __ballot(p)` with `__popcll`"
+    )
+    return Finding(truncation, message, notes=[Note(ballot.span, "the ballot")])
 
 
 def _compares_with_zero(user: Instruction) -> bool:
