@@ -1,0 +1,1 @@
+"""Every kind of memory, as regions of one flat address space."""
