@@ -72,7 +72,7 @@ def test_a_newer_triple_is_spelled_as_this_llc_knows_it(llc):
     ("text", "mcpu", "message"),
     [
         (KERNEL, None, "names no GPU; choose one with --mcpu"),
-        (KERNEL, "gfx1310", "too old for gfx1310; name a newer llc"),
+        (KERNEL, "gfx1310", "too old for gfx1310; name the llc to use with --llc"),
         (f"; *** IR Dump After X ***\n{KERNEL}", "gfx942", "a dump of passes cannot be compiled"),
     ],
     ids=range(3),
@@ -176,10 +176,74 @@ def test_a_function_named_in_the_reason_gets_the_error(llc):
     assert (rejection.span.line, "'b'" in rejection.reason) == (3, True)
 
 
-def test_an_error_says_when_the_run_lines_features_were_left_out(llc):
-    text = around("  call void @llvm.amdgcn.s.sleep(i32 %n)", "; RUN: llc -mcpu=gfx900 -mattr=+dl-insts")
-    [rejection] = build_of(text, llc, None).rejections
-    assert "-mattr" in rejection.advice
+def test_the_run_lines_selector_is_used(llc, cases):
+    text = (cases.root / "lit/compile-ignores-global-isel.ll").read_text()
+    build = build_of(text, llc, None)
+    assert (build.rejections, build.functions[0].waterfall_loops) == ((), 1)
+    assert build_of(text.replace("llc -global-isel", "llc"), llc, None).rejections
+
+
+@pytest.mark.parametrize(
+    ("flags", "opcode"),
+    [
+        ("-mattr=+dl-insts", "v_xnor_b32"),
+        ("-O0", "s_not_b32|v_not_b32"),
+        ("-amdgpu-snop-padding=3", "s_nop 2"),
+    ],
+)
+def test_the_run_lines_flags_shape_the_code(llc, flags, opcode):
+    body = "define i32 @f(i32 %a, i32 %b) {\n  %x = xor i32 %a, %b\n  %n = xor i32 %x, -1\n  ret i32 %n\n}\n"
+    plain, flagged = (
+        "\n".join(
+            each.text
+            for each in build_of(f"; RUN: llc -mcpu=gfx900 {given}\n{body}", llc, None)
+            .functions[0]
+            .instructions
+        )
+        for given in ("", flags)
+    )
+    assert flagged != plain
+    assert re.search(opcode, flagged)
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("@a = global i32 0\n@b = global i32 @a\n", 1),
+        ('module asm "no_such_opcode"\n', 0),
+        ("@a = global i32 0\n", None),
+    ],
+    ids=range(3),
+)
+def test_a_module_with_no_function_is_compiled(llc, text, line):
+    assert [each.span.line for each in build_of(text, llc).rejections] == ([] if line is None else [line])
+
+
+@pytest.mark.parametrize("name", [r'"a\22b"', r'"a\5Cb"', '"a b"', '"it\'s"', '"12"', '"é:"'])
+def test_a_kernel_with_any_name_has_its_code_and_figures(llc, name):
+    [code] = build_of(f"define amdgpu_kernel void @{name}() {{\n  ret void\n}}\n", llc).functions
+    assert (code.name, code.instructions[-1].text, code.resources.spilled_sgprs) == (name, "s_endpgm", 0)
+    assert code.header
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        r'module asm ".include \22FILE\22"',
+        r'module asm "\2EINCLUDE \22FILE\22"',
+        'module asm ; a comment\n".incbin \\22FILE\\22"',
+        r'module asm ".irp x,inc\0A.\5Cx\5C()lude \22FILE\22\0A.endr"',
+        'define void @f() {\n  call void asm sideeffect ".incl$(ude$) \\22FILE\\22", ""()\n  ret void\n}',
+    ],
+    ids=range(5),
+)
+def test_assembly_that_reads_another_file_is_not_compiled(wavelens, llc, statement):
+    Path("notes.txt").write_text("private words\n")
+    Path("a.ll").write_text(statement.replace("FILE", str(Path("notes.txt").absolute())) + "\n")
+    for command in (["check", "--compile"], ["isa"]):
+        ran = wavelens(*command, "a.ll", "--mcpu=gfx942")
+        assert (ran.status, "could read another file" in ran.err) == (2, True)
+        assert "private" not in ran.out + ran.err
 
 
 def test_an_excerpt_is_not_blamed_on_the_version_of_llc(llc):

@@ -36,18 +36,19 @@ def test_nothing_runs_unless_asked(wavelens, monkeypatch):
     assert runs_of(llc) == []
 
 
-def test_no_setting_comment_or_run_line_chooses_the_program_or_adds_a_flag(wavelens, monkeypatch):
+def test_no_setting_comment_or_run_line_chooses_the_program_or_names_a_file(wavelens, monkeypatch):
     own, other = fake_llc("bin/llc", "exit"), fake_llc("llc", "exit")
     fake_llc("bin/llc-21", "exit")
     monkeypatch.setenv("PATH", os.pathsep.join((".", "", str(own.parent))))
     Path("wavelens.toml").write_text(f'llc = "{other}"\nllc-flags = ["-O0"]\nllvm-version = 21\n')
     Path("a.ll").write_text(
-        f"; RUN: {other} -O0 -mtriple=amdgcn--amdpal,-extra -mcpu=gfx90a:-extra -mattr=+extra -o extra\n"
+        f"; RUN: {other} -O0 -mtriple=amdgcn--amdpal,-extra -mcpu=gfx90a:-extra -mattr=+xnack,/extra -o extra"
+        " -load=extra.so -amdgpu-split-module-print-dotcfg=extra @extra\n"
         f"; wavelens: llc={other} llvm-version=21\ndefine void @f() {{\n  ret void\n}}\n"
     )
     ran = wavelens("check", "--compile")
     assert "`llc`: llc is chosen only by a flag, your editor's user settings or PATH" in ran.err
-    assert runs_of(own) == ["-mtriple=amdgcn-amd-amdpal -mcpu=gfx90a -o -"] * 2
+    assert runs_of(own) == ["-mtriple=amdgcn-amd-amdpal -mcpu=gfx90a -o - -O0 -mattr=+xnack"] * 2
     assert runs_of(other) == []
 
 
@@ -62,12 +63,21 @@ def test_a_newer_llc_beside_the_plain_one_is_preferred_but_the_order_of_path_hol
         identified(LlcOptions("a/llc"))
 
 
+def test_rocms_llc_is_found_after_those_on_path(monkeypatch):
+    fake_llc("rocm/llvm/bin/llc", version="20.0")
+    monkeypatch.setenv("ROCM_PATH", os.path.abspath("rocm"))
+    monkeypatch.setenv("PATH", "")
+    assert identified(LlcOptions()) == "20.0"
+    monkeypatch.setenv("PATH", str(fake_llc("bin/llc", version="19.0").parent))
+    assert identified(LlcOptions()) == "19.0"
+
+
 def test_a_missing_llc_gets_one_message_for_all_the_files(wavelens, monkeypatch):
     monkeypatch.setenv("PATH", "")
     Path("b.ll").write_text(KERNEL)
     ran = wavelens("check", "--compile")
     [message] = ran.err.splitlines()
-    assert (ran.status, "found no llc on PATH; install LLVM" in message) == (2, True)
+    assert (ran.status, "found no llc on PATH or in ROCm's folder; name" in message) == (2, True)
     assert "there is no program" in wavelens("isa", "a.ll", "--llc", "./gone").err
 
 

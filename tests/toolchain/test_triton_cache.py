@@ -97,6 +97,8 @@ def test_isa_needs_no_compiler(wavelens):
         "occupancy": 8,
         "occupancy_at_launch": 3,
         "waterfall_loops": 0,
+        "loops": [],
+        "line_sets": [],
         "instructions": [
             {"text": "global_load_dword v0, v1, s[0:1] offset:16", "lines": [4], "source": source(2, 9)},
             {"text": "scratch_store_dwordx2 off, v[2:3], off", "lines": [5], "source": source(3, 5)},
@@ -137,8 +139,8 @@ def test_an_unsaved_edit_keeps_the_figures_but_no_place():
     build = build.outdated()
     assert (build.results(analyzer), isa_hover(build, 4)) == ([], None)
     assert resources_text(build, build.function("scale")) == (
-        "16 VGPRs · 12 SGPRs · 2 VGPRs spilled · 8 B scratch · 20,064 B LDS · occupancy 8, 3 with its LDS"
-        " (stale, scale.amdgcn)"
+        "stale · 16 VGPRs · 12 SGPRs · 2 VGPRs spilled · 8 B scratch · 20,064 B LDS"
+        " · occupancy 8, 3 with its LDS (scale.amdgcn)"
     )
 
 
@@ -196,6 +198,38 @@ def test_the_cache_of_another_vendor_is_passed_over(wavelens):
     Path("scale.json").write_text(json.dumps({"target": {"backend": "cuda", "arch": 90}}))
     os.remove("scale.amdgcn")
     assert wavelens("check") == (0, "No findings in 1 file.\n", "")
+
+
+@pytest.mark.parametrize("name", ["occupancy-granule", "occupancy-cu-mode"])
+def test_occupancy_counts_lds_granules_and_cu_mode(wavelens, cases, name):
+    assert isa(wavelens, cases.root / "wrong-cost" / name / "k.llir")["occupancy_at_launch"] == 4
+
+
+def test_a_dump_folder_names_its_gpu_in_the_assembly_and_leaves_lds_unknown(wavelens, cases):
+    path = cases.root / "wrong-cost/dump-folder/k.llir"
+    assert (isa(wavelens, path)["lds_bytes"], str(opened(path).facts_at(6).target)) == (
+        None,
+        "gfx942, wave64",
+    )
+    ran = wavelens("isa", path, "--mcpu", "gfx1030")
+    assert (ran.out, "found no llc" in ran.err) == ("", True)
+
+
+def test_json_writes_a_long_list_of_lines_once(wavelens):
+    def size(count):
+        addition = "\tv_add_f32_e32 v0, v0, v0\n"
+        adds = "".join(f"  %a{number} = fadd float %x, 1.0, !dbg !4\n" for number in range(count))
+        Path("scale.llir").write_text(IR.replace("  ret void", f"{adds}  ret void"))
+        Path("scale.amdgcn").write_text(ASSEMBLY.replace(addition, addition * count))
+        return len(wavelens("isa", "scale.llir", "--format", "json").out)
+
+    assert size(1000) < 11 * size(100)
+    code = isa(wavelens)
+    addition = code["instructions"][-2]
+    assert (addition["lines"], code["line_sets"][addition["all_lines"]]) == (
+        [*range(5, 21)],
+        [*range(5, 106)],
+    )
 
 
 def test_names_outside_ascii_are_read():

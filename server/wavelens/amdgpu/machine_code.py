@@ -6,11 +6,9 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from wavelens.amdgpu.processors import Processor
 from wavelens.ir.debug_info import Frames
 from wavelens.text.span import Span
 
-_SIMDS = 4
 _WIDEST_TUPLE = 32
 _REGISTER = re.compile(r"\b([sva])(?:([0-9]{1,4})\b|\[([0-9]{1,4}):([0-9]{1,4})\])|\b(exec|vcc)")
 _LONGEST_WATERFALL = 200
@@ -37,6 +35,11 @@ class Resources(NamedTuple):
     occupancy_at_launch: int | None = None
     """The same, once launch-time LDS is counted. None unless the launch is known."""
 
+    @property
+    def waves(self) -> int | None:
+        """The occupancy, with all that is known counted."""
+        return self.occupancy if self.occupancy_at_launch is None else self.occupancy_at_launch
+
 
 class MachineInstruction(NamedTuple):
     text: str
@@ -48,6 +51,8 @@ class MachineInstruction(NamedTuple):
     """The lines of IR that it may come from, counted from 0."""
     spilled_bytes: int = 0
     reloaded_bytes: int = 0
+    loop: str = ""
+    """The label of the header of the nearest loop around it."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +63,8 @@ class MachineFunction:
     resources: Resources
     header: Span | None = None
     """Of its `define`. None if the IR has no such function."""
+    innermost_headers: frozenset[str] = frozenset()
+    """Of the loops that hold no other loop."""
 
     @cached_property
     def by_line(self) -> dict[int, list[int]]:
@@ -89,7 +96,8 @@ class MachineFunction:
                 loop = self.instructions[places[label] : index]
                 body = "\n".join(each.text for each in loop)
                 is_innermost = "s_cbranch_execnz" not in body
-                count += is_innermost and all(part.search(body) for part in _WATERFALL_PARTS)
+                if is_innermost and all(part.search(body) for part in _WATERFALL_PARTS):
+                    count += 1
         return count
 
 
@@ -100,16 +108,3 @@ def registers_in(text: str) -> list[str]:
         numbers = () if special else range(int(single or first), int(single or last) + 1)[:_WIDEST_TUPLE]
         found += [f"{bank}{number}" for number in numbers] or [special]
     return found
-
-
-def waves_that_lds_allows(processor: Processor, lds_bytes: int, waves_per_group: int) -> int | None:
-    """The most waves on one SIMD when each work-group takes that much LDS. None if it is no limit."""
-    if lds_bytes <= 0 or processor.major >= 13:
-        return None
-    # The LDS that four SIMDs share: a compute unit's, or from gfx10 a work-group processor's.
-    if processor.is_gfx1250_family:
-        kibibytes = 320
-    else:
-        kibibytes = 128 if processor.major >= 10 else 160 if processor.name == "gfx950" else 64
-    groups = kibibytes * 1024 // lds_bytes
-    return -(-groups * waves_per_group // _SIMDS)

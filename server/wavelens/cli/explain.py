@@ -49,14 +49,15 @@ def run(options: Namespace) -> int:
     path, line = place[1], int(place[2]) - 1
     analyzer = open_one(path, options)
     buffer, style = analyzer.document.buffer, Style(sys.stdout)
-    count = len(buffer.lines) - (not buffer.lines[-1])
+    count = len(buffer.lines) if buffer.lines[-1] else len(buffer.lines) - 1
     if not 0 <= line < count:
         raise UsageError(f"{path} has no line {line + 1}; its last is {count}")
     paragraphs = []
     if facts := analyzer.facts_at(line):
         paragraphs.append(style.paint("strong", visible(f"@{facts.function.name}: {summary_of(facts)}")))
         arguments = [each for each in facts.function.arguments if document_span(each).line == line]
-        for value in (*arguments, *instructions_on(facts.function, line, line)) * facts.target.is_amdgpu:
+        values = (*arguments, *instructions_on(facts.function, line, line))
+        for value in values if facts.target.is_amdgpu else ():
             paragraphs.append("\n".join(_describe(facts, value, style)))
             costs = costs_of(value, facts) if isinstance(value, Instruction) else []
             paragraphs += (
@@ -82,8 +83,7 @@ def run(options: Namespace) -> int:
 def _source_chain(analyzer: Analyzer, line: int, sources: Sources) -> Iterator[str]:
     frames = (frame for frame in DebugLines(analyzer.document).frames_at(line) if frame.line)
     for depth, source in enumerate(map(sources.line_of, frames)):
-        quotation = f": {source.text}" if source.text else ""
-        yield f"{'  inlined at' if depth else 'From'} {shown_path(source)}:{source.line}{quotation}"
+        yield f"{'  inlined at' if depth else 'From'} {shown_path(source)}:{source.line}{source.quotation}"
 
 
 def _build(analyzer: Analyzer, path: str, llc: LlcOptions | None) -> Build | None:
@@ -107,7 +107,7 @@ def _describe(facts: Facts, value: Local, style: Style) -> Iterator[str]:
     if value.name or is_branch:
         yield from _explained(value.text if value.name else "This branch", explain(facts, value), style)
         if words := describe_lanes(facts, value):
-            yield visible(f"  Lanes: {words}{'.' * (not words.endswith('.'))}")
+            yield visible(f"  Lanes: {words.removesuffix('.')}.")
         yield from (visible(f"  {each.text}.") for each in advice(facts, value))
         if (bits := facts.get(KnownBitsAnalysis).of(value)) and not bits.is_unknown:
             yield f"  Known bits: {bits.describe()}."

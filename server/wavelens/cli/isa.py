@@ -3,7 +3,6 @@
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
-from functools import cache
 
 from wavelens.amdgpu.machine_code import MachineFunction
 from wavelens.cli.compiled import cached, compiled, llc_options, sources_of
@@ -13,11 +12,14 @@ from wavelens.cli.machine_formats import dump_json, source_as_json
 from wavelens.cli.options import open_one
 from wavelens.cli.terminal import Style, visible
 from wavelens.engine.analyzer import Analyzer
-from wavelens.ide.compiled.listing import listing_of
+from wavelens.ide.compiled.listing import LineSets, listing_of
+from wavelens.ide.compiled.loops import Loop, loops_of
 from wavelens.toolchain.build import Build
 from wavelens.toolchain.errors import ToolchainError
 from wavelens.toolchain.sources import Sources
 
+# One source expression can be thousands of lines of IR, and as many instructions.
+_MOST_LINES_IN_PLACE = 16
 _ROLES = {"function": "strong", "label": "strong", "comment": "info"}
 
 
@@ -51,22 +53,34 @@ def _build(analyzer: Analyzer, options: Namespace) -> Build:
 
 
 def _as_json(build: Build, code: MachineFunction, sources: Sources) -> dict[str, object]:
-    numbers = cache(lambda lines: [line + 1 for line in lines])
+    line_sets = LineSets()
+    instructions = [
+        {
+            "text": each.text,
+            "lines": [line + 1 for line in each.lines[:_MOST_LINES_IN_PLACE]],
+            **({"all_lines": line_sets.number(each.lines)} if len(each.lines) > _MOST_LINES_IN_PLACE else {}),
+            "source": source_as_json(sources.own_line(each.frames)),
+        }
+        for each in code.instructions
+    ]
     return {
         "function": code.name,
         "origin": build.origin,
         "stale": build.is_stale,
         **code.resources._asdict(),
         "waterfall_loops": code.waterfall_loops,
-        "instructions": [
-            {
-                "text": each.text,
-                "lines": numbers(each.lines),
-                "source": source_as_json(sources.own_line(each.frames)),
-            }
-            for each in code.instructions
-        ],
+        "loops": [_loop_as_json(loop, sources) for loop in loops_of(code)],
+        "instructions": instructions,
+        "line_sets": [[line + 1 for line in lines] for lines in line_sets],
     }
+
+
+def _loop_as_json(loop: Loop, sources: Sources) -> dict[str, object]:
+    lines = [
+        {"source": source_as_json(sources.line_of(frame) if frame else None), **mix._asdict()}
+        for frame, mix in loop.by_line
+    ]
+    return {"header": loop.header, **loop.mix._asdict(), "lines": lines}
 
 
 def _as_text(

@@ -1,5 +1,6 @@
 """Follows `!dbg` and `inlinedAt` back to the source. Metadata is parsed only as it is asked for."""
 
+import posixpath
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -8,8 +9,10 @@ from typing import NamedTuple
 
 from wavelens.ir.document import Document
 from wavelens.ir.function import Function
+from wavelens.ir.instructions import Local
 from wavelens.ir.module import Module
-from wavelens.syntax.names import canonical, number_in, unquote
+from wavelens.ir.scope import Scope
+from wavelens.syntax.names import NAME, canonical, number_in, unquote
 from wavelens.syntax.statement import Statement
 
 _MAX_DEPTH = 200
@@ -17,7 +20,16 @@ _MAX_INLINE_LENGTH = 10_000
 _STATEMENTS_SEARCHED_FOR_A_USER = 200
 _KIND = re.compile(r"(?:distinct\s+)?!(\w+)\s*\(")
 _TOKEN = re.compile(r'"[^"]*"|[(){},]')
+# A record or a call that says which variable a value is, or which variable's slot it is.
+_DEBUG_RECORD = re.compile(
+    rf"dbg[._](?P<kind>value|declare)\([^%,]*%(?P<value>{NAME}), (?:metadata )?(?P<variable>![0-9]+), "
+    r"(?:metadata )?!DIExpression\((?P<expression>[^)]*)"
+)
+# clang ends every expression with this, to state the address space. It does not change the value.
+_ADDRESS_SPACE_SUFFIX = re.compile(r"DW_OP_constu, [0-9]+, DW_OP_swap, DW_OP_xderef$")
+_NESTING = {"(": 1, "{": 1, ")": -1, "}": -1}
 _REFERENCE = re.compile(r"![0-9]+")
+_ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 
 
 class Frame(NamedTuple):
@@ -28,6 +40,16 @@ class Frame(NamedTuple):
     line: int
     column: int
     function: str = ""
+    function_line: int = 0
+    """Where the function is defined, if that is in this file."""
+    checksum: str = ""
+    """Of the whole file, in hexadecimal."""
+
+    @property
+    def path(self) -> str:
+        """As recorded, with `/` between its parts."""
+        directory, filename = (each.replace("\\", "/") for each in (self.directory, self.filename))
+        return posixpath.normpath(filename if is_absolute(filename) else posixpath.join(directory, filename))
 
 
 Frames = tuple[Frame, ...]
@@ -37,7 +59,7 @@ Frames = tuple[Frame, ...]
 class DebugInfo:
     """One module's. It remembers what it reads, so it must not outlive an edit."""
 
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: Module | Scope) -> None:
         self._module = module
         self._nodes: dict[str, dict[str, str]] = {}
         self._chains: dict[str, Frames] = {}
@@ -53,6 +75,9 @@ class DebugInfo:
     def frames_of(self, function: Function) -> Frames:
         return self.frames(debug_attachment(function.header))
 
+    def name_of(self, reference: str) -> str:
+        return string_in(self._node(reference).get("name", ""))
+
     def _follow(self, reference: str) -> Iterator[Frame]:
         node = self._node(reference)
         if "var" in node:
@@ -60,20 +85,25 @@ class DebugInfo:
         seen: set[int] = set()
         while node and id(node) not in seen and len(seen) < _MAX_DEPTH:
             seen.add(id(node))
-            file = self._node(self._inherited(node, "file"))
-            if filename := _string(file.get("filename", "")):
-                line, column = (max(number_in(node.get(key, "")), 0) for key in ("line", "column"))
-                name = _string(self._inherited(node, "name"))
-                yield Frame(_string(file.get("directory", "")), filename, line, column, name)
+            file = file_frame(self._node(self._scope_with(node, "file").get("file", "")))
+            if file.filename:
+                function = self._scope_with(node, "name")
+                is_defined_here = file == file_frame(self._node(function.get("file", "")))
+                yield file._replace(
+                    line=_count(node, "line"),
+                    column=_count(node, "column"),
+                    function=string_in(function.get("name", "")),
+                    function_line=_count(function, "line") if is_defined_here else 0,
+                )
             node = self._node(node.get("inlinedAt", ""))
 
-    def _inherited(self, node: dict[str, str], field: str) -> str:
-        """The field of this node, or of the nearest scope around it that has one."""
+    def _scope_with(self, node: dict[str, str], field: str) -> dict[str, str]:
+        """This node if it has the field, or else the nearest scope around it that has."""
         for _ in range(_MAX_DEPTH):
             if field in node or not node:
                 break
             node = self._node(node.get("scope", ""))
-        return node.get(field, "")
+        return node
 
     def _node(self, reference: str) -> dict[str, str]:
         if reference not in self._nodes:
@@ -82,7 +112,7 @@ class DebugInfo:
                 found = self._module.definition("!" + canonical(reference[1:]))
                 value = found.statement.node.value if found else None
                 text = found.statement.slice(value) if found and value else ""
-            self._nodes[reference] = _fields(text)
+            self._nodes[reference] = fields_of(text)
         return self._nodes[reference]
 
 
@@ -120,6 +150,18 @@ class DebugLines:
         return next(filter(_has_line, chains), ())
 
 
+def variable_records(function: Function) -> Iterator[tuple[Local, str, bool]]:
+    """Each value that is a source variable, the variable's `!N`, and whether the value is only its slot."""
+    statements = [each for _, each in function.annotations] + [
+        call.statement for call in function.debug_calls
+    ]
+    for record in filter(None, (_DEBUG_RECORD.search(each.text) for each in statements)):
+        value = function.values.get(canonical(record["value"]))
+        # Any other expression makes the variable a part of the value, or something worked out from it.
+        if value and not _ADDRESS_SPACE_SUFFIX.sub("", record["expression"]):
+            yield value, record["variable"], record["kind"] == "declare"
+
+
 def debug_attachment(statement: Statement) -> str | None:
     """The value of its `!dbg`, as written."""
     return next(
@@ -131,18 +173,35 @@ def _has_line(frames: Frames) -> bool:
     return any(frame.line for frame in frames)
 
 
-def _string(literal: str) -> str:
+def is_absolute(recorded_path: str) -> bool:
+    """On whichever system recorded it."""
+    return _ABSOLUTE.match(recorded_path) is not None
+
+
+def file_frame(fields: dict[str, str]) -> Frame:
+    """For a `!DIFile`: a frame with no line."""
+    directory, filename, checksum = (
+        string_in(fields.get(key, "")) for key in ("directory", "filename", "checksum")
+    )
+    return Frame(directory, filename, 0, 0, checksum=checksum)
+
+
+def _count(node: dict[str, str], field: str) -> int:
+    return max(number_in(node.get(field, "")), 0)
+
+
+def string_in(literal: str) -> str:
     return unquote(literal) if len(literal) > 1 and literal[0] == literal[-1] == '"' else ""
 
 
-def _fields(text: str) -> dict[str, str]:
+def fields_of(text: str) -> dict[str, str]:
     """`!DILocation(line: 3, scope: !4)` gives `{"line": "3", "scope": "!4"}`. Values may be nested nodes."""
     opening = _KIND.match(text)
     if opening is None:
         return {}
     fields, depth, start = {}, 1, opening.end()
     for token in _TOKEN.finditer(text, start):
-        depth += (token[0] in "({") - (token[0] in ")}")
+        depth += _NESTING.get(token[0], 0)
         if depth == 0 or (depth == 1 and token[0] == ","):
             name, _, value = text[start : token.start()].partition(":")
             fields[name.strip()] = value.strip()

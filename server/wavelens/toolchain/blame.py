@@ -42,6 +42,8 @@ class Blame:
         suspects = [named] if named else list(self._functions.values())
         if span := self._named_global(complaint) or self._lds_user(complaint, named):
             return span
+        if not suspects:
+            return self._on_line(self._module.start, None)
         guesses = [*_printed_instructions(complaint, suspects)] or _calls_named_in(complaint, suspects)
         if len(guesses) == 1:
             return span_of(guesses[0])

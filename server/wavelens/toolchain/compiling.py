@@ -8,11 +8,9 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from wavelens.amdgpu.features import read_features
 from wavelens.amdgpu.machine_code import MachineFunction, MachineInstruction
 from wavelens.analysis.facts import Facts
 from wavelens.engine.analyzer import Analyzer
-from wavelens.engine.file_options import read_file_options
 from wavelens.engine.steps import Steps
 from wavelens.ir.copies import TAGGED_FILE, module_text, tagged_text
 from wavelens.ir.debug_info import DebugLines, Frames
@@ -24,15 +22,17 @@ from wavelens.toolchain.assembly import read_assembly
 from wavelens.toolchain.blame import Blame
 from wavelens.toolchain.build import Build
 from wavelens.toolchain.complaints import Complaint, complaints_in
-from wavelens.toolchain.errors import ToolchainError
-from wavelens.toolchain.flags import FIRST_WITH_AMDGPU_TRIPLES, flags_for
-from wavelens.toolchain.functions import completed, functions_of, spills_in
+from wavelens.toolchain.errors import Remedy, ToolchainError
+from wavelens.toolchain.flags import FIRST_WITH_AMDGPU_TRIPLES, flags_for, flags_for_targets
+from wavelens.toolchain.functions import completed, functions_of
 from wavelens.toolchain.line_inference import fill_in_lines
-from wavelens.toolchain.llc import HOW_TO_NAME_LLC, Llc
+from wavelens.toolchain.llc import Llc
 from wavelens.toolchain.llc_options import LlcOptions
 from wavelens.toolchain.process import Finished
 
 _LINES_PER_STEP = 200
+# Findings read the same in a terminal and in an editor.
+_HOW_TO_NAME_LLC = "with `--llc`, or the setting `wavelens.llc.path` in an editor"
 _UNKNOWN_GPU = re.compile(r"'([\w-]+)' is not a recognized processor")
 _INLINE_ASSEMBLY = re.compile(r";;#ASMSTART|file scope inline assembly")
 _CALLED_INTRINSIC = re.compile(r"\b(llvm\.[\w.]+)@(?:gotpc)?rel")
@@ -53,7 +53,9 @@ def compile_document(
         if module.is_partial:
             raise ToolchainError("a dump of passes cannot be compiled; copy one whole module to a file")
         functions = yield from functions_of(analyzer, module)
-        if functions and all(facts.target.is_amdgpu for facts in functions.values()):
+        segments = analyzer.document.segments_of(module)
+        has_code = functions or any(analyzer.document.outline(each).statements for each in segments)
+        if has_code and analyzer.target_of(segments[0]).is_amdgpu:
             on_stage(f"Compiling with {llc}")
             builds.append((yield from _compile_module(analyzer, module, functions, llc, on_stage)))
     return Build(
@@ -61,19 +63,27 @@ def compile_document(
         tuple(each for build in builds for each in build.functions),
         tuple(each for build in builds for each in build.rejections),
         tuple(each for build in builds for each in build.spills),
+        tuple(each for build in builds for each in build.steps),
+        tuple(each for build in builds for each in build.divisions),
     )
 
 
 def require_known_gpu(finished: Finished, llc: Llc) -> None:
     """llc only remarks on a GPU that it does not know, and goes on to compile for another."""
     if unknown := _UNKNOWN_GPU.search(finished.errors):
-        raise ToolchainError(f"{llc} is too old for {unknown[1]}; name a newer llc {HOW_TO_NAME_LLC}")
+        raise ToolchainError(f"{llc} is too old for {unknown[1]}", Remedy.NAME_LLC)
 
 
 def _compile_module(
     analyzer: Analyzer, module: Module, functions: dict[str, Facts], llc: Llc, on_stage: Callable[[str], None]
 ) -> Steps[Build]:
-    flags = flags_for(list(functions.values()), llc.major_version)
+    if functions:
+        flags = flags_for(list(functions.values()), llc.major_version)
+    else:
+        segment = analyzer.document.segments_of(module)[0]
+        flags = flags_for_targets(
+            analyzer.scope_of(segment), [analyzer.target_of(segment)], llc.major_version
+        )
     text = module_text(module)
     with llc.start(flags, text) as running:
         tagged = yield from llc.run(flags, (yield from tagged_text(module)))
@@ -88,7 +98,7 @@ def _compile_module(
     for complaint in complaints:
         on_stage("Looking for the line at fault")
         span = yield from blame.place_of(complaint)
-        rejections.append(Rejection(span, complaint.reason, _advice(complaint, analyzer, functions, llc)))
+        rejections.append(Rejection(span, complaint.reason, _advice(complaint, analyzer, module, llc)))
     if plain.status:
         return Build(str(llc), rejections=tuple(dict.fromkeys(rejections)))
     codes = yield from read_assembly(plain.output)
@@ -98,12 +108,8 @@ def _compile_module(
         if facts := functions.get(code.name):
             lines = yield from _lines_of(code, twins.get(code.name), header_span(facts.function).line)
             codes[index] = completed((yield from _placed(code, lines, debug_lines)), facts)
-    return Build(
-        str(llc),
-        tuple(codes),
-        (*rejections, *_unknown_intrinsics(plain, functions)),
-        spills_in(codes, functions),
-    )
+    rejections += _unknown_intrinsics(plain, functions)
+    return replace(Build.of(str(llc), codes, functions), rejections=tuple(rejections))
 
 
 def _with_lines(plain: list[Complaint], tagged: list[Complaint]) -> list[Complaint]:
@@ -120,10 +126,10 @@ def _with_lines(plain: list[Complaint], tagged: list[Complaint]) -> list[Complai
     return list(dict.fromkeys(found))
 
 
-def _advice(complaint: Complaint, analyzer: Analyzer, functions: dict[str, Facts], llc: Llc) -> str:
+def _advice(complaint: Complaint, analyzer: Analyzer, module: Module, llc: Llc) -> str:
     if complaint.is_crash:
         return "A crash is a bug in LLVM: try a newer llc, or write this another way"
-    scope = next(iter(functions.values())).function.scope
+    scope = analyzer.scope_of(analyzer.document.segments_of(module)[0])
     if complaint.column is not None and (analyzer.document.is_log or scope.module.excerpt_start):
         return "This text is an excerpt or a log: compile the whole module, in a file of its own"
     triple = scope.triple or ""
@@ -135,11 +141,7 @@ def _advice(complaint: Complaint, analyzer: Analyzer, functions: dict[str, Facts
         is_read_by_us = not document.outline(document.segment_at(complaint.line)).errors
         is_for_newer = is_read_by_us and (is_for_newer or complaint.reason.startswith(_NEWER_SYNTAX))
     if is_for_newer:
-        return f"This llc may be too old for the file: name a newer one {HOW_TO_NAME_LLC}"
-    run_lines = read_file_options(analyzer.document.directives).claims
-    features = (name for claim in run_lines for name in read_features(claim.features))
-    if complaint.column is None and any(not name.startswith("wavefrontsize") for name in features):
-        return 'A RUN line\'s -mattr is not passed to llc; "target-features" would be'
+        return f"This llc may be too old for the file: name a newer one {_HOW_TO_NAME_LLC}"
     return ""
 
 
@@ -148,7 +150,7 @@ def _unknown_intrinsics(finished: Finished, functions: dict[str, Facts]) -> tupl
     unknown = set(_CALLED_INTRINSIC.findall(finished.output))
     calls = (call for facts in (functions.values() if unknown else ()) for call in facts.function.calls)
     first = {call.callee_name: call for call in reversed(list(calls)) if call.callee_name in unknown}
-    advice = f"If the name is right, this llc is too old for the file: name a newer one {HOW_TO_NAME_LLC}"
+    advice = f"If the name is right, this llc is too old for the file: name a newer one {_HOW_TO_NAME_LLC}"
     return tuple(
         Rejection(span_of(call), f"`{name}` is no intrinsic that it knows, so the code will not link", advice)
         for name, call in first.items()

@@ -5,16 +5,34 @@ import os
 import stat
 from pathlib import Path
 
+from wavelens.toolchain.errors import ToolchainError
+
+
+def read_neighbour(path: Path, suffix: str, max_bytes: int) -> str | None:
+    """The file of the same name with that suffix, if there is one. Raises ToolchainError."""
+    try:
+        return read_ordinary_file(path.with_suffix(suffix), max_bytes)
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        reason = (error.strerror or str(error)).lower()
+        raise ToolchainError(f"{path.with_suffix(suffix)}: {reason}, so it is ignored") from None
+
 
 def read_ordinary_file(path: Path, max_bytes: int) -> str:
+    return read_ordinary_bytes(path, max_bytes).decode("utf-8-sig", "replace")
+
+
+def read_ordinary_bytes(path: Path, max_bytes: int) -> bytes:
     """Raises OSError for a device, a pipe, a folder or a file that is too large, without opening it."""
     _require_ordinary(path.stat(), max_bytes)
     # Should the file be swapped for a pipe just now, opening it still must not wait for a writer.
     with open(
         path, "rb", opener=lambda name, flags: os.open(name, flags | getattr(os, "O_NONBLOCK", 0))
     ) as file:
-        _require_ordinary(os.fstat(file.fileno()), max_bytes)
-        return file.read(max_bytes).decode("utf-8-sig", "replace")
+        status = os.fstat(file.fileno())
+        _require_ordinary(status, max_bytes)
+        return file.read(status.st_size)
 
 
 def _require_ordinary(status: os.stat_result, max_bytes: int) -> None:

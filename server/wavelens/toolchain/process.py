@@ -49,7 +49,9 @@ class Running(NamedTuple):
 
 
 @contextmanager
-def started(command: Sequence[str], text: str, memory_bytes: int) -> Iterator[Running]:
+def started(
+    command: Sequence[str], text: str, memory_bytes: int, cwd: str | None = None
+) -> Iterator[Running]:
     """Starts the command with `text` as its input. Its files have no names, so none can be left behind."""
     if sys.platform != "win32":
         caps = map(str, (os.getpid(), memory_bytes, MAX_OUTPUT_BYTES))
@@ -60,12 +62,13 @@ def started(command: Sequence[str], text: str, memory_bytes: int) -> Iterator[Ru
         given.seek(0)
         process = subprocess.Popen(
             command,
+            cwd=cwd,
             stdin=given,
             stdout=output,
             stderr=errors,
             # Naming the functions in a stack dump takes longer than the compile did.
             env=os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1", "LLVM_DISABLE_CRASH_REPORT": "1"},
-            start_new_session=True,
+            start_new_session=sys.platform != "win32",
         )
         stack.callback(_end, process)
         yield Running(process, output, errors)

@@ -57,18 +57,18 @@ class _Index:
         self._info = DebugInfo(function.scope.module)
         self._own = self._info.frames_of(function)
         self._by_line: dict[tuple[str, int], dict[Frames, list[Instruction]]] = defaultdict(dict)
-        self._named_lines = {_place(frame)[:2] for frame in self._own}
+        self._frames_by_line = {_place(frame)[:2]: frame for frame in self._own}
 
     def build(self) -> Steps[None]:
         for count, instruction in enumerate(self._function.instructions, 1):
             if frames := self._info.frames(instruction.attachments.get("dbg")):
                 self._by_line[_place(frames[0])[:2]].setdefault(frames, []).append(instruction)
-                self._named_lines.update(_place(frame)[:2] for frame in frames)
+                self._frames_by_line.update((_place(frame)[:2], frame) for frame in frames)
             if count % _INSTRUCTIONS_PER_STEP == 0:
                 yield
 
     def has_line(self, frame: Frame) -> bool:
-        return _place(frame)[:2] in self._named_lines
+        return _place(frame)[:2] in self._frames_by_line
 
     def join(self, stated: Frames, opcode: str) -> tuple[Frames, tuple[int, ...]]:
         if not stated or not stated[0].line:
@@ -84,7 +84,16 @@ class _Index:
             or list(on_line)
         )
         candidates = _of_its_kind(opcode, [each for frames in chains for each in on_line[frames]])
-        return chains[0] if len(chains) == 1 else stated, tuple(sorted(set(map(line_of, candidates))))
+        frames = chains[0] if len(chains) == 1 else self._restated(stated, chains)
+        return frames, tuple(sorted(set(map(line_of, candidates))))
+
+    def _restated(self, stated: Frames, chains: list[Frames]) -> Frames:
+        """The assembly's frames, with what only the IR says: their functions, and callers left unprinted."""
+        known = (
+            self._frames_by_line.get(_place(each)[:2], each)._replace(column=each.column) for each in stated
+        )
+        callers = {frames[1:] for frames in chains}
+        return (*known, *(callers.pop() if len(stated) == 1 and len(callers) == 1 else ()))
 
 
 def _place(frame: Frame) -> _Place:

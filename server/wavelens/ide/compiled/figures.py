@@ -13,7 +13,9 @@ _ALWAYS_SHOWN = ("instructions", "VGPRs", "SGPRs", "waterfall loops")
 
 def resources_text(build: Build, code: MachineFunction) -> str:
     """For a code lens: `160 VGPRs · 32 SGPRs · no spills · 32,768 B LDS · occupancy 3 (matmul.amdgcn)`."""
-    return f"{' · '.join(_resources(code))} ({'stale, ' * build.is_stale}{build.origin})"
+    # A narrow pane cuts off the end, so this warning comes first.
+    warning = "stale · " if build.is_stale else ""
+    return f"{warning}{' · '.join(_resources(code))} ({build.origin})"
 
 
 def comparison_text(comparison: Comparison) -> str:

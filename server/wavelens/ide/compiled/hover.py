@@ -36,7 +36,7 @@ def source_hover(analyzer: Analyzer, line: int, sources: Sources) -> str | None:
         steps.insert(-1, f"{len(placed) - len(shown)} more")
     chain = f"**Source:** {', inlined at '.join(steps)}"
     language = _LANGUAGES.get(Path(own.path).suffix, "cpp")
-    return f"{chain}\n\n{fenced(own.text, language)}" if own.text else chain
+    return f"{chain}\n\n{fenced(own.text, language)}" if own.text else chain + plain(own.quotation)
 
 
 def isa_hover(build: Build, line: int) -> str | None:
@@ -51,7 +51,7 @@ def became_of(build: Build, line: int) -> Became | None:
     found = [each.instructions[index] for each in build.functions for index in each.by_line.get(line, ())]
     if not found:
         return None
-    origin = f"{'stale, ' * build.is_stale}{build.origin}"
+    origin = f"stale, {build.origin}" if build.is_stale else build.origin
     is_shared = any(len(each.lines) > 1 for each in found)
     subject = "This and other lines of its source expression became" if is_shared else "Became"
     listing = [each.text for each in found[:_MAX_INSTRUCTIONS]]

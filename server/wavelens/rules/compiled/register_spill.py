@@ -35,16 +35,14 @@ def register_spill(facts: CompiledFacts) -> Iterator[FileNote]:
     """
     for function, span, share, is_triton in facts.spills:
         resources = function.resources
-        stores = sum(each.spilled_bytes > 0 for each in function.instructions)
-        loads = sum(each.reloaded_bytes > 0 for each in function.instructions)
+        stores = sum(1 for each in function.instructions if each.spilled_bytes)
+        loads = sum(1 for each in function.instructions if each.reloaded_bytes)
         count = resources.spilled_vgprs
-        message = f"`@{function.name}` spills {count:,} vector register{'s' * (count != 1)}"
+        message = f"`@{function.name}` spills {count:,} vector register{'' if count == 1 else 's'}"
         if stores:
             scratch = f"{resources.scratch_bytes:,} bytes of " if resources.scratch_bytes else ""
             message += f" to {scratch}scratch a lane (stores: {stores:,}, reloads: {loads:,})"
         if share:
             message += f", with {share:.0%} of the traffic here"
         message += f". Try {_TRITON_CURES if is_triton else _CURES}"
-        if facts.is_stale:
-            message += f". This is stale: the IR has been edited since {facts.origin} was written"
         yield FileNote(span, message)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from wavelens.amdgpu.machine_code import MachineFunction
+from wavelens.amdgpu.occupancy import Step
 from wavelens.rules.rule import FileNote, Rule, Severity
 from wavelens.text.span import Span
 
@@ -26,11 +27,31 @@ class Spills(NamedTuple):
     is_triton: bool
 
 
+class NextStep(NamedTuple):
+    """What keeps a kernel from its next occupancy, at its header."""
+
+    function: MachineFunction
+    span: Span
+    step: Step
+    is_triton: bool
+
+
+class Divisions(NamedTuple):
+    """The IEEE divisions that one source line makes in one innermost loop."""
+
+    span: Span
+    number: int
+    divisors: int
+    """How many different values they divide by."""
+    loop_size: int
+
+
 class CompiledFacts(NamedTuple):
     origin: str
-    is_stale: bool
     rejections: tuple[Rejection, ...]
     spills: tuple[Spills, ...]
+    steps: tuple[NextStep, ...]
+    divisions: tuple[Divisions, ...]
 
 
 CompiledBody = Callable[[CompiledFacts], Iterable[FileNote]]
