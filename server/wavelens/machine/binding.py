@@ -119,8 +119,9 @@ class Binding:
             strides, size = _layout_of(argument, given)
             region = map.allocate(window, argument.text, np.zeros(size, np.uint8))
             assert isinstance(region.storage, Dense)
+            dtype = given.dtype.newbyteorder("<") if given.dtype.byteorder == ">" else given.dtype
             array = np.ndarray(
-                given.shape, given.dtype.newbyteorder("<"), region.storage.data, strides=strides
+                given.shape, dtype, region.storage.data, strides=strides
             )
             array[...] = given
         region.argument = argument.index

@@ -36,6 +36,8 @@ class Outcome:
     """The last work-group that ran."""
     standings: list[Standing] = field(default_factory=list)
     """For NEVER_ENDS and STEP_LIMIT."""
+    waits_on_guess: bool = False
+    """For NEVER_ENDS, whether a wave polls memory whose contents were guessed."""
     steps: int = 0
     groups_finished: int = 0
     arrays: "dict[int, NDArray[Any]]" = field(default_factory=dict)

@@ -60,6 +60,7 @@ def _run_group(
     except Stop as stop:
         if scheduler and stop.ending in (Ending.NEVER_ENDS, Ending.STEP_LIMIT):
             outcome.standings = scheduler.standings()
+            outcome.waits_on_guess = any(region.is_guessed for region in scheduler.awaited)
         raise
     finally:
         outcome.steps += group.steps

@@ -16,6 +16,7 @@ from wavelens.machine.events import Use
 from wavelens.machine.lanes import bits_of, bits_where
 from wavelens.machine.launch import MAX_CALL_DEPTH, Order
 from wavelens.machine.memory.addresses import GLOBAL
+from wavelens.machine.memory.regions import Region
 from wavelens.machine.operations.stack import copy_for_callee
 from wavelens.machine.operations.synchronisation import fence, is_library_barrier
 from wavelens.machine.outcome import Standing
@@ -33,11 +34,12 @@ class Scheduler:
     def __init__(self, program: Program, group: WorkGroup, watchers: Watchers, arguments: list[Any]) -> None:
         self.returned: LaneValue = None
         self.returned_lanes = 0
+        self.awaited: set[Region] = set()
+        """The regions that were polled in a loop in which nothing changed."""
         self._program = program
         self._group = group
         self._watchers = watchers
         self._alive = group.launched.bits
-        self._waits_on_global_memory = False
         code = program.code_of(program.facts.function.name)
         registers = [*arguments, *code.registers[len(arguments) :]]
         whole = Cohort([Frame(code, registers, {code.entry: self._alive}, ())], self._alive)
@@ -133,7 +135,8 @@ class Scheduler:
     def _deadlock(self) -> Stop:
         frame = self._cohorts[0].next_frame()
         self._group.instruction = frame.code.instruction_at(min(frame.waiting))
-        if self._waits_on_global_memory and self._group.launch.grid != (1, 1, 1):
+        is_global = any(region.space is GLOBAL.space and not region.is_guessed for region in self.awaited)
+        if is_global and self._group.launch.grid != (1, 1, 1):
             return not_modelled("a wait for another work-group, since they run one after another here")
         return Stop(Ending.NEVER_ENDS, "it can never end")
 
@@ -211,7 +214,7 @@ class Scheduler:
         if state == probe.state:
             cohort.hold, cohort.changes_seen = Hold.MEMORY, group.memory.changes
             group.memory.watchers += 1
-            self._waits_on_global_memory |= any(region.space is GLOBAL.space for region in group.polled)
+            self.awaited |= group.polled
         elif not group.polled:
             return False
         # The loop may wait for a wave that stands elsewhere, so all others get a turn before it goes on.

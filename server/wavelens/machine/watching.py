@@ -59,7 +59,9 @@ class Watchers:
                 operation = self._showing(instruction, operation)
             steps.append((instruction, operation, result, fetch))
         if part.last in watched and not is_told_later and not (steps and steps[-1][0] is part.last):
-            steps.append((part.last, self._showing(part.last, lambda _: None), part.last.index, fetching([])))
+            operand = getattr(part.exit, "condition", getattr(part.exit, "value", None))
+            fetch = fetching([] if operand is None else [operand])
+            steps.append((part.last, self._showing(part.last, lambda *_: None), part.last.index, fetch))
         return steps
 
     def _showing(self, instruction: Instruction, operation: Operation) -> Operation:
