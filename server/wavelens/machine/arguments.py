@@ -1,4 +1,4 @@
-"""Opens the launch that a user asks for. The command line, the Python function and the server all do it here."""
+"""Opens the launch that a user asks for, on the command line, in Python or in an editor."""
 
 import re
 from collections.abc import Sequence
@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from wavelens.amdgpu.address_spaces import AddressSpace, address_space_of
+from wavelens.analysis.author_names import SourceNames
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.launch import Convention, launch_of
-from wavelens.analysis.source_names import SourceNames
 from wavelens.ir.instructions import Argument
 from wavelens.machine.array_files import locate, read_array
 from wavelens.machine.guess import guess_launch
@@ -40,7 +40,7 @@ _MOST_NAMES_LISTED = 12
 
 
 def with_files_located(request: Request, folder: Path | None, within: Sequence[Path] | None) -> Request:
-    """Reads the values' text. Array files are looked for in `folder`, and must lie `within` those, if given."""
+    """Reads the values' text. Array files are looked for in `folder`, and must lie `within` any given."""
     arguments: list[tuple[str, str | Path | Given]] = []
     for which, written in request.arguments:
         try:
@@ -59,13 +59,17 @@ def open_launch(
     Pass `within` whenever the request comes from a file: see `with_files_located`.
     """
     function = facts.function
-    chosen = {_argument_called(which, facts): value for which, value in with_files_located(request, folder, within).arguments}
-    files = {value: read_array(value) for value in chosen.values() if isinstance(value, Path)}
+    chosen = {
+        _argument_called(which, facts): value
+        for which, value in with_files_located(request, folder, within).arguments
+    }
     # The scratch that Triton adds is as large as the kernel needs.
-    given: dict[int, Given] = {each.index: Buffer() if each.users else None for each in hidden_arguments(facts)}
+    given: dict[int, Given] = {
+        each.index: Buffer() if each.users else None for each in hidden_arguments(facts)
+    }
     for argument, value in chosen.items():
         assert not isinstance(value, str)
-        given[argument.index] = files[value] if isinstance(value, Path) else value
+        given[argument.index] = read_array(value) if isinstance(value, Path) else value
         _hold_to_promises(argument, given[argument.index], facts)
     launch = guess_launch(facts, given)
     guessed = frozenset(place for place in launch.guessed if function.arguments[place].users)
@@ -101,7 +105,9 @@ def _argument_called(which: str, facts: Facts) -> Argument:
     if re.fullmatch("[0-9]{1,9}", which):
         if int(which) < len(arguments):
             return arguments[int(which)]
-        raise LaunchError(f"@{function.name} has no argument {which}: it takes {len(arguments)}, counted from 0")
+        raise LaunchError(
+            f"@{function.name} has no argument {which}: it takes {len(arguments)}, counted from 0"
+        )
     by_ir_name = function.values.get(canonical(which.removeprefix("%"))) if which.strip("%") else None
     found = by_ir_name if isinstance(by_ir_name, Argument) else names.argument_named(which)
     if found is None:
@@ -112,7 +118,7 @@ def _argument_called(which: str, facts: Facts) -> Argument:
 
 
 def _hold_to_promises(argument: Argument, value: Given, facts: Facts) -> None:
-    """Triton compiles a kernel for the arguments that it saw, and its IR does not say what it took from them."""
+    """Triton compiles a kernel for the arguments that it saw, and the IR does not say what it assumed."""
     about = facts.get(SourceNames).about(argument)
     subject = f"argument {argument.index} (`{about.name}`)"
     multiple = about.divisibility
@@ -136,5 +142,7 @@ def _with_shape(launch: Launch, shape: Triple, facts: Facts) -> Launch:
         required = ",".join(map(str, entry.required_size))
         raise LaunchError(f"@{facts.function.name} requires a work-group of {required}, not {spelled}")
     if entry.flat_limit and work_items > entry.flat_limit:
-        raise LaunchError(f"@{facts.function.name} allows at most {entry.flat_limit} work-items, not {spelled}")
+        raise LaunchError(
+            f"@{facts.function.name} allows at most {entry.flat_limit} work-items, not {spelled}"
+        )
     return replace(launch, shape=shape, is_shape_guessed=False)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def locate(name: Path, folder: Path | None, within: Sequence[Path] | None) -> Path:
-    """`within` is for a name that a file chose: with all links followed, it must lie in one of those folders."""
+    """`within` is for a name that a file chose. With links followed, it must lie in one of them."""
     path = folder / name if folder else name
     if within is None:
         return path

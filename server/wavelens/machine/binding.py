@@ -120,9 +120,7 @@ class Binding:
             region = map.allocate(window, argument.text, np.zeros(size, np.uint8))
             assert isinstance(region.storage, Dense)
             dtype = given.dtype.newbyteorder("<") if given.dtype.byteorder == ">" else given.dtype
-            array = np.ndarray(
-                given.shape, dtype, region.storage.data, strides=strides
-            )
+            array = np.ndarray(given.shape, dtype, region.storage.data, strides=strides)
             array[...] = given
         region.argument = argument.index
         region.is_guessed = argument.index in self._group.launch.guessed

@@ -102,7 +102,9 @@ class Recorder(Listener):
         if self._is_recording and instruction in self._passes:
             self._places.append(place)
 
-    def computed(self, instruction: Instruction, operands: tuple[LaneValue, ...], result: LaneValue) -> LaneValue:
+    def computed(
+        self, instruction: Instruction, operands: tuple[LaneValue, ...], result: LaneValue
+    ) -> LaneValue:
         if self._is_recording:
             value = operands[0] if instruction.type is types.VOID and operands else result
             places, self._places = self._places, []

@@ -1,6 +1,6 @@
 """A launch as the user writes it: in flags, or in a comment above the function.
 
-    ; wavelens: arg.0=a.npy arg.n=1024 grid=4,2 group=1 run-shape=16,16
+; wavelens: arg.0=a.npy arg.n=1024 grid=4,2 group=1 run-shape=16,16
 """
 
 import re
@@ -70,7 +70,9 @@ def read_value(text: str) -> "Path | Given":
         found = _BUFFER.fullmatch(text)
         size = int(found[1].replace("_", "")) * _UNITS[found[2]] if found else None
         if size is None or size > MAX_BUFFER_BYTES:
-            raise LaunchError(f"expected a size of up to 1 TiB, such as buffer:4096 or buffer:20GB, not {text!r}")
+            raise LaunchError(
+                f"expected a size of up to 1 TiB, such as buffer:4096 or buffer:20GB, not {text!r}"
+            )
         return Buffer(size)
     if "," in text:
         return tuple(_read_number(each.strip()) for each in text.split(","))
@@ -104,7 +106,9 @@ def with_entry(request: Request, entry: Entry) -> Request:
         read_value(entry.value)
     except ValueError as error:
         raise LaunchError(f"`{entry.key}`: {error}") from None
-    return replace(request, arguments=(*request.arguments, (entry.key.removeprefix(ARGUMENT_KEY), entry.value)))
+    return replace(
+        request, arguments=(*request.arguments, (entry.key.removeprefix(ARGUMENT_KEY), entry.value))
+    )
 
 
 def run_comment_lines(facts: Facts) -> list[int]:
