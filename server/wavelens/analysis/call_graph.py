@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from wavelens.analysis.facts import Facts, ModuleView
+from wavelens.ir.instructions import Call
 
 _Summary = TypeVar("_Summary")
 
@@ -18,6 +19,16 @@ def direct_callees(facts: Facts) -> tuple[str, ...]:
     """In source order, without intrinsics. Some may only be declared."""
     names = dict.fromkeys(call.callee_name for call in facts.function.calls)
     return tuple(name for name in names if name and not name.startswith("llvm."))
+
+
+def calls_to_definitions(facts: Facts) -> dict[str, list[Call]]:
+    """The function's calls to functions that the module defines, by callee."""
+    calls: dict[str, list[Call]] = {}
+    for call in facts.function.calls:
+        name = call.callee_name
+        if name and not name.startswith("llvm.") and (callee := call.prototype) and not callee.is_declaration:
+            calls.setdefault(name, []).append(call)
+    return calls
 
 
 def reachable_from(module: ModuleView, name: str) -> tuple[str, ...]:

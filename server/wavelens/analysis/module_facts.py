@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterable
+from functools import cache
 from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
 from wavelens.analysis.facts import Facts, ModuleView
@@ -20,18 +21,18 @@ _LINKED_SEGMENTS_KEPT = 64
 _SPARE_ANSWERS = 500
 
 
-class _Reads(NamedTuple):
-    scopes: set[Scope]
-    """One for each segment whose functions were read, with the keys that they looked up."""
-    keys: set[str]
-    """The functions that were looked for, whether or not they are defined."""
-    used: set[str]
-    """The functions whose users were listed."""
+class _Reads:
+    """What one answer was worked out from."""
 
-    def include(self, other: "_Reads") -> None:
-        self.scopes.update(other.scopes)
-        self.keys.update(other.keys)
-        self.used.update(other.used)
+    def __init__(self) -> None:
+        self.scopes: set[Scope] = set()
+        """One for each segment whose functions were read, with the keys that they looked up."""
+        self.keys: set[str] = set()
+        """The functions that were looked for, whether or not they are defined."""
+        self.used: set[str] = set()
+        """The functions whose users were listed."""
+        self.asked: set[_Reads] = set()
+        """Those of the answers that it asked for. Copying them in would be quadratic."""
 
 
 class ModuleFacts:
@@ -72,15 +73,19 @@ class ModuleFacts:
         def is_stale(scope: Scope) -> bool:
             return scope.segment in gone or not keys.isdisjoint(scope.consulted)
 
+        @cache
+        def has_changed(reads: _Reads) -> bool:
+            return (
+                not (keys.isdisjoint(reads.keys) and used.isdisjoint(reads.used))
+                or any(map(is_stale, reads.scopes))
+                or any(map(has_changed, reads.asked))
+            )
+
         for segment, facts in list(self._linked.items()):
             if not facts or is_stale(facts[0].function.scope):
                 del self._linked[segment]
-        stale = {
-            key
-            for key, (_, reads) in self._answers.items()
-            if not (keys.isdisjoint(reads.keys) and used.isdisjoint(reads.used))
-            or any(map(is_stale, reads.scopes))
-        }
+        stale = {key for key, (_, reads) in self._answers.items() if has_changed(reads)}
+        has_changed.cache_clear()
         for key in stale:
             del self._answers[key]
         if len(self._answers) > self._most_answers:
@@ -116,7 +121,7 @@ class _View:
 
     def __init__(self, module: ModuleFacts) -> None:
         self._module = module
-        self.reads = _Reads(set(), set(), set())
+        self.reads = _Reads()
 
     def facts_of(self, name: str) -> Facts | None:
         self.reads.keys.add(f"@{name}")
@@ -134,7 +139,7 @@ class _View:
     def ask(self, question: Callable[[ModuleView, *_Question], _Answer], *about: *_Question) -> _Answer:
         answer: _Answer
         answer, reads = self._module.answer((question, *about))
-        self.reads.include(reads)
+        self.reads.asked.add(reads)
         return answer
 
     def _functions_in(self, segment: Segment) -> list[Facts]:

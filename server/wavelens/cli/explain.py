@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.lanes.wording import describe_lanes
+from wavelens.analysis.lanes import describe_lanes
 from wavelens.analysis.uniformity.advice import advice
 from wavelens.analysis.uniformity.explain import Explanation, explain, explain_at
 from wavelens.analysis.values.known_bits import KnownBitsAnalysis

@@ -1,5 +1,6 @@
 """Which blocks only some lanes of a wave run, or some run more often than others."""
 
+import re
 from collections.abc import Iterable
 
 from wavelens.amdgpu.calls import is_call_to
@@ -8,6 +9,8 @@ from wavelens.analysis.cfg.dominators import dominator_tree
 from wavelens.analysis.facts import Facts, structural
 from wavelens.ir.function import Block
 from wavelens.ir.instructions import Call, Instruction
+
+_FATAL = re.compile(r"(?<![a-z])(debug|ubsan)?trap(?!e)|abort|assert|panic")
 
 
 @structural
@@ -57,6 +60,15 @@ class ControlDependence:
         return controlled
 
 
+def stops_program(block: Block) -> bool:
+    """Whether only a launch that fails gets here. Without optimisation, a trap need not end its block."""
+    return _is_trap(block) or any(isinstance(each, Call) and _is_fatal(each) for each in block.instructions)
+
+
+def _is_fatal(call: Call) -> bool:
+    return bool(_FATAL.search(call.callee_name or ""))
+
+
 def _is_trap(end: Block) -> bool:
     """Whether it stops the program, as a failed assertion does. `endpgm` ends the wave as a return would."""
     if end.terminator is None or end.terminator.opcode != "unreachable":
@@ -68,8 +80,7 @@ def _is_trap(end: Block) -> bool:
 
 def _ends_in_plain_call(end: Block) -> bool:
     last = _last_call(end)
-    name = (last.callee_name or "") if last else "trap"
-    return not any(word in name for word in ("trap", "abort", "assert", "panic"))
+    return last is not None and not _is_fatal(last)
 
 
 def _last_call(block: Block) -> Call | None:

@@ -1,20 +1,23 @@
 """What the lanes really hold: each value as an expression in their ids and in unknowns that they share.
 
 This file is the package's public face. Code outside the package imports from here, and from no file below.
+Each part imports only those before it: terms, group, instructions, flow, witness, and then the files here.
 """
 
-from wavelens.analysis.lanes.algebra import add, apply, by_lane, multiple, resized, subtract
-from wavelens.analysis.lanes.calls import TURN_LANES_OFF, blocks_reached_with
-from wavelens.analysis.lanes.columns import Column
-from wavelens.analysis.lanes.guards import TRUE, Guards, negated
-from wavelens.analysis.lanes.ids import lane_number, library_function
-from wavelens.analysis.lanes.integers import OPERAND_COUNTS, operations, signed
-from wavelens.analysis.lanes.intrinsics import LANE_INTRINSICS
-from wavelens.analysis.lanes.lanes import Agreement, Lanes
-from wavelens.analysis.lanes.layout import Layout, layout_of, reads_row
-from wavelens.analysis.lanes.parting import Parting, assumed_parting
-from wavelens.analysis.lanes.steps import number_term
-from wavelens.analysis.lanes.terms import (
+from wavelens.analysis.lanes.answers import Agreement, Lanes
+from wavelens.analysis.lanes.flow import evaluator
+from wavelens.analysis.lanes.flow.callees import TURN_LANES_OFF, blocks_reached_with
+from wavelens.analysis.lanes.flow.parting import Parting, assumed_parting
+from wavelens.analysis.lanes.group.ids import lane_number, library_function
+from wavelens.analysis.lanes.group.layout import Layout, in_wave, layout_of, reads_row
+from wavelens.analysis.lanes.instructions.intrinsics import LANE_INTRINSICS
+from wavelens.analysis.lanes.instructions.meaning import LOCKING_ATOMICS
+from wavelens.analysis.lanes.instructions.steps import number_term
+from wavelens.analysis.lanes.terms.algebra import add, apply, by_lane, multiple, resized, subtract
+from wavelens.analysis.lanes.terms.columns import Column
+from wavelens.analysis.lanes.terms.guards import TRUE, Guards, negated
+from wavelens.analysis.lanes.terms.integers import OPERAND_COUNTS, operations, signed
+from wavelens.analysis.lanes.terms.term import (
     Atom,
     Factor,
     Origin,
@@ -26,11 +29,11 @@ from wavelens.analysis.lanes.terms import (
     unknown,
 )
 from wavelens.analysis.lanes.trail import trail_to_source
-from wavelens.analysis.lanes.trials import in_wave
 from wavelens.analysis.lanes.wording import describe_lanes, first_values, lane_ranges, name_of_factor
 
 __all__ = [
     "LANE_INTRINSICS",
+    "LOCKING_ATOMICS",
     "OPERAND_COUNTS",
     "TRUE",
     "TURN_LANES_OFF",
@@ -51,6 +54,7 @@ __all__ = [
     "blocks_reached_with",
     "by_lane",
     "describe_lanes",
+    "evaluator",
     "first_values",
     "in_wave",
     "lane_number",

@@ -1,8 +1,8 @@
 """Says how a difference between lanes reaches a value, through stack slots and calls."""
 
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.lanes.lanes import Agreement, Lanes
-from wavelens.analysis.lanes.slots import Content, Merge, Slots
+from wavelens.analysis.lanes.answers import Agreement, Lanes
+from wavelens.analysis.lanes.flow.slots import Content, Merge, Slots
 from wavelens.analysis.uniformity.explain import Step, StepKind, explain
 from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.ir.instructions import Argument, Call, Instruction, Local

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.lanes.columns import APART, Column
-from wavelens.analysis.lanes.integers import signed
-from wavelens.analysis.lanes.lanes import Agreement, Lanes
-from wavelens.analysis.lanes.steps import count_of, is_integer
-from wavelens.analysis.lanes.terms import Atom, Origin, Term
+from wavelens.analysis.lanes.answers import Agreement, Lanes
+from wavelens.analysis.lanes.instructions.steps import count_of, is_integer
+from wavelens.analysis.lanes.terms.columns import APART, Column
+from wavelens.analysis.lanes.terms.integers import signed
+from wavelens.analysis.lanes.terms.term import Atom, Origin, Term
 from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.ir.instructions import Instruction, Local
 

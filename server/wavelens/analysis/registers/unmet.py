@@ -6,7 +6,7 @@ from typing import NamedTuple
 from wavelens.amdgpu.address_spaces import AddressSpace, address_space_of
 from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.lanes import Agreement, Lanes
+from wavelens.analysis.lanes import Agreement, Lanes, lane_number, multiple, resized, subtract
 from wavelens.analysis.registers.fat_pointers import descriptor_in
 from wavelens.analysis.registers.loads import base_of, is_scalar_if_constant
 from wavelens.analysis.registers.placement import Bank, Placement, Registers
@@ -21,6 +21,7 @@ from wavelens.analysis.registers.scalar_uses import (
 )
 from wavelens.analysis.uniformity.propagation import Caution
 from wavelens.analysis.uniformity.verdicts import Uniformity
+from wavelens.ir.constants import IntConstant
 from wavelens.ir.instructions import Call, Instruction, Local
 from wavelens.ir.values import Value
 from wavelens.syntax import types
@@ -75,6 +76,20 @@ def _unmet(use: ScalarUse, facts: Facts) -> Unmet | None:
 
 def certainly_differs(value: Value, user: Instruction, facts: Facts) -> bool:
     return facts.get(Lanes).agreement(value, user) is Agreement.DIFFERS
+
+
+def follows_the_copy(use: ScalarUse, facts: Facts) -> bool:
+    """Whether each lane passes the LDS address that a copy will write for it anyway.
+
+    The hardware takes the first lane's address and adds a fixed step for each lane after it.
+    """
+    if use.role != "lds_base" or use.position is None or use.position + 1 >= len(use.user.operands):
+        return False
+    size = use.user.operands[use.position + 1].value
+    step = 16 if isinstance(size, IntConstant) and size.value > 4 else 4
+    lanes = facts.get(Lanes)
+    address = lanes.first_pass.operand(use.user, use.position)
+    return subtract(address, multiple(resized(lane_number(lanes.layout), address.bits), step)).is_same
 
 
 def flat_pointer_at_fault(unmet: Unmet, facts: Facts) -> Instruction | None:

@@ -1,15 +1,17 @@
 from collections.abc import Iterator
 
-from wavelens.analysis.barriers import may_be_barrier, path_to_barrier, starts_barrier
 from wavelens.analysis.cfg.cycles import Cycles
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.lanes import Lanes, trail_to_source
-from wavelens.analysis.live_code import is_reached
+from wavelens.analysis.lanes import trail_to_source
+from wavelens.analysis.launch import Convention, launch_of
+from wavelens.analysis.parted_barriers import Barrier, is_early_return, parted_barriers
 from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.ir import traits
-from wavelens.ir.instructions import Call, Instruction
+from wavelens.ir.instructions import Instruction
 from wavelens.rules.hazard.support.why import chain_notes
 from wavelens.rules.rule import Finding, Note, Severity, function_check
+
+_MOST_NOTES = 8
 
 
 @function_check(Severity.WARNING, needs=[traits.BRANCHES])
@@ -17,18 +19,18 @@ def divergent_barrier(facts: Facts) -> Iterator[Finding]:
     """Only some lanes of a wave reach a barrier, or some reach it more often than others.
 
     A barrier counts waves, not lanes. A wave arrives once if any lane takes the path and not at all if none
-    does, so waves can pair up at different barriers, and the lanes that stay away are not synchronised. The
-    first note is the branch that parts the lanes.
+    does, so waves can pair up at different barriers, and the lanes that stay away are not synchronised.
 
-    A barrier counts wherever it is: in inline assembly, in a device library, or in a function of the module.
-    For the last two, the finding is on the call that only some lanes make.
+    Each branch gets one finding, on the first barrier that it affects. An early return before several
+    barriers gets it on the branch. A barrier may be in inline assembly, in a device library, or in a function
+    of the module, where the call stands for it.
 
     GPUs: all.
 
-    Not when: no input is found for which the [lanes](lanes.md) part. So not after a reduction, nor where
-    lanes agree in a launch whose rows are whole waves, as on `id / 64 == k` and `id < 256`. Giving whole
-    waves different barriers is a common way to overlap their work. Named barriers are left alone, since one
-    lane may signal.
+    Not when: no valid launch is found in which the [lanes](lanes.md) part. So not after a reduction, nor
+    where an assumption, an assertion or a caller rules it out, nor where whole waves agree, as on
+    `id / 64 == k` and `id < 256`. Giving whole waves different barriers is a common way to overlap their
+    work. Named barriers are left alone, since one lane may signal.
 
     Example:
         define amdgpu_kernel void @early(i32 %count) {
@@ -42,25 +44,49 @@ def divergent_barrier(facts: Facts) -> Iterator[Finding]:
           ret void
         }
     """
-    calls = facts.function.calls if len(facts.function.blocks) > 1 else []
-    names = set(filter(may_be_barrier, {call.callee_name for call in calls}))
-    for call in (each for each in calls if each.callee_name in names and each.block.index):
-        path = () if starts_barrier(call) else path_to_barrier(call, facts)
-        branch = None if path is None else facts.get(Lanes).parting_branch(call.block)
-        if path is not None and branch and is_reached(call, facts):
-            yield Finding(call, _message(call, path, branch, facts), notes=_notes(branch, facts))
+    steps = parted_barriers(facts)
+    try:
+        while True:
+            next(steps)
+    except StopIteration as finished:
+        parted = finished.value
+    for branch, barriers in parted.items():
+        first, *others = barriers
+        causes = _notes(branch, facts)
+        returns = is_early_return(branch)
+        outcome = _outcome(returns, facts)
+        if returns and others:
+            message = (
+                f"some lanes return here, while the rest of their wave goes on to {len(barriers)} barriers"
+            )
+            yield Finding(branch, f"{message}; {outcome}", notes=[*causes[1:], *_missed(barriers)])
+        else:
+            message = f"{_missing_lanes(first, branch, facts)}; {outcome}"
+            yield Finding(first.call, message, notes=[*causes, *_missed(others)])
 
 
-def _message(call: Call, path: tuple[str, ...], branch: Instruction, facts: Facts) -> str:
-    barrier = f"the barrier in `@{path[-1]}`" if path else "this barrier"
-    barrier += f", which `@{path[0]}` leads to" if len(path) > 1 else ""
-    cycle = facts.get(Cycles).innermost(call.block)
-    how = f"equally often reach {barrier}" if path else f"reach {barrier} equally often"
-    how = how if cycle and branch.block in cycle else f"all reach {barrier}"
-    return (
-        f"lanes may not {how}, because the branch in `%{branch.block.name}` is divergent; "
-        "the work-group can race or hang"
-    )
+def _missing_lanes(barrier: Barrier, branch: Instruction, facts: Facts) -> str:
+    path = barrier.path
+    name = f"the barrier in `@{path[-1]}`" if path else "this barrier"
+    if len(path) > 1:
+        name += f", which `@{path[0]}` leads to"
+    cycle = facts.get(Cycles).innermost(barrier.call.block)
+    if cycle and branch.block in cycle:
+        how = f"equally often reach {name}" if path else f"reach {name} equally often"
+    else:
+        how = f"all reach {name}"
+    return f"lanes may not {how}, because the branch in `%{branch.block.name}` is divergent"
+
+
+def _outcome(returns: bool, facts: Facts) -> str:
+    # A barrier does not wait for a wave that has ended.
+    if returns and facts.get(launch_of).convention in (Convention.KERNEL, Convention.SHADER):
+        return "the lanes that leave write nothing for the others to read, so guard their work instead"
+    return "the work-group can race or hang"
+
+
+def _missed(barriers: list[Barrier]) -> list[Note]:
+    return [Note(each.call.span, "Some lanes miss this barrier") for each in barriers[:_MOST_NOTES]]
 
 
 def _notes(branch: Instruction, facts: Facts) -> list[Note]:

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.registers.scalar_uses import Otherwise, ScalarUse
-from wavelens.analysis.registers.unmet import certainly_differs
+from wavelens.analysis.registers.unmet import certainly_differs, follows_the_copy
 from wavelens.rules.hazard.support.scalar_operands import (
     finding_for,
     first_lane_fix,
@@ -34,7 +34,8 @@ def divergent_scalar_operand(facts: Facts) -> Iterator[Finding]:
     GPUs: all.
 
     Not when: the code is dead; or llc takes one lane's value and the lanes may agree, as they do on `id / 64`
-    in the usual launch, or where a test such as `id == 0` lets one lane through.
+    in the usual launch, or where a test such as `id == 0` lets one lane through. Nor when each lane gives a
+    copy to LDS the address that the hardware works out for that lane anyway.
 
     Before:
         declare void @start(i32 inreg)
@@ -61,7 +62,7 @@ def divergent_scalar_operand(facts: Facts) -> Iterator[Finding]:
         if use.otherwise is not Otherwise.READS_ONE_LANE:
             what = "copy" if use.role == "inreg" else "instruction"
             outcome = f"so llc 22 fails with an illegal {what}"
-        elif not certainly_differs(use.operand.value, use.user, facts):
+        elif follows_the_copy(use, facts) or not certainly_differs(use.operand.value, use.user, facts):
             continue
         elif use.role == "return":
             outcome = f"but a shader returns it in scalar registers, so {_ONE_LANE}"

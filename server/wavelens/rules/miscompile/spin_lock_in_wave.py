@@ -1,19 +1,15 @@
 from collections.abc import Iterator
 
-from wavelens.amdgpu.calls import called_intrinsic
-from wavelens.analysis.cfg.cycles import Cycle, Cycles
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.lanes import Agreement, Lanes
-from wavelens.ir.constants import IntConstant
-from wavelens.ir.instructions import Call, Instruction
-from wavelens.ir.values import Value
+from wavelens.analysis.locks import contended_exit
 from wavelens.rules.rule import Finding, Note, Severity, function_check
 from wavelens.rules.shared.indexes import instructions_with
-from wavelens.rules.shared.pointers import uses_of_derived
 from wavelens.rules.shared.selection import is_compiled
 
-_WRITES = ("store", "atomicrmw", "cmpxchg")
-_TESTS = ("extractvalue", "icmp", "and", "xor", "trunc", "zext", "freeze")
+_MESSAGE = (
+    "lanes of one wave spin on a lock that is released only after the loop, so the winner waits for the "
+    "others for ever; let one lane of the wave take it, or let the lanes take turns"
+)
 
 
 @function_check(Severity.WARNING, needs=["atomicrmw", "cmpxchg"])
@@ -21,13 +17,14 @@ def spin_lock_in_wave(facts: Facts) -> Iterator[Finding]:
     """Lanes of one wave spin on the same lock, and it is released only after the loop.
 
     The lane that wins leaves the loop and waits there for the rest of its wave, which waits for it to release
-    the lock. Let one lane take the lock for the wave, or put the critical section and the release inside the
-    loop.
+    the lock. Let one lane take the lock for the wave, or loop over the lanes. To release the lock inside the
+    loop is not enough, since the optimiser may move that code out again.
 
     GPUs: all.
 
-    Not when: only one lane of a wave comes here, the lanes may have different locks, or the loop has another
-    exit, writes memory or calls a function.
+    Not when: the loop only polls, so that one lane's success does not keep the others out. Nor when only one
+    lane of a wave comes here, the lanes may have different locks, or the loop has another exit, writes memory
+    or calls a function.
 
     Example:
         define amdgpu_kernel void @locked(ptr addrspace(1) %lock) {
@@ -42,44 +39,7 @@ def spin_lock_in_wave(facts: Facts) -> Iterator[Finding]:
           ret void
         }
     """
-    for attempt in filter(_tries_a_lock, instructions_with(facts, "atomicrmw", "cmpxchg")):
-        cycle = facts.get(Cycles).innermost(attempt.block)
-        branch = cycle and _exit_decided_by(attempt, cycle)
-        lock = attempt.operands[0].value
-        if not (cycle and branch) or _moves_on(lock, cycle) or _may_release(attempt, cycle):
-            continue
-        lanes = facts.get(Lanes)
-        is_shared = lanes.agreement(lock, attempt) is Agreement.SAME
-        if is_shared and lanes.agreement_on_way(branch) is Agreement.DIFFERS and is_compiled(attempt, facts):
-            message = (
-                "lanes of one wave spin on a lock that is released only after the loop, so the winner waits "
-                "for the others for ever; let one lane take it, or release it inside the loop"
-            )
-            yield Finding(branch, message, notes=[Note(attempt.span, "every lane tries to take it here")])
-
-
-def _tries_a_lock(atomic: Instruction) -> bool:
-    """It sets a constant, or expects one. A loop that retries an update expects what it last read."""
-    is_test_and_set = atomic.opcode == "cmpxchg" or atomic.flags[-1] in ("xchg", "or")
-    return is_test_and_set and bool(atomic.users) and isinstance(atomic.operands[1].value, IntConstant)
-
-
-def _exit_decided_by(attempt: Instruction, cycle: Cycle) -> Instruction | None:
-    """The loop's only exit, if the attempt decides it. With another, the lanes may give up."""
-    exits = [block for block in cycle.blocks if any(each not in cycle for each in block.successors)]
-    branch = exits[0].terminator if len(exits) == 1 else None
-    uses = [user for _, user in uses_of_derived(attempt, through=_TESTS)]
-    has_other_reason = any(len(each.inputs) > 1 for each in uses if each.opcode in _TESTS)
-    return branch if branch in uses and not has_other_reason else None
-
-
-def _moves_on(lock: Value, cycle: Cycle) -> bool:
-    """A search for a free slot tries another address in each pass."""
-    return isinstance(lock, Instruction) and lock.block in cycle
-
-
-def _may_release(attempt: Instruction, cycle: Cycle) -> bool:
-    others = (each for block in cycle.blocks for each in block.instructions if each is not attempt)
-    return any(
-        each.opcode in _WRITES or (isinstance(each, Call) and not called_intrinsic(each)) for each in others
-    )
+    for attempt in instructions_with(facts, "atomicrmw", "cmpxchg"):
+        branch = contended_exit(attempt, facts)
+        if branch and is_compiled(attempt, facts):
+            yield Finding(branch, _MESSAGE, notes=[Note(attempt.span, "every lane tries to take it here")])

@@ -1,0 +1,1 @@
+"""Follows terms through phis, loops, stack slots and calls."""

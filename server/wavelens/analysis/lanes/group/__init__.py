@@ -1,0 +1,1 @@
+"""The work-group that terms are worked out for, with its ids and sizes."""

@@ -1,0 +1,1 @@
+"""The term of one instruction, given those of its operands."""

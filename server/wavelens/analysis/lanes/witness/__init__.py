@@ -1,0 +1,1 @@
+"""Shows that lanes can differ, by finding a launch in which they do."""
