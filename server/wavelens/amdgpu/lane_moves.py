@@ -5,13 +5,13 @@ from wavelens.amdgpu.target import Target
 Sources = tuple[int | None, ...]
 """For each lane, the lane that it reads. None if that would lie past the edge of its row or wave."""
 
-_ROW = 16
+ROW = 16
+_BANK = 4
 
 
 def bpermute_spans_wave(target: Target) -> bool:
-    """In wave64 on gfx10 and gfx11, the instruction stays within each half. gfx13 is not documented."""
     processor = target.processor
-    return target.wave_size == 32 or bool(processor and (processor.major < 10 or processor.major == 12))
+    return target.wave_size == 32 or bool(processor and processor.permute_span == 64)
 
 
 def selected_sources(selectors: int, group: int, wave_size: int) -> Sources:
@@ -27,7 +27,7 @@ def dpp_sources(control: int, wave_size: int) -> Sources | None:
         return selected_sources(control, 4, wave_size)
     lanes = range(wave_size)
     if (columns := _row_pattern(control)) is not None:
-        return tuple(start + at if 0 <= at < _ROW else None for start in lanes[::_ROW] for at in columns)
+        return tuple(start + at if 0 <= at < ROW else None for start in lanes[::ROW] for at in columns)
     across_rows = {
         0x130: [lane + 1 for lane in lanes],
         0x134: [*lanes[1:], 0],
@@ -39,17 +39,33 @@ def dpp_sources(control: int, wave_size: int) -> Sources | None:
     return tuple(each if each in lanes else None for each in across_rows) if across_rows else None
 
 
+def dpp_enabled_lanes(row_mask: int, bank_mask: int, wave_size: int) -> tuple[bool, ...]:
+    """Which lanes a DPP move writes. A bank is the same four lanes of every row."""
+
+    def is_enabled(lane: int) -> bool:
+        row, column = divmod(lane, ROW)
+        return bool(row_mask & (1 << row)) and bool(bank_mask & (1 << (column // _BANK)))
+
+    return tuple(map(is_enabled, range(wave_size)))
+
+
+def permlane16_sources(selectors: int, crosses_rows: bool, wave_size: int) -> Sources:
+    """`selectors` has the intrinsic's first selector in its low 32 bits, and the second above."""
+    own_row = selected_sources(selectors, ROW, wave_size)
+    return tuple(each ^ ROW for each in own_row if each is not None) if crosses_rows else own_row
+
+
 def _row_pattern(control: int) -> list[int] | None:
-    kind, amount = divmod(control, _ROW)
-    row = range(_ROW)
+    kind, amount = divmod(control, ROW)
+    row = range(ROW)
     if kind in (0x10, 0x11) and amount:
         return [at + (amount if kind == 0x10 else -amount) for at in row]
     if kind == 0x12 and amount:
-        return [(at - amount) % _ROW for at in row]
+        return [(at - amount) % ROW for at in row]
     if control in (0x140, 0x141):
         return [at ^ (15 if control == 0x140 else 7) for at in row]
     if kind == 0x15:
-        return [amount] * _ROW
+        return [amount] * ROW
     return [at ^ amount for at in row] if kind == 0x16 else None
 
 

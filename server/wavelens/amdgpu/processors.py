@@ -58,6 +58,26 @@ class Processor:
         return self.version < (11, 7, 0)
 
     @property
+    def has_number_minimum(self) -> bool:
+        """Minimum, maximum and median prefer a number to any NaN, signalling or not."""
+        return self.major >= 12
+
+    @property
+    def has_fnuz_floats(self) -> bool:
+        """Its 8-bit floats have no infinity and no negative zero, unlike the OCP formats of later GPUs."""
+        return (self.major, self.minor) == (9, 4)
+
+    @property
+    def has_full_range_sine(self) -> bool:
+        """`sin` and `cos` take angles beyond 256 turns."""
+        return self.major >= 10 or self.is_gfx940_family
+
+    @property
+    def permute_span(self) -> int | None:
+        """How many lanes `ds.permute` and `ds.bpermute` reach across. gfx13 is not documented."""
+        return None if self.major >= 13 else 32 if self.major in (10, 11) else 64
+
+    @property
     def has_dpp(self) -> bool:
         return self.major >= 8
 

@@ -1,9 +1,10 @@
-"""Floating-point intrinsics on constants. Each function gives None where it does not know the result."""
+"""AMDGPU's floating-point intrinsics on single numbers. Each gives None where the result is not known."""
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
-from functools import cache
-from typing import NamedTuple
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 from wavelens.ir.floats import BFLOAT, DOUBLE, FLOAT, HALF, FloatBits
 
@@ -78,7 +79,9 @@ def sine(turns: FloatBits, is_cosine: bool = False) -> FloatBits | Approximate |
     if turns.is_either_zero and not is_cosine:
         return turns
     if quarters.denominator == 1:
-        exact = FloatBits.from_fraction(turns.format, (0, 1, 0, -1)[(int(quarters) + is_cosine) % 4])
+        exact = FloatBits.from_fraction(
+            turns.format, (0, 1, 0, -1)[(int(quarters) + (1 if is_cosine else 0)) % 4]
+        )
         # The manuals give a zero's sign only for the sine of whole turns and the cosine of a quarter.
         is_documented = abs(quarters) == 1 if is_cosine else quarters % 4 == 0
         return exact if is_documented or not exact.is_either_zero else Approximate(exact)
@@ -120,7 +123,7 @@ def cube_face(x: FloatBits, y: FloatBits, z: FloatBits) -> CubeFace:
     is_backward = major.is_negative and not (major.is_either_zero or major.is_nan)
     is_fixed = major.is_either_zero or not major.is_finite
     return CubeFace(
-        FloatBits.from_fraction(x.format, 2 * axis + is_backward),
+        FloatBits.from_fraction(x.format, 2 * axis + (1 if is_backward else 0)),
         major.quieted() if is_fixed else FloatBits.from_fraction(x.format, 2 * major.value),
         *(backward if is_backward else forward),
     )
@@ -137,6 +140,47 @@ def segment_of_two_over_pi(x: FloatBits, segment: int) -> FloatBits | None:
     bits = (_two_over_pi() >> (_TABLE_BITS - end)) % (1 << _SEGMENT_BITS)
     scale = 128 if x.biased_exponent >= 1968 else 0
     return FloatBits.from_fraction(DOUBLE, Fraction(bits << scale, 1 << end))
+
+
+def sixteenths(nibble: int) -> FloatBits:
+    """The low four bits, as a signed number of sixteenths."""
+    return FloatBits.from_fraction(FLOAT, Fraction((nibble + 8) % 16 - 8, 16))
+
+
+def median(a: FloatBits, b: FloatBits, c: FloatBits, tells_nans_apart: bool | None) -> FloatBits | None:
+    """With a NaN among the operands, the hardware takes their minimum instead."""
+    if not (a.is_nan or b.is_nan or c.is_nan):
+        return sorted((a, b, c))[1]
+    modes = (True, False) if tells_nans_apart is None else (tells_nans_apart,)
+    results = {_minimum(_minimum(a, b, mode), c, mode).quieted() for mode in modes}
+    return results.pop() if len(results) == 1 else None
+
+
+INTRINSICS: dict[str, Callable[..., Any]] = {
+    "rcp": reciprocal,
+    "log": logarithm,
+    "exp2": power_of_two,
+    "frexp.mant": mantissa,
+    "frexp.exp": binary_exponent,
+    "fract": fractional_part,
+    "sin": sine,
+    "cos": partial(sine, is_cosine=True),
+    "fmul.legacy": legacy_product,
+    "fma.legacy": legacy_product,
+    "cubeid": lambda *direction: cube_face(*direction).id,
+    "cubema": lambda *direction: cube_face(*direction).ma,
+    "cubesc": lambda *direction: cube_face(*direction).sc,
+    "cubetc": lambda *direction: cube_face(*direction).tc,
+    "trig.preop": segment_of_two_over_pi,
+    "cvt.off.f32.i4": sixteenths,
+}
+"""Each takes `FloatBits` and ints, and gives one of those, an `Approximate`, or None."""
+
+
+def _minimum(first: FloatBits, second: FloatBits, tells_nans_apart: bool) -> FloatBits:
+    if tells_nans_apart and (first.is_signaling or second.is_signaling):
+        return (first if first.is_signaling else second).quieted()
+    return second if first.is_nan else first if second.is_nan else min(first, second)
 
 
 def _reads_as_zero(x: FloatBits) -> bool:

@@ -65,7 +65,7 @@ def leading_zeros(width: Width, value: Bits) -> Bits:
     return width.count_ones(value ^ width.mask)
 
 
-def _trailing_zeros(width: Width, value: Bits) -> Bits:
+def trailing_zeros(width: Width, value: Bits) -> Bits:
     return width.count_ones(width.wrap(value - 1) & (value ^ width.mask))
 
 
@@ -173,7 +173,7 @@ OPERATIONS: dict[str, Formula] = {
     "llvm.sshl.sat": _saturating("shl", is_signed=True),
     "llvm.ctpop": lambda width, a: width.count_ones(a),
     "llvm.ctlz": lambda width, a, _: leading_zeros(width, a),
-    "llvm.cttz": lambda width, a, _: _trailing_zeros(width, a),
+    "llvm.cttz": lambda width, a, _: trailing_zeros(width, a),
     "llvm.bitreverse": lambda width, a: _reversed(width, a, 1),
     "llvm.bswap": lambda width, a: _reversed(width, a, 8),
     "llvm.fshl": _funnel_left,

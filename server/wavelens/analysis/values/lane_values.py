@@ -6,14 +6,20 @@ every wave of every launch, so a fix may rest on it.
 
 from wavelens.amdgpu.calls import called_intrinsic
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.values.lane_arithmetic import OPERATIONS, Lanes, compute
 from wavelens.analysis.values.solver import Formula, Solver
+from wavelens.caches import bounded_cache
 from wavelens.ir.constants import IntConstant
 from wavelens.ir.instructions import Call, Instruction, Local
 from wavelens.ir.values import Value
+from wavelens.semantics.scalars import OPERAND_COUNTS, integer_function, mbcnt
 from wavelens.syntax.types import IntType
 
+Lanes = tuple[int, ...]
+"""An unsigned value for each lane of the wave."""
+
 _MAX_BITS = 128
+_LANE_COUNTS = ("mbcnt.lo", "mbcnt.hi")
+_OPERAND_COUNTS = {**OPERAND_COUNTS, **dict.fromkeys(_LANE_COUNTS, 2), "wavefrontsize": 0}
 _NOT_FIXED: Lanes = ()
 
 
@@ -36,13 +42,12 @@ class _Tables:
             return Formula((), lambda: _NOT_FIXED)
         if operation == "wavefrontsize":
             return Formula((), lambda: (self._wave_size,) * self._wave_size)
-        result, operand = value.type, value.operands[operation == "select"].type
+        result, operand = value.type, value.operands[1 if operation == "select" else 0].type
         if not (isinstance(result, IntType) and isinstance(operand, IntType)):
             return Formula((), lambda: _NOT_FIXED)
 
         def evaluate(*inputs: Lanes) -> Lanes:
-            lanes = compute(operation, operand.bits, result.bits, *inputs) if all(inputs) else None
-            return lanes or _NOT_FIXED
+            return _computed(operation, operand.bits, result.bits, *inputs) if all(inputs) else _NOT_FIXED
 
         return Formula([each.value for each in value.operands], evaluate)
 
@@ -56,11 +61,20 @@ class _Tables:
         return first if first == second else _NOT_FIXED
 
 
+@bounded_cache(4096)
+def _computed(operation: str, operand_bits: int, result_bits: int, *operands: Lanes) -> Lanes:
+    """Flags are ignored, since they only add poison."""
+    if operation in _LANE_COUNTS:
+        return tuple(mbcnt(operation, lane, *pair) for lane, pair in enumerate(zip(*operands, strict=True)))
+    results = list(map(integer_function(operation, operand_bits, result_bits), *operands))
+    return _NOT_FIXED if None in results else tuple(each or 0 for each in results)
+
+
 def _operation_of(instruction: Instruction) -> str | None:
     if not isinstance(instruction.type, IntType) or instruction.type.bits > _MAX_BITS:
         return None
     name = instruction.predicate if instruction.opcode == "icmp" else instruction.opcode
     if isinstance(instruction, Call):
         name = called_intrinsic(instruction) or ""
-    count = 0 if name == "wavefrontsize" else OPERATIONS.get(name)
+    count = _OPERAND_COUNTS.get(name)
     return name if count is not None and len(instruction.operands) == count else None

@@ -3,10 +3,10 @@ from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import IntConstant, Undefined, zero
 from wavelens.ir.instructions import Call
 from wavelens.rewrite.rewriter import Rewriter, Source, typed
-from wavelens.rules.math.support.bit_evaluation import bit_field
 from wavelens.rules.math.support.operands import is_beyond_folding
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.replacing import replaced
+from wavelens.semantics.scalars import integer_function
 from wavelens.syntax import types
 
 
@@ -46,7 +46,8 @@ def constant_bit_field(call: Call, facts: Facts) -> Finding | None:
         return _reduced(call, facts, bits)
     is_signed = intrinsic_of(call) == "sbfe"
     if isinstance(source, IntConstant):
-        field = IntConstant(call.type, bit_field(source.value, offset.value, width.value, bits, is_signed))
+        extract = integer_function("sbfe" if is_signed else "ubfe", bits, bits)
+        field = IntConstant(call.type, extract(source.value, offset.value, width.value) or 0)
         return replaced(call, facts, field, f"this field of the constant is {field.text}")
     rewrite = Rewriter(facts)
     above = max(0, bits - offset.value % bits - width.value % bits)

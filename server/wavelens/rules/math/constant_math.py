@@ -1,6 +1,3 @@
-from collections.abc import Callable
-from functools import partial
-
 from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.float_modes import is_strict, may_be_flushed
@@ -8,48 +5,18 @@ from wavelens.ir.constants import FloatConstant, IntConstant, Undef, Undefined
 from wavelens.ir.floats import FLOAT, FORMATS, FloatBits
 from wavelens.ir.instructions import Call
 from wavelens.ir.values import Value
-from wavelens.rules.math.support.bit_evaluation import (
-    permuted_bytes,
-    quad_mask,
-    replicated_bits,
-    sixteenths,
-    whole_quads,
-)
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.replacing import replaced
 from wavelens.semantics import floats
+from wavelens.semantics.scalars import integer_function
 from wavelens.syntax.types import IntType
 
-_BIT_EVALUATORS: dict[str, Callable[..., FloatBits | int]] = {
-    "cvt.off.f32.i4": sixteenths,
-    "perm": permuted_bytes,
-    "s.bitreplicate": replicated_bits,
-    "s.quadmask": quad_mask,
-    "s.wqm": whole_quads,
-}
-_EVALUATORS: dict[str, Callable[..., FloatBits | floats.Approximate | int | None]] = {
-    "rcp": floats.reciprocal,
-    "log": floats.logarithm,
-    "exp2": floats.power_of_two,
-    "frexp.mant": floats.mantissa,
-    "frexp.exp": floats.binary_exponent,
-    "fract": floats.fractional_part,
-    "sin": floats.sine,
-    "cos": partial(floats.sine, is_cosine=True),
-    "fmul.legacy": floats.legacy_product,
-    "fma.legacy": floats.legacy_product,
-    "cubeid": lambda *direction: floats.cube_face(*direction).id,
-    "cubema": lambda *direction: floats.cube_face(*direction).ma,
-    "cubesc": lambda *direction: floats.cube_face(*direction).sc,
-    "cubetc": lambda *direction: floats.cube_face(*direction).tc,
-    "trig.preop": floats.segment_of_two_over_pi,
-    **_BIT_EVALUATORS,
-}
-_RAISE_NO_EXCEPTION = frozenset({"frexp.mant", "frexp.exp", *_BIT_EVALUATORS})
+_ON_INTEGERS = ("perm", "s.bitreplicate", "s.quadmask", "s.wqm")
+_RAISE_NO_EXCEPTION = frozenset({"frexp.mant", "frexp.exp", "cvt.off.f32.i4", *_ON_INTEGERS})
 _FLUSH_EVERY_FLOAT = frozenset({"rcp", "log", "exp2"})
 
 
-@combine(*_EVALUATORS)
+@combine(*floats.INTRINSICS, *_ON_INTEGERS)
 def constant_math(call: Call, facts: Facts) -> Finding | None:
     """A math intrinsic has only constant operands, so its result is known.
 
@@ -88,7 +55,12 @@ def constant_math(call: Call, facts: Facts) -> Finding | None:
     numbers = [_number(name, each.value) for each in call.arguments]
     if None in numbers:
         return None
-    outcome = _EVALUATORS[name](*numbers)
+    if name in floats.INTRINSICS:
+        outcome = floats.INTRINSICS[name](*numbers)
+    elif isinstance(call.type, IntType):
+        outcome = integer_function(name, call.type.bits, call.type.bits)(*numbers)
+    else:
+        return None
     result = outcome.value if isinstance(outcome, floats.Approximate) else outcome
     if result is None or isinstance(result, int) != isinstance(call.type, IntType):
         return None

@@ -1,5 +1,6 @@
 """Conversions between integers, floats and pointers. A pointer is an integer of its width."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -12,7 +13,7 @@ from wavelens.semantics.arrays.forms import Builder, Form, Request
 from wavelens.semantics.arrays.group import Group, Operation
 from wavelens.semantics.arrays.integers import as_numbers, from_numbers, on_arrays, signed, width_of
 from wavelens.semantics.arrays.packing import reinterpreter
-from wavelens.semantics.arrays.rounding import from_exact, rounded
+from wavelens.semantics.arrays.rounding import from_exact, rounded, rounded_towards
 from wavelens.semantics.arrays.values import (
     Array,
     LaneValue,
@@ -23,6 +24,7 @@ from wavelens.semantics.arrays.values import (
 )
 from wavelens.syntax.types import PointerType
 
+_DIRECTIONS = {"round.towardzero": "zero", "round.upward": "up", "round.downward": "down"}
 _DOUBLE_DIGITS = 53
 _LARGEST_EXPONENT = 1023
 
@@ -67,6 +69,19 @@ def _resize(request: Request) -> Operation:
 def _float_to_float(request: Request) -> Operation:
     dtype = request.result.dtype
     return floats.float_operation(request, lambda values: rounded(values, dtype))
+
+
+def _directed_truncation(request: Request) -> Operation:
+    dtype, direction = request.result.dtype, _DIRECTIONS.get(request.metadata[0])
+    plain = replace(request, operand_types=request.operand_types[:1])
+    if request.metadata[0] == "round.tonearest":
+        operation = _float_to_float(plain)
+    else:
+        request.require(direction, f"with `{request.metadata[0]}`")
+        operation = floats.float_operation(
+            plain, lambda values: rounded_towards(values, dtype, direction or "")
+        )
+    return lambda group, value, *_: operation(group, value)
 
 
 def _integer_to_float(request: Request) -> Operation:
@@ -148,6 +163,7 @@ def _masked_pointer(request: Request) -> Operation:
 BUILDERS: dict[str, Builder] = {
     "bitcast": _bitcast,
     **dict.fromkeys(("trunc", "zext", "sext", "ptrtoint", "inttoptr"), _resize),
+    **dict.fromkeys(("llvm.fptrunc.round", "llvm.experimental.constrained.fptrunc"), _directed_truncation),
     "ptrtoaddr": _address_of,
     "llvm.ptrmask": _masked_pointer,
     **dict.fromkeys(("fptrunc", "fpext"), _float_to_float),

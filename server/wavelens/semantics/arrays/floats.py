@@ -12,7 +12,7 @@ import numpy as np
 
 from wavelens.ir.floats import FloatFormat
 from wavelens.semantics.arrays.elementwise import Compute, approximate, elementwise
-from wavelens.semantics.arrays.forms import Builder, Form, Request, integer_form
+from wavelens.semantics.arrays.forms import FLOAT_DTYPES, Builder, Form, Request, integer_form
 from wavelens.semantics.arrays.group import Operation
 from wavelens.semantics.arrays.integers import from_numbers, signed
 from wavelens.semantics.arrays.rounding import fused_multiply_add, rounded
@@ -26,8 +26,8 @@ _FARTHEST_EXPONENT = 5000
 def float_operation(request: Request, compute: Compute, *, flushes: bool = True) -> Operation:
     """Adds what the fast-math flags and the function's denormal mode mean."""
     forms = [*request.operands, request.result]
-    if flushes and any(form.format in request.setting.flushed for form in forms):
-        compute = _flushing(request, compute)
+    if flushes:
+        compute = flushing(request, compute)
     excluded = [test for flag, test in _EXCLUDED_BY_FLAG.items() if {flag, "fast"} & set(request.flags)]
     if not excluded:
         return elementwise(request, compute)
@@ -51,14 +51,14 @@ def flushed(values: Array, format: FloatFormat) -> Array:
     return np.where(bits & format.infinity_bits == 0, bits & format.sign_bit, bits).view(values.dtype)
 
 
-def _flushing(request: Request, compute: Compute) -> Compute:
-    def flush(form: Form, array: Array) -> Array:
-        return (
-            flushed(array, form.format) if form.format and form.format in request.setting.flushed else array
-        )
+def flushing(request: Request, compute: Compute) -> Compute:
+    """With denormal operands and results taken for zero, where the function's mode says so."""
+    formats = {FLOAT_DTYPES[format.name]: format for format in request.setting.flushed}
 
-    operands, result = request.operands, request.result
-    return lambda *arrays: flush(result, compute(*map(flush, operands, arrays)))
+    def flush(array: Array) -> Array:
+        return flushed(array, formats[array.dtype]) if array.dtype in formats else array
+
+    return (lambda *arrays: flush(compute(*map(flush, arrays)))) if formats else compute
 
 
 def in_doubles(function: Compute) -> Compute:
@@ -145,10 +145,6 @@ def classes(values: Array, format: FloatFormat) -> Array:
     return (1 << place).astype(np.uint32)
 
 
-def is_signalling(values: Array, format: FloatFormat) -> Array:
-    return classes(values, format) == 1
-
-
 def _unordered(test: Compute) -> Compute:
     return lambda a, b: ~test(a, b)
 
@@ -183,7 +179,6 @@ COMPARISONS: dict[str, Compute] = {
     "une": np.not_equal,
     "true": _unordered(_never),
 }
-"""The predicates of `fcmp`, in the order of LLVM's numbers for them."""
 
 _ON_SIGN_BITS: dict[str, Compute] = {"fneg": negated, "llvm.fabs": _absolute, "llvm.copysign": _with_sign_of}
 

@@ -92,7 +92,7 @@ class Setting:
 
 @dataclass(frozen=True)
 class Request:
-    """An operation to build. Constant operands are not part of it, so that many instructions share one."""
+    """An operation to build. It leaves out the values of constants, so many instructions share one."""
 
     name: str
     """An opcode, an intrinsic as `called_intrinsic` names it, or a library function."""
@@ -100,6 +100,10 @@ class Request:
     operand_types: Sequence[Type]
     flags: Sequence[str]
     setting: Setting
+    literals: Sequence[bool] = ()
+    """For each argument of a call, whether it is written as a constant."""
+    metadata: Sequence[str] = ()
+    """The strings among its metadata arguments."""
 
     @property
     def result(self) -> Form:
@@ -118,3 +122,8 @@ class Request:
 
 
 Builder = Callable[[Request], Operation]
+
+
+def always(operation: Operation) -> Builder:
+    """For an operation that serves every type."""
+    return lambda request: operation

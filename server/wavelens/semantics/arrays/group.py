@@ -30,10 +30,7 @@ class Cause(Enum):
 
 
 class Group:
-    """Whole waves that run an operation together. Override the three hooks to learn what happens."""
-
-    marks_zero_fill = True
-    """Whether to mark the zero that the hardware gives some shuffles for an inactive lane."""
+    """Whole waves that run an operation together. Override the first four methods to learn what happens."""
 
     def __init__(self, size: int, wave_size: int) -> None:
         self.size = size
@@ -41,6 +38,9 @@ class Group:
         self.active: Array | None = None
         """A bool for each lane, or None if all are active."""
         self.approximations: set[str] = set()
+        self.lane_numbers: Array = np.arange(size) % wave_size
+        """Each lane's number within its wave."""
+        self.wave_starts: Array = np.arange(size) - self.lane_numbers
 
     def origin(self, cause: Cause, lanes: Array, sources: Array | None) -> int | Array:
         """The origin for marks that the current operation is about to make, or one for each lane.
@@ -48,6 +48,14 @@ class Group:
         For `ABSENT_LANE`, `sources` has the lane of its own wave that each lane tried to read.
         """
         return 0
+
+    def doubts(self, lanes: Array, sources: Array) -> Array:
+        """Which of these lanes' reads to mark as `ABSENT_LANE`, although the hardware defines them.
+
+        Such a read gives zero for an inactive lane, or wraps a source that lies outside the wave. Correct
+        code often leaves its sources to wrap, so only the first kind is marked here.
+        """
+        return lanes & (sources < self.wave_size)
 
     def fault(self, cause: Cause, lanes: Array) -> None:
         """Those lanes have undefined behaviour. If this returns, their result is poison."""

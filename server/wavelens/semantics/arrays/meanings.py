@@ -7,15 +7,33 @@ import numpy as np
 
 from wavelens.amdgpu.calls import called_intrinsic
 from wavelens.amdgpu.target import Target
+from wavelens.ir.floats import FORMATS
 from wavelens.ir.function import Function
 from wavelens.ir.instructions import Call, Instruction
 from wavelens.ir.values import Value
-from wavelens.semantics.arrays import casts, constants, floats, integers, vectors
+from wavelens.semantics.arrays import (
+    assembly,
+    casts,
+    constants,
+    floats,
+    gpu_floats,
+    integers,
+    library,
+    matrices,
+    reductions,
+    shuffles,
+    small_floats,
+    vectors,
+    votes,
+)
 from wavelens.semantics.arrays.codec import Codec, codec_for
 from wavelens.semantics.arrays.forms import Builder, Form, Request, Setting
 from wavelens.semantics.arrays.group import Operation
 from wavelens.semantics.arrays.values import LaneValue
 from wavelens.semantics.errors import NotModelled
+from wavelens.semantics.float_modes import flushes_denormal_operands, tells_nans_apart
+from wavelens.syntax import types
+from wavelens.syntax.names import STRING, unquote
 from wavelens.syntax.types import Type
 
 _BUILDERS: dict[str, Builder] = {
@@ -23,8 +41,17 @@ _BUILDERS: dict[str, Builder] = {
     **floats.BUILDERS,
     **casts.BUILDERS,
     **vectors.BUILDERS,
+    **reductions.BUILDERS,
+    **gpu_floats.BUILDERS,
+    **shuffles.BUILDERS,
+    **votes.BUILDERS,
 }
+_FAMILIES = (matrices.builder_for, small_floats.builder_for, library.builder_for)
 _ALSO_INTRINSICS = ("icmp", "fcmp")
+
+
+def builder_for(name: str) -> Builder | None:
+    return _BUILDERS.get(name) or next(filter(None, (family(name) for family in _FAMILIES)), None)
 
 
 class Meanings:
@@ -35,8 +62,11 @@ class Meanings:
     """
 
     def __init__(self, function: Function, target: Target) -> None:
-        scope = function.scope
-        self.setting = Setting(target, scope.data_layout, scope.resolve)
+        scope, attributes = function.scope, function.attributes
+        flushed = frozenset(each for each in FORMATS.values() if flushes_denormal_operands(attributes, each))
+        self.setting = Setting(
+            target, scope.data_layout, scope.resolve, flushed, tells_nans_apart(function, target)
+        )
         self._operations: dict[object, Operation] = {}
         self._codecs: dict[Type, Codec] = {}
 
@@ -47,17 +77,20 @@ class Meanings:
         operation = self._operations.get(key)
         if operation is None:
             operation = self._build(instruction)
-            self._operations[key] = operation
+            # The shape leaves out the text of assembly and of metadata, which decides what these do.
+            if not (statement.shape.is_call and (not key[1] or types.METADATA in instruction.operand_types)):
+                self._operations[key] = operation
         return operation
 
     def named(
         self, name: str, result: Type, operands: Sequence[Type], flags: Sequence[str] = ()
     ) -> Operation:
         """The operation of an opcode such as `add`, or of an intrinsic such as `llvm.smax` or `readlane`."""
-        builder = _BUILDERS.get(name)
-        if builder is None:
-            raise NotModelled(f"`{name}`")
-        return builder(Request(name, result, operands, flags, self.setting))
+        return _built(Request(name, result, operands, flags, self.setting))
+
+    def atomic(self, update: str, type: Type) -> Operation:
+        """From the old value and the operand of `atomicrmw UPDATE`, to the value that it stores."""
+        return self.named(f"atomicrmw {update}", type, (type, type))
 
     def constant(self, value: Value, origin: int = 0, resolve: constants.Resolver | None = None) -> LaneValue:
         """`origin` goes into the marks of `undef` and `poison`."""
@@ -81,14 +114,41 @@ class Meanings:
         return self._codecs[type]
 
     def _build(self, instruction: Instruction) -> Operation:
-        name, operands = instruction.opcode, instruction.operand_types
+        opcode = instruction.opcode
         if isinstance(instruction, Call):
-            name = called_intrinsic(instruction) or f"@{instruction.callee_name}"
-            operands = operands[: instruction.argument_count]
-        elif name == "extractvalue":
+            return self._build_call(instruction)
+        if opcode == "extractvalue":
             return vectors.extract_value(instruction.indices)
-        elif name == "insertvalue":
+        if opcode == "insertvalue":
             return vectors.insert_value(instruction.indices)
-        elif name in _ALSO_INTRINSICS:
-            name += " instruction"
-        return self.named(name, instruction.type, operands, instruction.flags)
+        name = f"{opcode} instruction" if opcode in _ALSO_INTRINSICS else opcode
+        return self.named(name, instruction.type, instruction.operand_types, instruction.flags)
+
+    def _build_call(self, call: Call) -> Operation:
+        signature, callee = call.signature, call.callee_name
+        name = called_intrinsic(call) or (callee if callee and callee.startswith("__") else f"@{callee}")
+        literals = [not each for each in signature.unfixed]
+        request = Request(
+            name, call.type, signature.arguments, call.flags, self.setting, literals, _strings_of(call)
+        )
+        if asm := call.inline_asm:
+            return assembly.copy_of(asm, request)
+        if callee is None:
+            raise NotModelled("an indirect call")
+        return _built(request)
+
+
+def _strings_of(call: Call) -> list[str]:
+    if types.METADATA not in call.signature.arguments:
+        return []
+    texts = (
+        call.function.scope.metadata_text(each.text) for each in call.arguments if each.type is types.METADATA
+    )
+    return [unquote(string) for text in texts for string in STRING.findall(text or "")] or [""]
+
+
+def _built(request: Request) -> Operation:
+    builder = builder_for(request.name)
+    if builder is None:
+        raise NotModelled(f"`{request.name}`")
+    return builder(request)

@@ -51,6 +51,11 @@ def marks_of(value: LaneValue) -> Array | None:
     return value.marks if type(value) is Marked else None
 
 
+def immediate(value: LaneValue) -> int:
+    """The number of an operand that must be a constant."""
+    return int(data_of(value).item(0))
+
+
 def marked(data: Array, marks: Array | None, bits: Array | None = None) -> LaneValue:
     """The plain array, if no element has a mark."""
     return Marked(data, marks, bits) if marks is not None and np.count_nonzero(marks) else data

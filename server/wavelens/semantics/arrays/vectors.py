@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from wavelens.caches import bounded_cache
-from wavelens.semantics.arrays.forms import Builder, Request
+from wavelens.semantics.arrays.forms import Builder, Request, always
 from wavelens.semantics.arrays.group import Cause, Group, Operation
 from wavelens.semantics.arrays.values import (
     POISON,
@@ -15,6 +15,7 @@ from wavelens.semantics.arrays.values import (
     Marked,
     add_marks,
     data_of,
+    immediate,
     in_every_lane,
     rearranged,
 )
@@ -149,10 +150,10 @@ def select(group: Group, condition: LaneValue, if_true: LaneValue, if_false: Lan
     return add_marks(result, condition.marks) if type(condition) is Marked else result
 
 
-def _freeze(group: Group, value: LaneValue) -> LaneValue:
+def freeze(group: Group, value: LaneValue) -> LaneValue:
     """Poison becomes some value. Nothing says which, so it keeps its origin at the level `UNDEFINED`."""
     if type(value) is tuple:
-        return tuple(_freeze(group, member) for member in value)
+        return tuple(freeze(group, member) for member in value)
     if type(value) is not Marked or not np.count_nonzero(is_poison := value.marks >= POISON):
         return value
     return Marked(value.data, np.where(is_poison, value.marks - (POISON - UNDEFINED), value.marks))
@@ -171,7 +172,7 @@ def _extract_subvector(request: Request) -> Operation:
     count, available = request.result.elements, request.operand(0).elements
 
     def operation(group: Group, vector: LaneValue, index: LaneValue) -> LaneValue:
-        start = data_of(index).item(0)
+        start = immediate(index)
         request.require(start + count <= available, "past the end of a vector")
         return rearranged(lambda array: array[:, start : start + count], vector)
 
@@ -182,7 +183,7 @@ def _insert_subvector(request: Request) -> Operation:
     count, available = request.operand(1).elements, request.result.elements
 
     def operation(group: Group, vector: LaneValue, part: LaneValue, index: LaneValue) -> LaneValue:
-        start = data_of(index).item(0)
+        start = immediate(index)
         request.require(start + count <= available, "past the end of a vector")
         places = np.arange(available)
         places[start : start + count] = available + np.arange(count)
@@ -200,8 +201,8 @@ BUILDERS: dict[str, Builder] = {
     "extractelement": _extract_element,
     "insertelement": _insert_element,
     "shufflevector": _shuffle_vector,
-    "select": lambda request: select,
-    "freeze": lambda request: _freeze,
+    "select": always(select),
+    "freeze": always(freeze),
     "llvm.vector.reverse": _reverse,
     "llvm.vector.extract": _extract_subvector,
     "llvm.vector.insert": _insert_subvector,

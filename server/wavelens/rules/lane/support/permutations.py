@@ -6,7 +6,7 @@ from typing import NamedTuple
 from wavelens.amdgpu.immediates.dpp import decode_dpp_control, has_dpp_control
 from wavelens.amdgpu.processors import Processor
 from wavelens.amdgpu.target import Target
-from wavelens.analysis.values.lane_arithmetic import Lanes
+from wavelens.analysis.values.lane_values import Lanes
 from wavelens.caches import bounded_cache
 
 _ROW_ROR, _ROW_MIRROR, _ROW_HALF_MIRROR, _ROW_SHARE, _ROW_XMASK = 0x120, 0x140, 0x141, 0x150, 0x160

@@ -1,8 +1,7 @@
 """What the rules for wave.shuffle and ds.bpermute share."""
 
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.values.lane_arithmetic import Lanes
-from wavelens.analysis.values.lane_values import lane_values
+from wavelens.analysis.values.lane_values import Lanes, lane_values
 from wavelens.ir.instructions import Operand
 
 BYTES_PER_LANE = 4

@@ -17,6 +17,7 @@ from wavelens.ir.constants import FloatConstant, Undef
 from wavelens.ir.floats import FORMATS, FloatBits
 from wavelens.ir.instructions import Call, Operand
 from wavelens.rules.math.support.operands import is_beyond_folding
+from wavelens.semantics.floats import median
 
 SIGNALLING_DIFFERS = "a signalling NaN gives another result"
 
@@ -79,21 +80,8 @@ def risk_of(reduction: Operand | Extreme, facts: Facts) -> str | None:
 def _evaluated(constants: list[FloatBits], facts: Facts) -> FloatBits | None:
     if may_be_flushed(facts, *constants):
         return None
-    if not any(each.is_nan for each in constants):
-        return sorted(constants)[1]
-    mode = tells_nans_apart(facts)
     first, second, third = constants
-    results = {
-        _minimum(_minimum(first, second, is_on), third, is_on).quieted()
-        for is_on in ((True, False) if mode is None else (mode,))
-    }
-    return results.pop() if len(results) == 1 else None
-
-
-def _minimum(first: FloatBits, second: FloatBits, ieee: bool) -> FloatBits:
-    if ieee and (first.is_signaling or second.is_signaling):
-        return (first if first.is_signaling else second).quieted()
-    return second if first.is_nan else first if second.is_nan else min(first, second)
+    return median(first, second, third, tells_nans_apart(facts))
 
 
 def _with_nan(call: Call, known: list[FloatBits | None], facts: Facts) -> Reduction | None:
