@@ -14,7 +14,8 @@ from pathlib import Path
 
 from scripts.llc_verdicts import DEFAULT_CACHE, AnswerCache, ask_llc
 from scripts.rejections.moving import GPUS, moved_tests
-from wavelens.engine.analyzer import Analyzer, Result
+from wavelens.engine.analyzer import Analyzer
+from wavelens.engine.results import Result
 from wavelens.engine.settings import Settings
 from wavelens.rules.registry import all_rules
 from wavelens.rules.rule import Severity

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from wavelens.cli.files import current_folder
-from wavelens.engine.analyzer import Analyzer, Result
+from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.fix_obstacles import obstacle_to_fixing_all
 from wavelens.engine.fixing import fixable
+from wavelens.engine.results import Result
 from wavelens.ir.debug_info import DebugLines
 from wavelens.rules.rule import FileNote, Severity
 from wavelens.text.buffer import Buffer

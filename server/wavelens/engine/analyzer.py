@@ -1,16 +1,18 @@
 """Keeps a document's findings up to date, redoing only what an edit outdates."""
 
 from collections import OrderedDict, defaultdict, deque
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
-from typing import NamedTuple
+from functools import partial
 
 from wavelens.amdgpu.target import Claim, Origin, Target, claim_of_attributes, resolve_target
-from wavelens.analysis.facts import Facts, Keepsake
+from wavelens.analysis.facts import Facts, Gap, KeptAnswer
 from wavelens.analysis.module_facts import Inquiry, ModuleFacts
 from wavelens.engine.file_options import read_file_options
 from wavelens.engine.garbage import collector
-from wavelens.engine.lit_test import LitTest
+from wavelens.engine.lit_findings import Judged, is_about_cost, is_for_each_target, judged
+from wavelens.engine.lit_test import LitTest, TestedTarget
+from wavelens.engine.results import Result
 from wavelens.engine.runner import Found, Runner
 from wavelens.engine.settings import Settings
 from wavelens.engine.steps import Steps, finish
@@ -19,42 +21,17 @@ from wavelens.ir.document import Document
 from wavelens.ir.function import Function
 from wavelens.ir.module import Module
 from wavelens.ir.scope import Scope
-from wavelens.rewrite.plan import Fix
 from wavelens.rules.registry import all_rules
-from wavelens.rules.rule import FileNote, Finding, Rule, SegmentFacts
+from wavelens.rules.rule import SegmentFacts
 from wavelens.syntax.outline import FunctionSource
 from wavelens.syntax.parser import Parser
-from wavelens.syntax.run_lines import read_run_lines
 from wavelens.syntax.segment import Segment
-from wavelens.text.span import Edit, SegmentSpan, Span
+from wavelens.text.span import Edit, SegmentSpan
 
 _SEGMENTS_WITH_FACTS_KEPT = 64
 _NO_ATTRIBUTES = Claim(Origin.ATTRIBUTE)
 
-
-class Result(NamedTuple):
-    """A finding in its document. It stays right for as long as the analyzer reports it."""
-
-    rule: Rule
-    finding: Finding
-    segment: Segment
-    function: str | None
-
-    @property
-    def span(self) -> Span:
-        return self.finding.span.shifted(self.segment.start)
-
-    @property
-    def message(self) -> str:
-        return self.finding.message
-
-    @property
-    def fix(self) -> Fix | None:
-        return self.finding.fix
-
-    @property
-    def notes(self) -> list[FileNote]:
-        return [note.shifted(self.segment.start) for note in self.finding.notes]
+_Check = Callable[[Runner, Target], Steps[list[Found]]]
 
 
 class Analyzer:
@@ -66,7 +43,7 @@ class Analyzer:
         self._outdated: deque[Facts] = deque(maxlen=_SEGMENTS_WITH_FACTS_KEPT)
         self._directives = self.document.directives
         self._options = read_file_options(self._directives)
-        self.lit_test = LitTest(read_run_lines(self._directives))
+        self.lit_test = LitTest(self._directives)
         self._start_afresh()
 
     @property
@@ -95,12 +72,12 @@ class Analyzer:
 
     def apply(self, edit: Edit) -> None:
         change = self.document.apply(edit)
-        options = self._options
+        options, test = self._options, self.lit_test
         if self.document.directives is not self._directives:
             self._directives = self.document.directives
             self._options = read_file_options(self._directives)
-            self.lit_test = LitTest(read_run_lines(self._directives))
-        if change.has_new_modules or self._options != options:
+            self.lit_test = LitTest(self._directives)
+        if change.has_new_modules or self._options != options or self.lit_test.text != test.text:
             self._start_afresh()
             return
         for segment in change.removed:
@@ -108,7 +85,7 @@ class Analyzer:
             self._pending.pop(segment, None)
         keys = change.keys
         if keys:
-            self._keepsakes.clear()
+            self._kept_answers.clear()
         users = (
             [each for each, scope in self._scopes.items() if not keys.isdisjoint(scope.consulted)]
             if keys
@@ -162,6 +139,16 @@ class Analyzer:
             results += (each for each in found if not is_ignored(buffer, each.rule.name, each.span))
         return results
 
+    def subjects_in(self, segment: Segment) -> list[Result]:
+        """In a lit test, the costs that are no findings, since the test is likely there to show them."""
+        if self.lit_test.has_checks:
+            self.results_in([segment])
+        return self._subjects.get(segment, [])
+
+    def gaps_in(self, segment: Segment) -> list[tuple[str, Gap]]:
+        """What was left unanalysed so far, each with its function's name."""
+        return self._gaps.get(segment, [])
+
     def scope_of(self, segment: Segment) -> Scope:
         """The same object for exactly as long as what is known of the segment holds."""
         self._clear_of_suspicion(segment)
@@ -207,17 +194,32 @@ class Analyzer:
         return None
 
     def target_of(self, segment: Segment, function: Function | None = None) -> Target:
+        key = attributes, triple = self._own_say(segment, function)
+        if key not in self._targets:
+            self._targets[key] = resolve_target(self._claims(attributes), triple)
+        return self._targets[key]
+
+    def _tested_targets(self, segment: Segment, function: Function | None) -> list[TestedTarget]:
+        key = attributes, triple, part = (
+            *self._own_say(segment, function),
+            self.scope_of(segment).module.name,
+        )
+        if key not in self._tested:
+            self._tested[key] = self.lit_test.targets(self._claims(attributes), triple, part)
+        return self._tested[key]
+
+    def _own_say(self, segment: Segment, function: Function | None) -> tuple[Claim, str | None]:
+        """What the IR itself says of the target: the function's attributes, and the triple."""
         attributes = claim_of_attributes(function.attributes.strings) if function else _NO_ATTRIBUTES
-        triple = (function.scope if function else self.scope_of(segment)).triple
-        if (attributes, triple) not in self._targets:
-            claims = [attributes, *self._options.claims, *self.settings.claims]
-            self._targets[attributes, triple] = resolve_target(claims, triple)
-        return self._targets[attributes, triple]
+        return attributes, (function.scope if function else self.scope_of(segment)).triple
+
+    def _claims(self, attributes: Claim) -> list[Claim]:
+        return [attributes, *self._options.claims, *self.settings.claims]
 
     def _facts_for(self, function: Function, inquiry: Inquiry | None = None) -> Facts:
         target = self.target_of(function.scope.segment, function)
-        keepsakes = self._keepsakes[function.scope.module, function.name] if inquiry else None
-        return Facts(function, target, self.llvm_version, inquiry, keepsakes)
+        kept_answers = self._kept_answers[function.scope.module, function.name] if inquiry else None
+        return Facts(function, target, self.llvm_version, inquiry, kept_answers)
 
     def _facts_of_module(self, module: Module) -> ModuleFacts:
         if module not in self._modules:
@@ -233,14 +235,19 @@ class Analyzer:
                 self._pending[segment] = None
 
     def _start_afresh(self) -> None:
-        rules = (rule for rule in all_rules().values() if self.settings.enables(rule))
-        self._runner = Runner(rule for rule in rules if rule.name not in self._options.ignored)
+        enabled = (rule for rule in all_rules().values() if self.settings.enables(rule))
+        self.rules = [rule for rule in enabled if rule.name not in self._options.ignored]
+        self._runner = Runner(self.rules)
+        self._runner_for_other_targets = Runner(filter(is_for_each_target, self.rules))
         self._targets: dict[tuple[Claim, str | None], Target] = {}
+        self._tested: dict[tuple[Claim, str | None, str | None], list[TestedTarget]] = {}
         self._scopes: dict[Segment, Scope] = {}
         self._facts: OrderedDict[Segment, list[Facts]] = OrderedDict()
         self._results: dict[Segment, list[Result]] = {}
+        self._subjects: dict[Segment, list[Result]] = {}
+        self._gaps: dict[Segment, list[tuple[str, Gap]]] = {}
         self._modules: dict[Module, ModuleFacts] = {}
-        self._keepsakes: defaultdict[tuple[Module, str], dict[Hashable, Keepsake]] = defaultdict(dict)
+        self._kept_answers: defaultdict[tuple[Module, str], dict[Hashable, KeptAnswer]] = defaultdict(dict)
         """They last through edits inside function bodies, and no others."""
         self._suspects: dict[Segment, None] = {}
         self._pending = dict.fromkeys(self.document.segments)
@@ -251,26 +258,60 @@ class Analyzer:
             self._modules[scope.module].told.pop(segment, None)
         self._suspects.pop(segment, None)
         self._outdated += self._facts.pop(segment, ())
-        self._results.pop(segment, None)
+        for known in (self._results, self._subjects, self._gaps):
+            known.pop(segment, None)
 
     def _analyse(self, segment: Segment) -> Steps[None]:
         results: list[Result] = []
-        found: list[Found]
         linked = self.facts_in(segment) if segment in self._facts else (yield from self._link(segment))
         for facts in linked:
-            found = []
-            yield from self._runner.check_function(facts, found)
-            results += (Result(*each, segment, facts.function.name or None) for each in found)
+            found = yield from self._judged(partial(_check_function, facts), segment, facts.function)
+            name = facts.function.name or None
+            results += (Result(rule, finding, segment, name, lines) for rule, finding, lines in found)
             self.functions_analysed += 1
         # These rules cannot pause, so they come last, where an outdated version does not get to.
-        found = []
-        outline, target = self.document.outline(segment), self.target_of(segment)
-        segment_facts = SegmentFacts(outline, self.scope_of(segment), self.llvm_version, target)
-        self._runner.check_segment(segment_facts, target.is_amdgpu, found)
-        results += (Result(*each, segment, _function_at(outline.functions, each[1].span)) for each in found)
+        outline = self.document.outline(segment)
+        segment_facts = SegmentFacts(outline, self.scope_of(segment), self.llvm_version)
+        for rule, finding, lines in (
+            yield from self._judged(partial(_check_segment, segment_facts), segment)
+        ):
+            results.append(
+                Result(rule, finding, segment, _function_at(outline.functions, finding.span), lines)
+            )
         if results:
-            self._results[segment] = sorted(results, key=lambda each: (each.finding.span, each.rule.name))
+            self._keep(segment, sorted(results, key=lambda each: (each.finding.span, each.rule.name)))
+        if gaps := [(facts.function.name, gap) for facts in linked for gap in facts.gaps]:
+            self._gaps[segment] = gaps
         self._pending.pop(segment, None)
+
+    def _judged(
+        self, check: _Check, segment: Segment, function: Function | None = None
+    ) -> Steps[list[Judged]]:
+        target = self.target_of(segment, function)
+        found = yield from check(self._runner, target)
+        if not (self.lit_test.run_lines and target.is_amdgpu):
+            return [Judged(rule, finding, ()) for rule, finding in found]
+        tested = self._tested_targets(segment, function)
+        return (yield from judged(found, target, tested, partial(check, self._runner_for_other_targets)))
+
+    def _keep(self, segment: Segment, results: list[Result]) -> None:
+        if self.lit_test.has_checks:
+            named = (*(self.settings.select or ()), *self.settings.extend_select)
+            subjects = {
+                each.rule for each in results if is_about_cost(each.rule) and each.rule.name not in named
+            }
+            self._subjects[segment] = [each for each in results if each.rule in subjects]
+            results = [each for each in results if each.rule not in subjects]
+        self._results[segment] = results
+
+
+def _check_function(facts: Facts, runner: Runner, target: Target) -> Steps[list[Found]]:
+    return runner.check_function(facts if target is facts.target else facts.for_target(target))
+
+
+def _check_segment(facts: SegmentFacts, runner: Runner, target: Target) -> Steps[list[Found]]:
+    yield from ()
+    return runner.check_segment(facts._replace(target=target))
 
 
 def _function_at(functions: list[FunctionSource], span: SegmentSpan) -> str | None:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from wavelens.amdgpu.processors import processor_of_triple
 from wavelens.amdgpu.target import Origin, Target
-from wavelens.engine.analyzer import Analyzer, Result
+from wavelens.engine.analyzer import Analyzer
+from wavelens.engine.results import Result
 from wavelens.engine.settings import TARGET_KEYS
 from wavelens.ir.function import Function
 from wavelens.rules.rule import SegmentFacts

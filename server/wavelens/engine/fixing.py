@@ -6,8 +6,9 @@ from functools import partial
 from typing import NamedTuple
 
 from wavelens.analysis.purity import is_removable
-from wavelens.engine.analyzer import Analyzer, Result
+from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.edit_history import EditHistory
+from wavelens.engine.results import Result
 from wavelens.engine.runner import report_failure
 from wavelens.engine.steps import Steps, finish
 from wavelens.engine.unused import UnusedCode

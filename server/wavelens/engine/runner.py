@@ -1,13 +1,14 @@
 """Runs the enabled rules on one function or segment."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from wavelens.amdgpu.catalogue import matching_signature
 from wavelens.amdgpu.intrinsics import base_name
 from wavelens.analysis.facts import Facts
+from wavelens.engine.steps import Steps
 from wavelens.ir.instructions import Call
 from wavelens.ir.signatures import CallSignature
 from wavelens.ir.traits import traits_of
@@ -33,29 +34,34 @@ class Runner:
         self._rules_for = lru_cache(maxsize=4096)(self._match_rules)
         self._rules_named = lru_cache(maxsize=4096)(self._match_name)
 
-    def check_segment(self, facts: SegmentFacts, is_amdgpu: bool, found: list[Found]) -> None:
-        for rule in self._segment_rules_for(facts.outline.kinds, is_amdgpu):
+    def check_segment(self, facts: SegmentFacts) -> list[Found]:
+        found: list[Found] = []
+        for rule in self._segment_rules_for(facts.outline.kinds, facts.target.is_amdgpu):
             try:
                 for finding in rule.run(facts):
                     found.append((rule, finding))
             except Exception:
                 report_failure(rule)
+        return found
 
-    def check_function(self, facts: Facts, found: list[Found]) -> Iterator[None]:
-        """Yields wherever it may be paused."""
+    def check_function(self, facts: Facts) -> Steps[list[Found]]:
+        found: list[Found] = []
         is_amdgpu = facts.target.is_amdgpu
         is_long = len(facts.function.instructions) > _CALLS_PER_SLICE
         # In a long function, finding its traits would cost more than the rules that they could rule out.
         for rule in self._function_rules_for(None if is_long else traits_of(facts.function), is_amdgpu):
             try:
                 for finding in rule.run(facts):
-                    found.append((rule, finding))
+                    if finding is None:
+                        yield
+                    else:
+                        found.append((rule, finding))
             except Exception:
                 report_failure(rule)
             if is_long:
                 yield
         if not is_amdgpu:
-            return
+            return found
         others = [facts.for_target(target) for target in facts.target.alternatives]
         for count, call in enumerate(facts.function.calls, 1):
             for call_rule in self._rules_for(call.callee_name, call.signature):
@@ -66,6 +72,7 @@ class Runner:
                     report_failure(call_rule)
             if count % _CALLS_PER_SLICE == 0:
                 yield
+        return found
 
     def _match_kinds(self, kinds: frozenset[Kind], is_amdgpu: bool) -> list[SegmentRule]:
         rules = (rule for rule in self._segment_rules if is_amdgpu or rule.for_any_target)

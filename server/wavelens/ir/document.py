@@ -39,7 +39,7 @@ class Document:
             Segment(start, lines[start:stop], opens) for start, stop, opens in read_segments(lines, 0)
         ]
         self.directives = _directives(self.segments)
-        """The comment lines that start with `RUN:` or `wavelens:`."""
+        """The comment lines that start with `RUN:`, `XFAIL:` or `wavelens:`."""
         self._gather_modules()
 
     @property

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from wavelens.ir.sites import Site
 from wavelens.syntax.nodes import Kind, Role
-from wavelens.syntax.sections import Section
+from wavelens.syntax.sections import Section, part_name
 from wavelens.syntax.segment import Segment
 from wavelens.syntax.statement import Statement
 from wavelens.text.span import Span
@@ -59,6 +59,11 @@ class Module:
     @property
     def start(self) -> int:
         return self._marker.start if self._marker else 0
+
+    @property
+    def name(self) -> str | None:
+        """That of a `split-file` part."""
+        return part_name(self._marker.lines[0]) if self._marker and self._marker.opens else None
 
     @property
     def is_partial(self) -> bool:

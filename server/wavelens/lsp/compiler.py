@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
-from wavelens.engine.analyzer import Result
+from wavelens.engine.results import Result
 from wavelens.engine.steps import Steps
 from wavelens.lsp.diagnostics import Publisher
 from wavelens.lsp.open_file import OpenFile

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from lsprotocol import types as lsp
 
-from wavelens.engine.analyzer import Result
 from wavelens.engine.garbage import collector
+from wavelens.engine.results import Result
 from wavelens.ir.debug_info import DebugLines
 from wavelens.lsp.inbox import Json
 from wavelens.lsp.open_file import OpenFile

@@ -74,11 +74,14 @@ class SegmentFacts(NamedTuple):
 
 
 CallBody = Callable[[Call, Facts], Finding | Iterable[Finding] | None]
-FunctionBody = Callable[[Facts], Iterable[Finding]]
+FunctionBody = Callable[[Facts], Iterable[Finding | None]]
+"""A long one yields None wherever it may be paused."""
 SegmentBody = Callable[[SegmentFacts], Iterable[Finding]]
 
 
 class Rule:
+    for_any_target = False
+
     def __init__(self, body: Callable[..., object], severity: Severity, is_default: bool) -> None:
         self.name = body.__name__.rstrip("_").replace("_", "-")
         self.family = body.__module__.split(".")[-2]

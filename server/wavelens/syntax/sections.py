@@ -53,6 +53,11 @@ def is_marker(line: str) -> bool:
     return line[:1] in MARKER_LEADS and MARKER.match(line) is not None
 
 
+def part_name(marker: str) -> str | None:
+    found = MARKER.match(marker)
+    return found["file"] if found else None
+
+
 def read_marker(lines: Sequence[str], number: int) -> tuple[Section, int] | None:
     """What the line opens, and the line after the marker and the blank lines that belong to it."""
     found = MARKER.match(lines[number])

@@ -31,8 +31,8 @@ _MAYBE_DEFINED = re.compile(
     rf"|(?m:^)((?:[@!]{NAME}|%{NAME}(?=[ \t]++type)){LACKS_EQUALS})"
 )
 # A brace may end the function, and a line that starts with `=` may finish a definition on the line above.
-_NOTABLE = re.compile(r"}|RUN:|wavelens:|^\s*[=@]", re.MULTILINE)
-_DIRECTIVE = re.compile(r"\s*(?:;+|//|#)\s*(?:RUN|wavelens):")
+_NOTABLE = re.compile(r"}|RUN:|XFAIL:|wavelens:|^\s*[=@]", re.MULTILINE)
+_DIRECTIVE = re.compile(r"\s*(?:;+|//|#)\s*(?:RUN|XFAIL|wavelens):")
 
 
 class Segment:
@@ -60,7 +60,7 @@ class Segment:
         self.keys: Sequence[str] = ()
         """At least the key of everything that it defines."""
         self.directives: Sequence[str] = ()
-        """Its `RUN:` and `wavelens:` comment lines."""
+        """Its `RUN:`, `XFAIL:` and `wavelens:` comment lines."""
         self.mentions_wavelens = False
         """Whether any line may have a `wavelens:` comment."""
         if like:
@@ -116,7 +116,7 @@ class Segment:
         )
         self._has_block_comment = "/*" in text
         self.mentions_wavelens = "wavelens:" in text
-        if self.mentions_wavelens or "RUN:" in text:
+        if self.mentions_wavelens or "RUN:" in text or "XFAIL:" in text:
             self.directives = [line for line in self.lines if _DIRECTIVE.match(line)]
         if first.startswith("define") and text.startswith(first) and first.rstrip().endswith("{"):
             closing = text.find("}", len(first))

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 from wavelens.amdgpu.machine_code import MachineFunction
 from wavelens.analysis.facts import Facts
-from wavelens.engine.analyzer import Analyzer, Result
+from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.file_options import read_file_options
+from wavelens.engine.results import Result
 from wavelens.engine.suppression import is_ignored
 from wavelens.rules.compiled.support.kind import (
     CompiledFacts,

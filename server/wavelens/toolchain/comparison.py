@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from wavelens.amdgpu.machine_code import MachineFunction
-from wavelens.engine.analyzer import Analyzer, Result
+from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.fixing import edits_for
+from wavelens.engine.results import Result
 from wavelens.engine.steps import Steps
 from wavelens.ir.copies import module_text
 from wavelens.toolchain.assembly import read_assembly

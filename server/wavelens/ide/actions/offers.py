@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from wavelens.engine.analyzer import Analyzer, Result
+from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.fix_obstacles import fault_in_target, obstacle_to_fixing_all
 from wavelens.engine.fixing import edits_for, fixable
+from wavelens.engine.results import Result
 from wavelens.engine.suppression import ignore_in_file, ignore_on_line
 from wavelens.rules.rule import Severity
 from wavelens.text.span import Edit, Span

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from wavelens.analysis.facts import Facts
-from wavelens.engine.analyzer import Analyzer, Result
+from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.fixing import edits_for
+from wavelens.engine.results import Result
 from wavelens.ide import markdown
 from wavelens.ide.actions import results_at
 from wavelens.ide.hover.names import describe_branch, describe_symbol

@@ -6,7 +6,7 @@ from typing import Any
 
 from lsprotocol import types as lsp
 
-from wavelens.engine.analyzer import Result
+from wavelens.engine.results import Result
 from wavelens.ide.actions import results_at
 from wavelens.ide.compiled.figures import comparison_diff, comparison_text, resources_text
 from wavelens.ide.compiled.listing import Row, listing_of
