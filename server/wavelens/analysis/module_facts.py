@@ -58,7 +58,7 @@ class ModuleFacts:
         if segment in self._linked:
             self._linked.move_to_end(segment)
             return self._linked[segment]
-        scope = Scope(self.module, segment)
+        scope = Scope(self.module.document.module_of(segment), segment)  # A dump inherits functions.
         sources = self.module.document.outline(segment).functions
         facts = self._linked[segment] = [self._facts_for(Function(source, scope)) for source in sources]
         if len(self._linked) > _LINKED_SEGMENTS_KEPT:

@@ -16,7 +16,9 @@ from wavelens.cli.shares import WHOLE, Share
 from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.fix_obstacles import obstacle_to_fixing_all
 from wavelens.engine.fixing import fix_all, fixable
+from wavelens.engine.reporting import reported
 from wavelens.engine.settings import Settings
+from wavelens.engine.steps import finish
 from wavelens.ir.document import Document
 from wavelens.rules.registry import all_rules
 from wavelens.rules.rule import Severity
@@ -127,7 +129,7 @@ def _fix(job: Job, source: Source, analyzer: Analyzer, outcome: Outcome) -> None
 
 
 def _reports(job: Job, analyzer: Analyzer, outcome: Outcome, is_edited: bool = False) -> list[Report]:
-    results = analyzer.results()
+    results = finish(reported(analyzer))
     try:
         if build := build_for_check(analyzer, job.path, job.llc, is_edited):
             results = sorted(results + build.results(analyzer), key=lambda result: result.span)

@@ -69,6 +69,7 @@ def as_json(reports: Sequence[Report]) -> str:
                 "fix": {"title": report.fix_title, "safe": report.is_fix_safe} if report.fix_title else None,
                 "notes": [{**_positions(span), "message": message} for span, message in report.notes],
                 "source": source_as_json(report.source),
+                "pass": report.pass_name,
             }
             for report in reports
         ]
@@ -83,7 +84,7 @@ def as_sarif(reports: Sequence[Report]) -> str:
             "ruleId": report.rule,
             "ruleIndex": names.index(report.rule),
             "level": _SARIF_LEVELS[report.severity],
-            "message": _sarif_message(report.message),
+            "message": _sarif_message(report.message_with_pass),
             "locations": [_sarif_location(report.path, report.span)],
             "relatedLocations": [{"id": index, **each} for index, each in enumerate(_sarif_related(report))],
         }
@@ -108,7 +109,7 @@ def as_github(reports: Sequence[Report]) -> str:
         if line == end_line:  # GitHub refuses columns on a range of lines.
             properties |= {"col": column, "endColumn": end_column}
         listed = ",".join(f"{key}={_github_escaped(str(value), ':,')}" for key, value in properties.items())
-        message = report.message + (f" ({report.source.label})" if report.source else "")
+        message = report.message_with_pass + (f" ({report.source.label})" if report.source else "")
         lines.append(f"::{_GITHUB_COMMANDS[report.severity]} {listed}::{_github_escaped(message)}\n")
     return "".join(lines)
 

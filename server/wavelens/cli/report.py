@@ -8,7 +8,7 @@ from wavelens.cli.files import current_folder
 from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.fix_obstacles import obstacle_to_fixing_all
 from wavelens.engine.fixing import fixable
-from wavelens.engine.results import Result
+from wavelens.engine.results import Result, with_pass
 from wavelens.ir.debug_info import DebugLines
 from wavelens.rules.rule import FileNote, Severity
 from wavelens.text.buffer import Buffer
@@ -40,6 +40,11 @@ class Report(NamedTuple):
     notes: list[FileNote]
     excerpt: Excerpt
     source: SourceLine | None
+    pass_name: str | None
+
+    @property
+    def message_with_pass(self) -> str:
+        return with_pass(self.message, self.pass_name)
 
 
 def reports_of(path: str, analyzer: Analyzer, results: Sequence[Result], sources: Sources) -> list[Report]:
@@ -75,6 +80,7 @@ def _report(
         result.notes,
         excerpt,
         source,
+        result.pass_name,
     )
 
 

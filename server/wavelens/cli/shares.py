@@ -39,5 +39,7 @@ def shares_of(path: str, cores: int) -> list[Share]:
         worthwhile = min(cores, _MOST_SHARES, size // _BYTES_WORTH_A_WORKER)
         if worthwhile > 1 and size <= MAX_FILE_BYTES:
             # One huge function or constant cannot be shared.
-            count = max(1, min(worthwhile, Path(path).read_bytes().count(b"\ndefine ")))
+            data = Path(path).read_bytes()
+            # The dumps of passes are compared with each other, so one worker needs them all.
+            count = 1 if b"*** IR Dump " in data else max(1, min(worthwhile, data.count(b"\ndefine ")))
     return [Share(place, count) for place in range(count)]

@@ -54,6 +54,8 @@ def _kind_of(report: Report) -> str:
 
 
 def _remarks(report: Report) -> Iterator[str]:
+    if report.pass_name:
+        yield f"pass: {report.pass_name}"
     if source := report.source:
         place = f"{shown_path(source)}:{source.line}" + (f":{source.column}" if source.column else "")
         yield f"source: {place}" + (f": {source.text}" if source.text else "")

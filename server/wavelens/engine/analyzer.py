@@ -121,7 +121,10 @@ class Analyzer:
 
     def results(self) -> list[Result]:
         """Every finding, in source order."""
-        finish(self.work())
+        return finish(self.all_results())
+
+    def all_results(self) -> Steps[list[Result]]:
+        yield from self.work()
         return self.results_so_far()
 
     def results_so_far(self) -> list[Result]:

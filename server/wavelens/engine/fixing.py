@@ -76,8 +76,7 @@ def _fix_in_rounds(
     choose: Callable[[Iterable[Result]], list[Result]],
     history: EditHistory | None = None,
 ) -> Steps[Fixed]:
-    yield from analyzer.work()
-    results = analyzer.results()
+    results = yield from analyzer.all_results()
     counts: Counter[str] = Counter()
     text = analyzer.document.buffer.text
     for _ in range(_MAX_ROUNDS):

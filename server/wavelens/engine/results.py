@@ -37,3 +37,8 @@ class Result(NamedTuple):
     @property
     def notes(self) -> list[FileNote]:
         return [*(note.shifted(self.segment.start) for note in self.finding.notes), *self.distant_notes]
+
+
+def with_pass(message: str, pass_name: str | None) -> str:
+    """For a format that has no field for the pass."""
+    return f"{message} (pass: {pass_name})" if pass_name else message

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from operator import attrgetter
 from typing import NamedTuple
 
+from wavelens.ir.inheritance import Inheritance, Lineage
 from wavelens.ir.module import EXCERPT, Module
 from wavelens.syntax.outline import Outline
 from wavelens.syntax.parser import Parser
@@ -26,7 +27,7 @@ class Change(NamedTuple):
     keys: set[str]
     """Top-level entities that appeared, went or now read differently, and outdated searches."""
     has_new_modules: bool
-    """A line that parts modules changed, so every module was replaced."""
+    """A line that parts modules changed, or one in a file of dumps, so every module was replaced."""
 
 
 class Document:
@@ -69,7 +70,9 @@ class Document:
         return self.modules[bisect_right(self.modules, segment.start, key=_START) - 1]
 
     def segments_of(self, module: Module) -> list[Segment]:
-        following = self.modules.index(module) + 1
+        following = bisect_right(self.modules, module.start, key=_START)
+        if self.modules[following - 1] is not module:
+            return []  # A marker on the first line leaves nothing to the module above it.
         stop = self.modules[following].start if following < len(self.modules) else len(self.buffer.lines)
         return self.segments_between(module.start, stop - 1)
 
@@ -82,7 +85,10 @@ class Document:
             )
         if any(segment.directives for segment in (*removed, *added)):
             self.directives = _directives(self.segments)
-        if any(segment.opens for segment in (*removed, *added)) or self._moves_a_module_id(removed, added):
+        # A dump reads the dumps above it, and nothing records which parts.
+        has_dumps = Section.DUMP in self._first_markers
+        changes_a_marker = any(segment.opens for segment in (*removed, *added))
+        if has_dumps or changes_a_marker or self._moves_a_module_id(removed, added):
             self._gather_modules()
             return Change(removed, added, set(), has_new_modules=True)
         for segment in removed:
@@ -160,6 +166,17 @@ class Document:
                 self._first_markers.setdefault(segment.opens, segment)
             is_named = segment.names_module or (is_named and not segment.opens)
             self._adopt(segment, self.modules[-1])
+        if Section.DUMP in self._first_markers:
+            self._link_dumps()
+
+    def _link_dumps(self) -> None:
+        lineage = None
+        for module in self.modules:
+            if module.is_whole:
+                lineage = Lineage(module)
+            elif lineage and module.section is Section.DUMP:
+                module.inheritance = Inheritance(lineage, module)
+                lineage.add(module)
 
     def _adopt(self, segment: Segment, module: Module) -> None:
         self._owners[segment] = module

@@ -6,7 +6,9 @@ from functools import cached_property
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
+from wavelens.ir.inheritance import Inheritance
 from wavelens.ir.sites import Site
+from wavelens.syntax.banners import Banner, read_banner
 from wavelens.syntax.nodes import Kind, Role
 from wavelens.syntax.sections import Section, part_name
 from wavelens.syntax.segment import Segment
@@ -50,6 +52,8 @@ class Module:
     def __init__(self, document: "Document", marker: Segment | None) -> None:
         self.document = document
         self._marker = marker
+        self.inheritance: Inheritance | None = None
+        """For the dump of a function, where its module's definitions are."""
         self._candidates: dict[str, list[Segment]] = {}
         self._first: dict[str, Definition] = {}
         self._searches: dict[str, frozenset[Statement]] = {}
@@ -61,6 +65,22 @@ class Module:
         return self._marker.start if self._marker else 0
 
     @property
+    def section(self) -> Section | None:
+        return self._marker.opens if self._marker else None
+
+    @cached_property
+    def banner(self) -> Banner | None:
+        """If it is what a pass printed."""
+        is_printed = self.section in (Section.DUMP, Section.LOOP_DUMP, Section.DIFF)
+        return read_banner(self._marker.lines[0]) if self._marker and is_printed else None
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it shows that it is more than some functions of a module."""
+        segments = self.document.segments_of(self)
+        return any(key[0] != "@" for key in self._candidates) or any(each.names_module for each in segments)
+
+    @property
     def name(self) -> str | None:
         """That of a `split-file` part."""
         return part_name(self._marker.lines[0]) if self._marker and self._marker.opens else None
@@ -68,7 +88,7 @@ class Module:
     @property
     def is_partial(self) -> bool:
         """A pass's dump may leave out the globals, types, attribute groups and metadata that it uses."""
-        return self._marker is not None and self._marker.opens in (Section.DUMP, Section.LOOP_DUMP)
+        return self.section in (Section.DUMP, Section.LOOP_DUMP)
 
     @cached_property
     def excerpt_start(self) -> Segment | None:
@@ -106,6 +126,8 @@ class Module:
         """The first definition of a key such as `@f`, `%T`, `#0`, `!7`, `$c` or `triple`."""
         if key not in self._first:
             found = next(self.definitions(key), None)
+            if found is None and self.inheritance:
+                found = self.inheritance.definition(key)
             if found is None:
                 return None
             self._first[key] = found

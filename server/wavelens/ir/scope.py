@@ -81,12 +81,14 @@ class Scope:
     def prototype(self, name: str) -> Prototype | None:
         """A function of the module, by its name without the `@`."""
         found = self.function_header(name)
-        return Prototype(found, self) if found else None
+        return Prototype(found, self._scope_of(f"@{name}")) if found else None
 
     def variable(self, name: str) -> GlobalVariable | None:
         """A global variable, by its name without the `@`."""
         found = self.statement(f"@{name}")
-        return GlobalVariable(found, self) if found and found.shape.kind is Kind.VARIABLE else None
+        if found is None or found.shape.kind is not Kind.VARIABLE:
+            return None
+        return GlobalVariable(found, self._scope_of(f"@{name}"))
 
     def metadata_text(self, reference: str) -> str | None:
         """What `!7` is defined as, such as `!{!"exec"}`. Inline metadata stands for itself."""
@@ -136,6 +138,11 @@ class Scope:
             definition = self.statement(type.text)
             type = definition.shape.type if definition else types.UNKNOWN
         return types.UNKNOWN
+
+    def _scope_of(self, key: str) -> "Scope":
+        """A definition that a dump inherits is read with the numbers of the dump that it stands in."""
+        found = self.module.definition(key) if self.module.inheritance else None
+        return Scope(self.module.document.module_of(found.segment), found.segment) if found else self
 
     def _target_string(self, key: str) -> str | None:
         found = self.statement(key)

@@ -6,7 +6,8 @@ from pathlib import Path
 from lsprotocol import types as lsp
 
 from wavelens.engine.garbage import collector
-from wavelens.engine.results import Result
+from wavelens.engine.reporting import reported
+from wavelens.engine.results import Result, with_pass
 from wavelens.ir.debug_info import DebugLines
 from wavelens.lsp.inbox import Json
 from wavelens.lsp.open_file import OpenFile
@@ -73,8 +74,9 @@ class Publisher:
             await file.run(analyzer.work(), progress.tick)
             if file.compiled.has_unread_cache:
                 await self._read_cache(file, progress)
+            found = await file.run(reported(analyzer), progress.tick)
         build = file.compiled.build
-        results = [*analyzer.results(), *(build.results(analyzer) if build else ())]
+        results = [*found, *(build.results(analyzer) if build else ())]
         diagnostics = [diagnostic_of(self._server, file, result) for result in results]
         if self._server.client.has(_RELATED_INFORMATION):
             _add_source_lines(self._server, file, results, diagnostics)
@@ -122,9 +124,9 @@ def diagnostic_of(server: Server, file: OpenFile, result: Result) -> Json:
         "severity": _SEVERITIES[result.rule.severity],
         "source": "wavelens",
         "code": result.rule.name,
-        "message": result.message,
+        "message": with_pass(result.message, result.pass_name),
     }
-    if result.finding.notes and server.client.has(_RELATED_INFORMATION):
+    if result.notes and server.client.has(_RELATED_INFORMATION):
         diagnostic["relatedInformation"] = [
             {"location": {"uri": file.uri, "range": file.plain_range(span)}, "message": message}
             for span, message in result.notes

@@ -45,7 +45,10 @@ MARKER_LEADS = frozenset(";/#*-@`drsABCDEFGHIJKLMNOPQRSTUVWXYZ")
 MODULE_ID = "; ModuleID = "
 """LLVM's printer starts each module with this."""
 
-_DIFF_LINE = re.compile(r"[-+\x1b]|(?: |   )\S")
+FUNCTION_IN_DIFF = "*** IR for function "
+"""In the diff of a pass over the module, this heads each function."""
+
+_DIFF_LINE = re.compile(rf"[-+\x1b]|(?: |   )\S|{re.escape(FUNCTION_IN_DIFF)}")
 _LOOP_HEADING = re.compile(r"; (?:Preheader|Loop):")
 
 
