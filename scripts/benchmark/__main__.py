@@ -70,6 +70,13 @@ def targets(options: argparse.Namespace) -> Iterator[Row]:
     yield relative(
         "Memory after 30 changes of the GPU, small library", late, early, "that after 6", 1.1, "MiB"
     )
+    for kind, what in (
+        ("comment", "edits of `mcpu=`"),
+        ("triple", "edits of the triple"),
+        ("all", "regenerations"),
+    ):
+        early, late = editing.memory_over_rewrites(options.small_library, options.mcpu, kind, (3, 30))
+        yield relative(f"The same after 30 {what}", late, early, "that after 3", 1.1, "MiB")
 
 
 def odd(options: argparse.Namespace) -> Iterator[Row]:

@@ -13,6 +13,7 @@ _TIMED_KEYS = 9
 _TIMED_BURSTS = 5
 _SECONDS_BETWEEN_KEYS = 0.1
 _SECONDS_OF_REST = 1
+_SECONDS_TO_RELEASE = 0.6
 _BURST = "%typed = add i32 1,2"
 _GPUS = ("gfx942", "gfx1030", "gfx90a", "gfx1200", "gfx950", "gfx1100")
 
@@ -95,6 +96,33 @@ def memory_over_targets(path: Path, mcpu: str, counts: Sequence[int]) -> list[fl
             choice = {**client.document, "mcpu": gpu, "waveSize": None}
             client.ask("workspace/executeCommand", {"command": "wavelens.setTarget", "arguments": [choice]})
             client.wait_for_diagnostics()
+            if count in counts:
+                samples.append(client.mebibytes)
+    return samples
+
+
+def memory_over_rewrites(path: Path, mcpu: str, kind: str, counts: tuple[int, int]) -> list[float]:
+    """Resident memory after so many edits that each outdate the whole file."""
+    samples = []
+    with serving(path, mcpu) as client:
+        client.open()
+        client.replace(position(0), position(0), "\n")
+        client.wait_for_diagnostics()
+        triple = next(at for at, line in enumerate(client.lines) if line.startswith("target triple")) + 1
+        for count in range(1, max(counts) + 1):
+            if kind == "comment":
+                client.replace(position(0), position(1), f"; wavelens: mcpu={_GPUS[count % len(_GPUS)]}\n")
+            elif kind == "triple":
+                system = ("amdhsa", "amdpal")[count % 2]
+                client.replace(
+                    position(triple), position(triple + 1), f'target triple = "amdgcn-amd-{system}"\n'
+                )
+            else:
+                # As when a compiler writes the file again, and every function differs a little.
+                text = "\n".join(client.lines).replace("  ret ", f"  %build{count:02} = add i32 0, 0\n  ret ")
+                client.replace(position(0), position(2 * len(client.lines)), text)
+            client.wait_for_diagnostics()
+            time.sleep(_SECONDS_TO_RELEASE)
             if count in counts:
                 samples.append(client.mebibytes)
     return samples

@@ -6,13 +6,14 @@ import weakref
 
 from tests.support.editor import URI
 from tests.support.samples import TENSOR_COPY
+from wavelens.lsp import housekeeping
 from wavelens.lsp import workspace as workspace_module
 from wavelens.lsp.server import Server
 
 
 async def test_watching_the_disk_keeps_no_closed_file_alive(monkeypatch):
     monkeypatch.setattr(workspace_module, "_SECONDS_BETWEEN_LOOKS_AT_THE_DISK", 0)
-    monkeypatch.setattr(workspace_module, "_RELEASE_DELAY_SECONDS", 0)
+    monkeypatch.setattr(housekeeping, "_RELEASE_DELAY_SECONDS", 0)
     server = Server()
     monkeypatch.setattr(server.protocol, "notify_plain", lambda *_: None)
     workspace = workspace_module.Workspace(server)

@@ -21,7 +21,6 @@ from wavelens.cli.saving import save
 from wavelens.cli.shares import shares_of
 from wavelens.cli.terminal import Style
 from wavelens.cli.text_format import report_as_text, summary_as_text
-from wavelens.engine.garbage import collector
 from wavelens.ide.summary import counted
 from wavelens.rules.rule import Severity
 
@@ -87,8 +86,6 @@ def _outcomes(jobs: list[Job], cores: int, bar: ProgressBar) -> Generator[tuple[
         return
     for done, job in enumerate(jobs):
         yield done, check_file(job, partial(lambda base, part: bar.show(base + part), done))
-        if done + 1 < len(jobs):
-            collector.tidy_between_files()
 
 
 def _is_stream(path: str) -> bool:

@@ -16,6 +16,7 @@ from wavelens.cli.shares import WHOLE, Share
 from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.fix_obstacles import obstacle_to_fixing_all
 from wavelens.engine.fixing import fix_all, fixable
+from wavelens.engine.garbage import collector
 from wavelens.engine.reporting import reported
 from wavelens.engine.settings import Settings
 from wavelens.engine.steps import finish
@@ -66,6 +67,7 @@ class Outcome:
 
 
 def check_file(job: Job, on_progress: Callable[[float], None] | None = None) -> Outcome:
+    collector.tidy_between_files()
     outcome = Outcome()
     try:
         source = read_source(job.path)

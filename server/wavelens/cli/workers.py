@@ -88,7 +88,6 @@ def _serve(pipe: Connection) -> None:
     with suppress(EOFError, ConnectionError):
         while True:
             pipe.send(check_file(pipe.recv()))
-            collector.tidy_between_files()
 
 
 def _exit_with_the_parent() -> None:

@@ -45,6 +45,7 @@ class Analyzer:
         self._options = read_file_options(self._directives)
         self.lit_test = LitTest(self._directives)
         self._start_afresh()
+        self._dropped_lines = 0
 
     @property
     def llvm_version(self) -> int | None:
@@ -91,6 +92,8 @@ class Analyzer:
             if keys
             else []
         )
+        if len(outdated := (*change.removed, *users)) > _SEGMENTS_WITH_FACTS_KEPT:
+            self._dropped_lines += sum(len(segment.lines) for segment in outdated)
         for segment in (*users, *change.added):
             self._forget(segment)
             self._pending[segment] = None
@@ -118,6 +121,14 @@ class Analyzer:
         if len(self._outdated) >= at_least:
             while self._outdated:
                 self._outdated.pop().dismantle()
+
+    def take_dropped_lines(self) -> int:
+        """How much analysed text has been dropped wholesale since the last call.
+
+        What is analysed in bulk is frozen out of the collector's sight, so only a full collection frees it.
+        """
+        lines, self._dropped_lines = self._dropped_lines, 0
+        return lines
 
     def results(self) -> list[Result]:
         """Every finding, in source order."""
@@ -238,6 +249,7 @@ class Analyzer:
                 self._pending[segment] = None
 
     def _start_afresh(self) -> None:
+        self._dropped_lines = len(self.document.buffer.lines)
         enabled = (rule for rule in all_rules().values() if self.settings.enables(rule))
         self.rules = [rule for rule in enabled if rule.name not in self._options.ignored]
         self._runner = Runner(self.rules)

@@ -15,12 +15,12 @@ _ALLOCATIONS_PER_COLLECTION = 20_000
 _ALLOCATIONS_WHILE_USER_WAITS = 1_000_000
 _SECONDS_WITHOUT_A_PAUSE = 2
 _FREEZES_PER_FULL_COLLECTION = 20
-_CLOSED_SHARE_WORTH_A_SCAN = 0.25
+_DROPPED_SHARE_WORTH_A_SCAN = 0.25
 
 
 class Collector:
     def __init__(self) -> None:
-        self._closed_lines = 0
+        self._dropped_lines = 0
         self._freezes = 0
         self._untidy_since: float | None = None
 
@@ -52,20 +52,20 @@ class Collector:
             self.tidy()
 
     def tidy_between_files(self) -> None:
-        """For a batch run, in which nothing of the last file is needed again."""
+        """Call before each file of a batch, since nothing of the last one is needed again."""
         if self._freezes > _FREEZES_PER_FULL_COLLECTION:
             self._collect_everything()
         self.tidy()
 
-    def release(self, closed_lines: int, open_lines: int) -> None:
-        """Frees closed files, frozen parts included, once that is worth scanning the open ones for."""
-        self._closed_lines += closed_lines
-        if not gc.isenabled() and self._closed_lines >= _CLOSED_SHARE_WORTH_A_SCAN * open_lines:
+    def release(self, dropped_lines: int, open_lines: int) -> None:
+        """Frees the analysis of dropped text, frozen parts included, once that is worth a full scan."""
+        self._dropped_lines += dropped_lines
+        if not gc.isenabled() and self._dropped_lines >= _DROPPED_SHARE_WORTH_A_SCAN * open_lines:
             self._collect_everything()
             _return_free_pages()
 
     def _collect_everything(self) -> None:
-        self._closed_lines = self._freezes = 0
+        self._dropped_lines = self._freezes = 0
         clear_caches()
         gc.unfreeze()
         gc.collect()

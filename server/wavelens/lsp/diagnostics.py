@@ -1,11 +1,10 @@
 """Analyses open files in the background, and publishes what is found for the version analysed."""
 
-import asyncio
+from collections.abc import Iterator
 from pathlib import Path
 
 from lsprotocol import types as lsp
 
-from wavelens.engine.garbage import collector
 from wavelens.engine.reporting import reported
 from wavelens.engine.results import Result, with_pass
 from wavelens.ir.debug_info import DebugLines
@@ -17,8 +16,7 @@ from wavelens.rules.rule import Severity
 
 ISA_CHANGED = "wavelens/isaChanged"
 
-_PAUSE_IN_TYPING_SECONDS = 0.3
-_VERSIONS_WITHOUT_A_PAUSE = 4
+_FAILED_TEST = "failed-test"
 _MOST_SOURCE_LINES = 200
 _RELATED_INFORMATION = "textDocument.publishDiagnostics.relatedInformation"
 _SEVERITIES = {
@@ -31,11 +29,11 @@ _SEVERITIES = {
 class Publisher:
     def __init__(self, server: Server) -> None:
         self._server = server
-        self._tidying: asyncio.Task[None] | None = None
 
     def restart(self, file: OpenFile) -> None:
         """Call after any change. Work on the older text stops, but what it finished is kept."""
         self._stop(file)
+        self._server.housekeeper.changed(file.analyzer)
         file.analysis = self._server.in_background(self._analyse(file))
 
     def republish(self, file: OpenFile) -> None:
@@ -62,8 +60,9 @@ class Publisher:
 
     def _stop(self, file: OpenFile) -> None:
         file.generation += 1
-        for task in filter(None, (file.analysis, self._tidying)):
-            task.cancel()
+        file.test_failures.clear()
+        if file.analysis:
+            file.analysis.cancel()
         file.analysis = None
 
     async def _analyse(self, file: OpenFile) -> None:
@@ -80,14 +79,12 @@ class Publisher:
         diagnostics = [diagnostic_of(self._server, file, result) for result in results]
         if self._server.client.has(_RELATED_INFORMATION):
             _add_source_lines(self._server, file, results, diagnostics)
+        diagnostics += _failed_tests(file)
         self._server.protocol.notify_plain(
             lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS,
             {"uri": file.uri, "version": file.version, "diagnostics": diagnostics},
         )
-        analyzer.free_outdated(at_least=_VERSIONS_WITHOUT_A_PAUSE)
-        if not self._server.protocol.is_answering():
-            collector.tidy_if_long_ago()
-        self._tidying = self._server.in_background(_tidy_at_a_pause(self._server))
+        self._server.housekeeper.published(analyzer)
 
     async def _read_cache(self, file: OpenFile, progress: Progress) -> None:
         before = file.compiled.build
@@ -108,14 +105,11 @@ def _add_source_lines(server: Server, file: OpenFile, results: list[Result], dia
             diagnostic.setdefault("relatedInformation", []).insert(0, related)
 
 
-async def _tidy_at_a_pause(server: Server) -> None:
-    """An edit cancels this wait, so a burst of typing is not held up."""
-    await asyncio.sleep(_PAUSE_IN_TYPING_SECONDS)
-    while server.protocol.is_answering():
-        await asyncio.sleep(_PAUSE_IN_TYPING_SECONDS)
-    for file in server.files.values():
-        file.analyzer.free_outdated()
-    collector.tidy()
+def _failed_tests(file: OpenFile) -> Iterator[Json]:
+    for failures in file.test_failures.values():
+        for span, message in failures:
+            place = {"range": file.plain_range(span), "severity": _SEVERITIES[Severity.ERROR]}
+            yield place | {"source": "wavelens", "code": _FAILED_TEST, "message": message}
 
 
 def diagnostic_of(server: Server, file: OpenFile, result: Result) -> Json:

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from contextlib import suppress
 
-from wavelens.engine.garbage import collector
+from wavelens.lsp import housekeeping
 from wavelens.lsp.features import (
     code_actions,
     completion,
@@ -42,7 +42,7 @@ def serve() -> int:
     machine_code.register(server, workspace.compiler)
     for feature in _FEATURES:
         feature.register(server)
-    collector.take_over()  # Again, now that the protocol's many classes are loaded.
+    housekeeping.start()
     with suppress(BrokenPipeError):
         asyncio.run(serve_stdio(server.protocol))
     return 0

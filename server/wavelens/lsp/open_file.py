@@ -9,11 +9,12 @@ from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
 from wavelens.engine.analyzer import Analyzer
-from wavelens.engine.garbage import collector
+from wavelens.lsp import housekeeping
 from wavelens.lsp.compiled_code import CompiledCode
 from wavelens.lsp.disk import path_of
 from wavelens.lsp.inbox import Inbox
 from wavelens.lsp.positions import Positions
+from wavelens.rules.rule import FileNote
 from wavelens.text.span import Span
 
 _T = TypeVar("_T")
@@ -35,6 +36,8 @@ class OpenFile(Positions):
         self.compiled = CompiledCode(self.path)
         self.chosen_mcpu: str | None = None
         self.chosen_wave_size: int | None = None
+        self.test_failures: dict[int, list[FileNote]] = {}
+        """For each RUN line that has been run on this text, by its number."""
         self.reason_not_fixed: str | None = None
         """What the user was last told when fix-all left the file alone."""
         self._inbox = inbox
@@ -58,7 +61,7 @@ class OpenFile(Positions):
             except StopIteration as finished:
                 value: _T = finished.value
                 return value
-            collector.tidy_if_overdue()
+            housekeeping.while_busy()
             if between:
                 between()
             await asyncio.sleep(0)

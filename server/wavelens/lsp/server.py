@@ -12,6 +12,7 @@ from pygls.lsp.server import LanguageServer
 from wavelens import __version__
 from wavelens.lsp.capabilities import Capabilities
 from wavelens.lsp.disk import path_of
+from wavelens.lsp.housekeeping import Housekeeper
 from wavelens.lsp.open_file import OpenFile
 from wavelens.lsp.protocol import Protocol
 from wavelens.text.span import Edit
@@ -38,6 +39,7 @@ class Server(LanguageServer):
     def __init__(self) -> None:
         super().__init__("wavelens", __version__, protocol_cls=Protocol)
         self.files: dict[str, OpenFile] = {}
+        self.housekeeper = Housekeeper(self.protocol)
         self.on_progress_cancel: dict[int | str, Callable[[], object]] = {}
         self._tasks: set[asyncio.Task[Any]] = set()
 

@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from pygls.io_ import StdoutWriter
 
-from wavelens.engine.garbage import collector
+from wavelens.lsp import housekeeping
 from wavelens.lsp.inbox import Inbox
 from wavelens.lsp.protocol import Protocol
 
@@ -29,7 +29,7 @@ async def serve_stdio(protocol: Protocol) -> None:
         if protocol.receive(inbox.take()):
             # An async handler must start on the text that its request was about.
             await asyncio.sleep(0)
-            collector.tidy_if_overdue()
+            housekeeping.while_busy()
 
 
 def _read_messages(stream: BinaryIO, inbox: Inbox, loop: asyncio.AbstractEventLoop) -> None:

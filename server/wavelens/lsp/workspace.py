@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from lsprotocol import types as lsp
 
 from wavelens.engine.analyzer import Analyzer
-from wavelens.engine.garbage import collector
 from wavelens.lsp.compiler import Compiler
 from wavelens.lsp.configuration import Configuration
 from wavelens.lsp.diagnostics import Publisher
@@ -16,7 +15,6 @@ from wavelens.lsp.server import Server
 from wavelens.text.buffer import Buffer
 from wavelens.text.limits import MAX_FILE_BYTES, TOO_LARGE
 
-_RELEASE_DELAY_SECONDS = 0.2
 _SECONDS_BETWEEN_LOOKS_AT_THE_DISK = 1
 
 
@@ -40,6 +38,7 @@ class Workspace:
         analyzer = Analyzer(text, self.configuration.settings_for(uri))
         file = OpenFile(uri, version, analyzer, server.client.position_encoding, server.protocol.inbox)
         server.files[uri] = file
+        server.housekeeper.opened(uri, analyzer)
         self.publisher.restart(file)
 
     def change(self, uri: str, version: int, changes: Sequence[lsp.TextDocumentContentChangeEvent]) -> None:
@@ -71,7 +70,6 @@ class Workspace:
                 self.publisher.announce_code(file)
                 file.analyzer.configure(settings)
                 self.publisher.restart(file)
-                self._release(file)
                 changed = True
         if changed:
             self._server.refresh_views()
@@ -111,14 +109,4 @@ class Workspace:
     def _stop_serving(self, uri: str) -> None:
         if file := self._server.files.pop(uri, None):
             self.publisher.clear(file)
-            self._release(file)
-
-    def _release(self, file: OpenFile) -> None:
-        """Frees what was worked out for the file, including the part that the collector has frozen."""
-        lines, files = len(file.buffer.lines), self._server.files
-
-        def release() -> None:
-            collector.release(lines, sum(len(each.buffer.lines) for each in files.values()))
-
-        # The cancelled analysis and any outdated requests must first let go of it.
-        asyncio.get_running_loop().call_later(_RELEASE_DELAY_SECONDS, release)
+            self._server.housekeeper.closed(uri)
