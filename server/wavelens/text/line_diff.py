@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
+from wavelens.text.span import Edit, Span
+
 _ANCHOR_LINES = 3
 _LARGEST_GAP_REFINED = 200
 _CONTEXT_LINES = 3
@@ -54,6 +56,16 @@ def unified_hunks(old: Sequence[str], new: Sequence[str]) -> Iterator[str]:
             yield from (f"+{new[index]}" for index in added)
             at = removed.stop
         yield from (f" {line}" for line in old[at : at + below])
+
+
+def edits_between(old: Sequence[str], new: Sequence[str]) -> Iterator[Edit]:
+    """Whole lines, in order. Both lists are as `split_lines` gives them, so the last line has no end."""
+    at = new_at = 0
+    for start, new_start, size in matching_runs(old, new):
+        if start > at or new_start > new_at:
+            end = (start, 0) if start < len(old) else (start - 1, len(old[-1]))
+            yield Edit(Span(*min((at, 0), end), *end), "".join(new[new_at:new_start]))
+        at, new_at = start + size, new_start + size
 
 
 def _next_anchor(old: Sequence[str], new: Sequence[str], at: int, new_at: int) -> tuple[int, int]:

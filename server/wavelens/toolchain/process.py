@@ -58,7 +58,7 @@ def started(
         command = [sys.executable, "-I", "-S", str(_SUPERVISOR), *caps, *command]
     with ExitStack() as stack:
         given, output, errors = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(3))
-        given.write(_encoded(text))
+        given.write(encoded(text))
         given.seek(0)
         process = subprocess.Popen(
             command,
@@ -84,7 +84,7 @@ def _end(process: "subprocess.Popen[bytes]") -> None:
     process.wait()
 
 
-def _encoded(text: str) -> bytes:
+def encoded(text: str) -> bytes:
     try:
         return text.encode("utf-8", "surrogateescape")
     except UnicodeEncodeError:  # An editor can send half of a surrogate pair.

@@ -58,7 +58,7 @@ def register(server: Server, compiler: Compiler) -> None:
         file = server.files.get(str(arguments[0])) if len(arguments) == 1 else None
         if file is None:
             raise JsonRpcInvalidParams("expected one argument: the URI of an open document")
-        return await _apply(server, file, await _fix_everything(server, file, None), _FIX_ALL_TITLE)
+        return await apply_edit(server, file, await _fix_everything(server, file, None), _FIX_ALL_TITLE)
 
     @server.command(APPLY_RENUMBERING)
     async def apply_renumbering(*arguments: Any) -> bool:
@@ -70,7 +70,7 @@ def register(server: Server, compiler: Compiler) -> None:
         if not facts.function.is_well_formed:
             raise refusal("This function does not parse, so its uses cannot all be seen. Mend that first.")
         edits = await file.run(renumber_in_steps(file.analyzer, line))
-        return await _apply(
+        return await apply_edit(
             server, file, server.workspace_edit(file, edits) if edits else None, _RENUMBER_TITLE
         )
 
@@ -80,10 +80,10 @@ def register(server: Server, compiler: Compiler) -> None:
         if argument.get("version") != file.version:
             raise refusal("The text has changed since this action was offered.")
         if "edit" in argument:
-            return await _apply(
+            return await apply_edit(
                 server, file, server.protocol.structure(argument["edit"], lsp.WorkspaceEdit), None
             )
-        return await _apply(
+        return await apply_edit(
             server, file, await _fix_everything(server, file, argument.get("rule")), _FIX_ALL_TITLE
         )
 
@@ -173,7 +173,9 @@ async def _fix_everything(server: Server, file: OpenFile, rule: str | None) -> l
     return server.workspace_edit(file, edits) if edits else None
 
 
-async def _apply(server: Server, file: OpenFile, edit: lsp.WorkspaceEdit | None, label: str | None) -> bool:
+async def apply_edit(
+    server: Server, file: OpenFile, edit: lsp.WorkspaceEdit | None, label: str | None
+) -> bool:
     """Says whether there was anything to apply."""
     if edit is None:
         return False
