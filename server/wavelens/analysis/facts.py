@@ -61,9 +61,6 @@ class KeptAnswer(NamedTuple):
     gaps: tuple[Gap, ...]
 
 
-Keepsake = KeptAnswer
-
-
 class Facts:
     """One function on one target. An analysis is any class or function that takes a `Facts`.
 

@@ -56,24 +56,23 @@ def source_as_json(source: SourceLine | None) -> Json | None:
     )
 
 
+def report_as_json(report: Report) -> Json:
+    return {
+        "path": report.path,
+        **_positions(report.span),
+        "function": report.function,
+        "rule": report.rule,
+        "severity": str(report.severity),
+        "message": report.message,
+        "fix": {"title": report.fix_title, "safe": report.is_fix_safe} if report.fix_title else None,
+        "notes": [{**_positions(span), "message": message} for span, message in report.notes],
+        "source": source_as_json(report.source),
+        "pass": report.pass_name,
+    }
+
+
 def as_json(reports: Sequence[Report]) -> str:
-    return dump_json(
-        [
-            {
-                "path": report.path,
-                **_positions(report.span),
-                "function": report.function,
-                "rule": report.rule,
-                "severity": str(report.severity),
-                "message": report.message,
-                "fix": {"title": report.fix_title, "safe": report.is_fix_safe} if report.fix_title else None,
-                "notes": [{**_positions(span), "message": message} for span, message in report.notes],
-                "source": source_as_json(report.source),
-                "pass": report.pass_name,
-            }
-            for report in reports
-        ]
-    )
+    return dump_json(list(map(report_as_json, reports)))
 
 
 def as_sarif(reports: Sequence[Report]) -> str:

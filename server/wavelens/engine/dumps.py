@@ -25,7 +25,7 @@ class Dump(NamedTuple):
     module: Module
     banner: Banner
     functions: dict[str, DumpedFunction]
-    """Empty for a dump that cannot be read: a loop's, or a diff."""
+    """Empty for a dump that cannot be read: a loop's, a region's or a diff."""
 
     @property
     def line(self) -> int:
@@ -34,7 +34,7 @@ class Dump(NamedTuple):
 
     @property
     def is_read(self) -> bool:
-        return self.module.section is Section.DUMP
+        return self.module.section is Section.DUMP and (bool(self.functions) or self.module.is_whole)
 
     @property
     def function(self) -> str | None:

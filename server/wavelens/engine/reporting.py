@@ -1,5 +1,7 @@
 """The findings as a user is shown them, by `check` and by the server alike."""
 
+from collections.abc import Iterator
+
 from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.results import Result
 from wavelens.engine.steps import Steps
@@ -15,29 +17,36 @@ def has_dumps(analyzer: Analyzer) -> bool:
 def reported(analyzer: Analyzer) -> Steps[list[Result]]:
     """In a file of dumps, each finding appears once, where a pass brought it in."""
     if not has_dumps(analyzer):
-        return with_run_lines(analyzer, (yield from analyzer.all_results()))
+        return with_distant_notes(analyzer, (yield from analyzer.all_results()))
     timeline = yield from timeline_of(analyzer)
     results = [*timeline.outside, *(result for step in timeline.steps for result in step.new)]
-    if timeline.analyzer is not analyzer:
-        results = [_moved_to(analyzer, result) for result in results]
-    return sorted(results, key=lambda result: result.span)
+    results = with_distant_notes(timeline.analyzer, sorted(results, key=lambda result: result.span))
+    return results if timeline.analyzer is analyzer else [_moved_to(analyzer, each) for each in results]
 
 
-def with_run_lines(analyzer: Analyzer, results: list[Result]) -> list[Result]:
-    """Adds a note on each RUN line that a finding holds for."""
-    if not any(result.run_lines for result in results):
-        return results
-    places = {each.number: each.span for each in read_run_lines(analyzer.document.buffer.lines)}
+def with_distant_notes(analyzer: Analyzer, results: list[Result]) -> list[Result]:
+    """Adds the notes on RUN lines and on definitions, at the places where those are now."""
+    document = analyzer.document
+    run_lines = read_run_lines(document.buffer.lines) if any(each.run_lines for each in results) else []
 
-    def notes_of(result: Result) -> tuple[FileNote, ...]:
-        spans = (places[number] for number in result.run_lines if number in places)
-        return tuple(FileNote(span, "the RUN line that it holds for") for span in spans)
+    def notes_of(result: Result) -> Iterator[FileNote]:
+        yield from result.distant_notes
+        for each in (each for each in run_lines if each.number in result.run_lines):
+            yield FileNote(each.span, "it holds for this RUN line")
+        for key, message in result.finding.symbol_notes:
+            if definition := document.module_of(result.segment).definition(key):
+                yield FileNote(definition.name_span, message)
 
-    return [result._replace(distant_notes=notes_of(result)) for result in results]
+    return [
+        each._replace(distant_notes=tuple(notes_of(each)))
+        if each.run_lines or each.finding.symbol_notes
+        else each
+        for each in results
+    ]
 
 
 def _moved_to(analyzer: Analyzer, result: Result) -> Result:
-    """From the text with its diffs applied to the real one. A fix was made for the former, so it goes."""
+    """From the text with its functions rebuilt to the real one. A fix was made for the former, so it goes."""
     segment = analyzer.document.segment_at(result.span.line)
     finding = Finding(result.span.relative_to(segment.start), result.message)
     return result._replace(finding=finding, segment=segment, distant_notes=tuple(result.notes))

@@ -4,19 +4,17 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from wavelens.engine.analyzer import Analyzer
-from wavelens.engine.diff_dumps import with_diffs_applied
 from wavelens.engine.dumps import Dump, DumpedFunction, dumps_in
+from wavelens.engine.partial_dumps import with_whole_functions
 from wavelens.engine.results import Result
 from wavelens.engine.steps import Steps
 from wavelens.rules.rule import FileNote, Severity
 from wavelens.syntax.names import GLOBAL_NAME
 from wavelens.syntax.numbering import without_local_names, without_slots
-from wavelens.syntax.sections import Section
 from wavelens.text.buffer import without_end
 from wavelens.text.span import Span
 
-# llc inserts these itself, so in its dumps they are no fault.
-_EXPECTED_IN_DUMPS = ("already-structurized",)
+_LOWERED = "already-structurized"
 
 # Ways to recognise a finding by its line, from the surest to the loosest.
 _LIKENESSES: tuple[Callable[[str], Hashable], ...] = (
@@ -42,7 +40,7 @@ class Step(NamedTuple):
 
 class Timeline(NamedTuple):
     analyzer: Analyzer
-    """The one whose segments the steps name. For a file with diffs, it has them applied."""
+    """The one whose segments the steps name. It may have a text of its own, with functions rebuilt."""
     steps: list[Step]
     outside: list[Result]
     """The findings that are in no dump that was read."""
@@ -56,7 +54,7 @@ class _Version(NamedTuple):
 
 def timeline_of(analyzer: Analyzer) -> Steps[Timeline]:
     original = analyzer.document
-    if text := with_diffs_applied(original):
+    if text := with_whole_functions(original):
         analyzer = Analyzer(text, analyzer.settings, original.parser)
     results = yield from analyzer.all_results()
     by_module = {module: list[Result]() for module in analyzer.document.modules}
@@ -64,16 +62,16 @@ def timeline_of(analyzer: Analyzer) -> Steps[Timeline]:
         by_module[analyzer.document.module_of(result.segment)].append(result)
     history = _History()
     steps = []
+    printed_whole = {dump.line for dump in dumps_in(original) if dump.is_read}
     for dump in dumps_in(analyzer.document):
-        was_diff = original.segment_at(dump.line).opens is Section.DIFF
-        if was_diff and dump.is_read and any(map(_is_error, by_module[dump.module])):
-            # The pass changed the header too, which a diff does not show.
-            by_module[dump.module] = []
+        if not dump.is_read:
             steps.append(history.skip(dump))
+        elif dump.line in printed_whole:
+            steps.append(history.follow(dump, by_module.pop(dump.module)))
         else:
-            steps.append(
-                history.follow(dump, by_module.pop(dump.module)) if dump.is_read else history.skip(dump)
-            )
+            # A region's blocks are not printed in the order in which their values are numbered.
+            found = [each for each in by_module.pop(dump.module) if each.rule.name != "misnumbered-value"]
+            steps.append(history.skip(dump) if any(map(_is_error, found)) else history.follow(dump, found))
         yield
     return Timeline(analyzer, steps, [result for each in by_module.values() for result in each])
 
@@ -94,8 +92,7 @@ class _History:
         if dump.module.is_whole:
             found |= {name: [] for name in self._latest}
         for result in results:
-            if result.rule.name not in _EXPECTED_IN_DUMPS:
-                found.setdefault(result.function, []).append(result)
+            found.setdefault(result.function, []).append(result)
         for name, now in found.items():
             self._compare(step, name, _Version(dump.functions.get(name or ""), now))
         step.new.sort(key=lambda result: result.span)
@@ -103,6 +100,11 @@ class _History:
 
     def _compare(self, step: Step, name: str | None, now: _Version) -> None:
         before = self._latest.get(name, _Version(None, []))
+        if any(result.rule.name == _LOWERED for result in now.results):
+            # llc has put its own intrinsics in the branches, which hides their conditions from the rules.
+            if before.function:
+                return
+            now = now._replace(results=[each for each in now.results if each.rule.name != _LOWERED])
         if before.function and now.function:
             if _text_of(before.function) != _text_of(now.function):
                 step.versions.append((before.function, now.function))
@@ -110,7 +112,9 @@ class _History:
                 return  # Less is known of a function without its module, and that is not the pass's doing.
         gone, new = _unmatched(before.results, now.results)
         unread = self._unread.pop(name, None)
-        notes = tuple(_doubts(unread)) if unread else ()
+        notes = (
+            tuple(_doubts(unread)) if unread and unread.banner.pass_name != step.dump.banner.pass_name else ()
+        )
         step.new.extend(
             each._replace(pass_name=step.dump.banner.pass_name, distant_notes=notes) for each in new
         )

@@ -43,10 +43,17 @@ class FileNote(NamedTuple):
     message: str
 
 
+class SymbolNote(NamedTuple):
+    """A note on a definition such as `@tile`. That moves without notice, so it is looked up when shown."""
+
+    key: str
+    message: str
+
+
 class Finding:
     """Messages are plain text, with code in backticks."""
 
-    __slots__ = ("detail", "fix", "message", "notes", "span")
+    __slots__ = ("detail", "fix", "message", "notes", "span", "symbol_notes")
 
     def __init__(
         self,
@@ -55,11 +62,13 @@ class Finding:
         fix: Fix | None = None,
         notes: Sequence[Note] = (),
         detail: object = None,
+        symbol_notes: Sequence[SymbolNote] = (),
     ) -> None:
         self.span = where.span if isinstance(where, Local | Operand) else where
         self.message = message
         self.fix = fix
         self.notes = notes
+        self.symbol_notes = symbol_notes
         self.detail = detail
         """Plain data for a view that draws the finding, such as the two accesses of a race."""
 

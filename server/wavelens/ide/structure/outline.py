@@ -24,6 +24,7 @@ class EntryKind(Enum):
     VARIABLE = auto()
     CONSTANT = auto()
     TYPE = auto()
+    PASS = auto()
 
 
 class Entry(NamedTuple):
@@ -60,7 +61,10 @@ def folds(analyzer: Analyzer) -> Iterator[Sequence[Fold]]:
 
 
 def entries_in(analyzer: Analyzer, segment: Segment) -> tuple[Entry, ...]:
-    """Functions with their labelled blocks, globals and types."""
+    """Functions with their labelled blocks, globals and types. A dump's banner gives its pass."""
+    if segment.opens and (banner := analyzer.document.module_of(segment).banner):
+        span = Span(segment.start, 0, segment.start, len(segment.lines[0].rstrip()))
+        return (Entry(banner.pass_name, EntryKind.PASS, banner.function or "", span, span),)
     found: list[Entry] = []
     if any(key[0] in "@%" for key in segment.keys):
         outline = analyzer.document.outline(segment)
@@ -100,7 +104,7 @@ def _function(source: FunctionSource, start: int) -> Entry:
 def _function_folds(source: FunctionSource, start: int) -> Iterator[Fold]:
     """The closing brace stays in view."""
     span = source.span.shifted(start)
-    last = span.end_line - source.is_closed
+    last = span.end_line - 1 if source.is_closed else span.end_line
     yield Fold(span.line, last)
     for _, block in labelled_blocks(source):
         yield Fold(start + block.line, min(start + block.end_line, last))

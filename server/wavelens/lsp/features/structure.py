@@ -30,6 +30,7 @@ _SYMBOL_KINDS = {
     EntryKind.VARIABLE: lsp.SymbolKind.Variable,
     EntryKind.CONSTANT: lsp.SymbolKind.Constant,
     EntryKind.TYPE: lsp.SymbolKind.Struct,
+    EntryKind.PASS: lsp.SymbolKind.Module,
 }
 
 
@@ -60,7 +61,7 @@ def register(server: Server) -> None:
     @server.on_file(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE, _LEGEND)
     async def tokens_in_range(file: OpenFile, params: lsp.SemanticTokensRangeParams) -> Serialised:
         start, end = params.range.start, params.range.end
-        last_line = end.line - (end.character == 0 and end.line > start.line)
+        last_line = max(start.line, end.line - 1) if end.character == 0 else end.line
         return await file.run(_tokens(file, start.line, last_line))
 
 

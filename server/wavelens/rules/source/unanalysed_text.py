@@ -6,7 +6,7 @@ from wavelens.text.buffer import without_end
 from wavelens.text.span import SegmentSpan
 
 _MESSAGES = {
-    Section.DIFF: "diffs are not analysed; `-print-changed` without `=diff` prints whole functions",
+    Section.DIFF: "this diff is not analysed, because no dump before it has the whole function",
     Section.LOOP_DUMP: "dumps of one loop are not analysed; `-print-module-scope` prints whole modules",
 }
 _CHANGE_MARKS = ("+ ", "- ", "\x1b")
@@ -16,9 +16,9 @@ _CHANGE_MARKS = ("+ ", "- ", "\x1b")
 def unanalysed_text(facts: SegmentFacts) -> Iterator[Finding]:
     """The file holds pieces of IR that cannot be analysed.
 
-    A diff, as from `-print-changed=diff` or a patch, mixes two versions and has no function header. The dump
-    of a loop pass has only some blocks of its function. Each kind gets one note, where it first occurs, so
-    that silence is not mistaken for a clean result. Whole functions elsewhere in the file are analysed.
+    A diff, as from `-print-changed=diff` or a patch, has no function header, so it can only be read after a
+    dump of the whole function. The dump of a loop pass has only some blocks of its function. Each kind gets
+    one note, where it first occurs, so that silence is not mistaken for a clean result.
 
     GPUs: all, and files for other targets.
 
