@@ -76,6 +76,38 @@ def bankings(
     return tuple(_banking(each, wave_size) for each in rows[size].split("|")) if size in rows else ()
 
 
+@bounded_cache(256)
+def possible_bankings(
+    gpu: Processor, wave_size: int, access: str, size: int, is_aligned: bool = True
+) -> tuple[Banking, ...]:
+    """Every model that the sources leave open, with those of `bankings` first.
+
+    Where nobody has measured the groups, they are taken to be as large as the banks can serve in one cycle,
+    or half that, which is what one of AMD's own models has.
+    """
+    published = bankings(gpu, wave_size, access, size, is_aligned)
+    if published and not published[0].is_guess:
+        return published
+    if access not in ("load", "store") and not published:
+        return ()
+    words = 1 << (-(-size // BANK_BYTES) - 1).bit_length()
+    guesses = []
+    for banks in [published[0].banks] if published else _bank_counts(gpu):
+        lanes = min(banks // words, wave_size)
+        guesses += [f"{banks} S{lanes}?", f"{banks} S{max(lanes // 2, 1)}?"]
+        if access == "load" and f"X{lanes}" in _CROSSED and size > 8:
+            guesses.append(f"{banks} X{lanes}?")
+    return tuple(dict.fromkeys((*published, *(_banking(each, wave_size) for each in guesses))))
+
+
+def _bank_counts(gpu: Processor) -> tuple[int, ...]:
+    if gpu.is_gfx1250_family:
+        return (64,)
+    if gpu.is_gfx940_family and _family(gpu, 64) != "gfx942":
+        return (32, 64)
+    return (32,) if 9 <= gpu.major <= 12 else ()
+
+
 def _banking(text: str, wave_size: int) -> Banking:
     banks, grouping = text.rstrip("?").split()
     if grouping in _CROSSED:

@@ -8,12 +8,13 @@ from typing import NamedTuple
 from wavelens.analysis.cfg.cycles import Cycles
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.memory.costs import Costed, Costs
+from wavelens.analysis.memory.judgement import is_costly
 from wavelens.analysis.memory.reasons import assumptions_of, offsets_of, why_unknown
 from wavelens.cli.functions import chosen_functions, report_syntax_errors
 from wavelens.cli.machine_formats import dump_json
 from wavelens.cli.options import open_one
 from wavelens.cli.terminal import Style, visible
-from wavelens.ide.lanes.figures import is_costly, short_cost, title_of
+from wavelens.ide.lanes.figures import short_cost, title_of
 from wavelens.ide.lines import document_span
 
 
@@ -52,7 +53,7 @@ def _row(costed: Costed, facts: Facts) -> _Row:
         "bytes": access.size,
         "machine_bytes": piece.size,
         "offsets": offsets_of(costed),
-        "conflict_degree": conflicts.degree if conflicts else None,
+        "conflict_degree": cost.degrees.published,
         "extra_cycles": conflicts.extra_cycles if conflicts and not why else None,
         "cache_lines": lines.touched if lines else None,
         "fewest_cache_lines": lines.fewest if lines else None,

@@ -131,7 +131,7 @@ def test_neighbours_are_merged_as_llc_merges_them(llvm, type, count, alignment, 
 )
 def test_an_unknown_cost_has_a_reason(cpu, settings, body, reason):
     costs, facts = costs_of(kernel(body), cpu, **settings)
-    assert costs[-1].cost.conflicts is None
+    assert costs[-1].cost.degrees.published is None
     assert reason in why_unknown(costs[-1], facts)
 
 

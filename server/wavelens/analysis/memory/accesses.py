@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-from wavelens.amdgpu.address_spaces import AddressSpace
-from wavelens.amdgpu.calls import is_call_to
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.lanes import (
     TRUE,
@@ -18,15 +16,14 @@ from wavelens.analysis.lanes import (
     lane_number,
     multiple,
     resized,
-    unevaluated,
+    term_of,
     unknown,
 )
-from wavelens.analysis.memory.masks import in_range, narrowed, unmasked
+from wavelens.analysis.memory import buffers
+from wavelens.analysis.memory.masks import Unmasked, narrowed, unmasked
 from wavelens.analysis.memory.operations import OPCODES, SPACE_NAMES, Operation, operations_of
 from wavelens.caches import bounded_cache
 from wavelens.ir.instructions import Instruction
-
-_STRIDE_BITS = 14
 
 
 class Access(NamedTuple):
@@ -37,12 +34,18 @@ class Access(NamedTuple):
     size: int
     """In bytes per lane."""
     address: Term
-    """In the first pass of its loops. It is resolved if it `is_linear`."""
+    """In the first pass of its loops."""
     active: Term
     """It has no atoms, and is 0 for the work-items that certainly take no part."""
     tests: tuple[Term, ...]
     """The masks in its address."""
     assumes_checks_pass: bool
+    lacks: str = ""
+    """A clause that says what the address leaves out, if it leaves out something that tells lanes apart."""
+
+    @property
+    def is_resolved(self) -> bool:
+        return self.address.is_linear and not self.lacks
 
     @property
     def array(self) -> Atom | None:
@@ -52,14 +55,15 @@ class Access(NamedTuple):
 
 @bounded_cache(4096)
 def _array_of(address: Term) -> Atom | None:
-    pointers = (atom for atom, factor in address.atoms if factor == 1 and isinstance(atom.detail, Origin))
-    found = [atom for atom in pointers if isinstance(atom.detail, Origin) and atom.detail.space is not None]
     named = [
         atom
-        for atom in found
-        if isinstance(atom.detail, Origin) and not atom.detail.name.startswith("window")
+        for atom, factor in address.atoms
+        if factor == 1
+        and isinstance(atom.detail, Origin)
+        and atom.detail.space is not None
+        and not atom.detail.name.startswith("window")
     ]
-    return next(iter(named), None) if len(named) == 1 else None
+    return named[0] if len(named) == 1 else None
 
 
 def name_of(array: Atom) -> str:
@@ -67,70 +71,88 @@ def name_of(array: Atom) -> str:
     return array.detail.name
 
 
-class Accesses:
-    def __init__(self, facts: Facts) -> None:
-        self._lanes = facts.get(Lanes)
-        self._data_layout = facts.function.scope.data_layout
-        self.all = [
-            access
-            for instruction in facts.function.instructions
-            if instruction.opcode in OPCODES
-            for operation in operations_of(instruction)
-            if (access := self._resolved(instruction, operation))
-        ]
-        """In source order."""
+def accesses_of(facts: Facts, with_lds: bool = True) -> list[Access]:
+    """In source order."""
+    resolver = Resolver(facts)
+    return [
+        access
+        for instruction in facts.function.instructions
+        if instruction.opcode in OPCODES
+        for operation in operations_of(instruction)
+        if (with_lds or operation.space != "lds") and (access := resolver.resolved(instruction, operation))
+    ]
 
-    def _resolved(self, instruction: Instruction, operation: Operation) -> Access | None:
+
+class _Address(NamedTuple):
+    parts: Unmasked
+    active: Term = TRUE
+    lacks: str = ""
+
+
+class Resolver:
+    def __init__(self, facts: Facts, in_every_pass: bool = False) -> None:
+        """With `in_every_pass`, an address holds in all passes of its loops, and is resolved less often."""
+        lanes = facts.get(Lanes)
+        self._evaluator = lanes.exact if in_every_pass else lanes.first_pass
+        self._lane = lane_number(lanes.layout)
+        self._gpu = facts.target.processor
+        self._data_layout = facts.function.scope.data_layout
+        self._descriptors: dict[Instruction | None, buffers.Descriptor] = {None: buffers.Descriptor()}
+
+    def resolved(self, instruction: Instruction, operation: Operation) -> Access | None:
         size = self._data_layout.store_size(operation.type)
         if not size:
             return None
-        evaluator = self._lanes.first_pass
-        address = evaluator.operand(instruction, operation.base)
-        active, is_assumed = TRUE, False
-        tests: tuple[Term, ...] = ()
-        if operation.space == "buffer" and operation.offsets:
-            address = _buffer_start(address)
-        for position in operation.offsets:
-            offset = unmasked(evaluator.operand(instruction, position))
-            address = add(address, resized(offset.term, address.bits, "widen sext"))
-            tests, is_assumed = tests + offset.tests, is_assumed or offset.is_assumed
-            if operation.space == "buffer":
-                active = apply("and", 1, active, in_range(offset.term))
-        if operation.record is not None:
-            address = add(address, self._record_offset(instruction, operation, address.bits))
-        if operation.lane_step:
-            lanes = resized(lane_number(self._lanes.layout), address.bits)
-            address = add(address, multiple(lanes, operation.lane_step))
+        (address, tests, is_assumed), active, lacks = (
+            self._in_buffer(instruction, operation, size)
+            if operation.space == "buffer" and operation.offsets
+            else self._through_pointer(instruction, operation)
+        )
         if not address.is_linear:
             address, more_tests, assumes_more = unmasked(address)
             tests, is_assumed = tests + more_tests, is_assumed or assumes_more
         memory = SPACE_NAMES.get(address.space, "flat") if operation.space == "flat" else operation.space
-        guards = evaluator.guards(instruction.block) if address.is_linear else Guards()
+        guards = self._evaluator.guards(instruction.block) if address.is_linear else Guards()
         active = guards.mask if active is TRUE else apply("and", 1, active, guards.mask)
         active = narrowed(active, tests) if tests and operation.space == "buffer" else active
-        return Access(
-            instruction, operation, memory, size, address, active, tests, is_assumed or bool(guards.tests)
-        )
+        is_assumed = is_assumed or bool(guards.tests)
+        return Access(instruction, operation, memory, size, address, active, tests, is_assumed, lacks)
 
-    def _record_offset(self, call: Instruction, operation: Operation, bits: int) -> Term:
-        assert operation.record is not None
-        evaluator = self._lanes.first_pass
-        index = resized(evaluator.operand(call, operation.record), bits, "widen zext")
-        maker = call.local_operand(operation.base)
-        stride = (
-            evaluator.operand(maker, 1).number
-            if is_call_to(maker, "make.buffer.rsrc") and maker.argument_count == 4
-            else None
-        )
-        if stride is not None and stride < 1 << _STRIDE_BITS:
-            return multiple(index, stride)
-        return apply("mul", bits, index, unknown(Unknown.SHARED, bits, Origin("the descriptor's stride")))
+    def _through_pointer(self, instruction: Instruction, operation: Operation) -> _Address:
+        address = self._evaluator.operand(instruction, operation.base)
+        for position in operation.offsets:
+            offset = self._evaluator.operand(instruction, position)
+            address = add(address, resized(offset, address.bits, "widen sext"))
+        if operation.lane_step:
+            address = add(address, multiple(resized(self._lane, address.bits), operation.lane_step))
+        return _Address(Unmasked(address))
 
+    def _in_buffer(self, call: Instruction, operation: Operation, size: int) -> _Address:
+        descriptor = self._descriptor(buffers.maker_of(call, operation.base))
+        address = buffers.buffer_start(self._evaluator.operand(call, operation.base))
+        # The first offset is each lane's own. The others are scalar: neither swizzled nor range-checked.
+        own, *scalars = (unmasked(self._evaluator.operand(call, each)) for each in operation.offsets)
+        index = None if operation.record is None else self._evaluator.operand(call, operation.record)
+        active = buffers.in_range(descriptor, index, own.term)
+        if descriptor.adds_lane:
+            index = add(resized(index, 32), self._lane) if index else self._lane
+        lacks = ""
+        if index and descriptor.stride is None and not index.is_same:
+            lacks = "its address depends on a descriptor's stride, which is known only at run time"
+        elif descriptor.swizzle and size > descriptor.swizzle.element:
+            lacks = "its descriptor's swizzle takes it apart"
+        if index and descriptor.stride is None and index.number != 0:
+            # Other records lie somewhere else, so they must not pass for neighbours of this one.
+            stride = unknown(Unknown.SHARED, 64, Origin("the descriptor's stride"))
+            address = add(address, apply("mul", 64, resized(index, 64, "widen zext"), stride))
+        address = add(address, buffers.offset_in_buffer(descriptor, index or term_of(32), own.term))
+        for each in scalars:
+            if each.term.number != 0:
+                address = add(address, resized(each.term, 64, "widen sext"))
+        return _Address(own._replace(term=address), active, lacks)
 
-@bounded_cache(256)
-def _buffer_start(descriptor: Term) -> Term:
-    origin = descriptor.atom.detail if descriptor.atom else None
-    if descriptor.is_same:
-        name = origin.name if isinstance(origin, Origin) else "the buffer"
-        return unevaluated("start", 64, (descriptor,), Origin(name, space=AddressSpace.BUFFER_RESOURCE))
-    return unevaluated("descriptor", 64, (descriptor,))
+    def _descriptor(self, maker: Instruction | None) -> buffers.Descriptor:
+        if maker and maker not in self._descriptors:
+            stride, extent, flags = (self._evaluator.operand(maker, place).number for place in (1, 2, 3))
+            self._descriptors[maker] = buffers.descriptor_with(stride, extent, flags, self._gpu)
+        return self._descriptors[maker]

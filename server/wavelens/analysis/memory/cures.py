@@ -7,13 +7,16 @@ from typing import NamedTuple
 from wavelens.amdgpu.address_spaces import AddressSpace, address_space_of
 from wavelens.amdgpu.calls import called_intrinsic
 from wavelens.amdgpu.memory_model import BANK_BYTES
+from wavelens.analysis.cfg.cycles import Cycles
 from wavelens.analysis.facts import Facts, ModuleView
-from wavelens.analysis.lanes import Atom, low_zeros, signed
-from wavelens.analysis.memory.accesses import name_of
-from wavelens.analysis.memory.costs import Costed, Costs, piece_conflicts
+from wavelens.analysis.lanes import Atom, layout_of, low_zeros, signed
+from wavelens.analysis.memory.accesses import Access, Resolver, name_of
+from wavelens.analysis.memory.banks import conflicts_of
+from wavelens.analysis.memory.costs import Costed, Costs, shape_of
 from wavelens.analysis.memory.operations import operations_of
+from wavelens.analysis.memory.pricing import Degrees, Shape, models_for
 from wavelens.analysis.memory.reasons import usual_step
-from wavelens.analysis.memory.spread import waves_of
+from wavelens.analysis.memory.spread import Spread, spread_of, strides_in, waves_of
 from wavelens.ir.function import Function
 from wavelens.syntax.types import ArrayType
 
@@ -22,32 +25,78 @@ _MOST_ACCESSES = 64
 
 class Cure(NamedTuple):
     advice: str
-    degree: int
+    degrees: Degrees
     """Of the access, afterwards."""
+    row: int
+    padded_row: int | None
+    """None for a swizzle."""
+    accesses: list[Access]
+    """All those to the array."""
 
 
 class _Candidate(NamedTuple):
     advice: str
     row: int
+    padded_row: int | None
     place: Callable[[int], int]
     """Where each byte of the array goes."""
 
 
+class _Use(NamedTuple):
+    """An access to the array, in a form that covers every pass of its loops."""
+
+    spread: Spread
+    start: int
+    unknown_step: int
+    """Whatever is added at run time is a multiple of this."""
+    shape: Shape
+
+
 def cure_for(costed: Costed, facts: Facts) -> Cure | None:
-    """One that lowers the access's degree and raises the cost of no access to the same array."""
-    array, conflicts = costed.access.array, costed.cost.conflicts
+    """One that lowers the access's degree, and harms no access to the array in any pass or model."""
+    array = costed.access.array
     others = _accesses_to(array, facts) if array else None
-    if array is None or others is None or conflicts is None:
+    own = _use_of(costed, facts) if others else None
+    if array is None or others is None or own is None:
         return None
+    uses = [_use_of(each, facts) for each in others]
     unit = max(BANK_BYTES, *(piece.size for each in others for piece in each.machine.pieces))
-    best = None
+    best, before = None, costed.cost.degrees
     for candidate in _candidates(_rows_of(array, costed, facts), 1 << (unit - 1).bit_length()):
-        degree, _ = _cost_with(costed, candidate)
-        if degree < (best.degree if best else conflicts.degree) and all(
-            _is_unharmed(each, candidate) for each in others
+        degrees = [degree for degree, _ in _costs_with(own, candidate.row, candidate.place)]
+        if max(degrees) < (best.degrees.most if best else before.least) and all(
+            each and _is_unharmed(each, candidate) for each in dict.fromkeys(uses)
         ):
-            best = Cure(candidate.advice, degree)
+            after, accesses = Degrees(min(degrees), max(degrees)), [each.access for each in others]
+            best = Cure(candidate.advice, after, candidate.row, candidate.padded_row, accesses)
     return best
+
+
+def in_every_pass(costed: Costed, facts: Facts) -> Access | None:
+    """The access with an address that holds in all passes. None if its lanes may lie otherwise later."""
+    first = costed.access
+    if facts.get(Cycles).innermost(first.instruction.block) is None:
+        return first
+    access = Resolver(facts, in_every_pass=True).resolved(first.instruction, first.operation)
+    if access is None or not access.is_resolved or access.address.column is not first.address.column:
+        return None
+    return None if strides_in(access.address) else access
+
+
+def _use_of(costed: Costed, facts: Facts) -> _Use | None:
+    access = in_every_pass(costed, facts) if costed.spread and not costed.spread.strides else None
+    shape = shape_of(costed.access, costed.machine, facts)
+    if access is None or shape is None:
+        return None
+    address = access.address
+    zeros = (
+        atom.zeros + low_zeros(factor, address.bits)
+        for atom, factor in address.atoms
+        if atom is not access.array
+    )
+    step = max(1 << min(zeros, default=address.bits), shape.pieces[0].size)
+    spread = spread_of(address, access.active, facts.get(layout_of))
+    return _Use(spread, signed(address.constant, address.bits), step, shape)
 
 
 def _accesses_to(array: Atom, facts: Facts) -> list[Costed] | None:
@@ -105,13 +154,12 @@ def _candidates(row: int | None, unit: int) -> Iterator[_Candidate]:
     if row is None or row % unit:
         return
     for padding in (unit, 2 * unit):
-        yield _Candidate(
-            f"pad each row from {row} to {row + padding} bytes", row, partial(_padded, row, padding)
-        )
+        advice = f"pad each row from {row} to {row + padding} bytes"
+        yield _Candidate(advice, row, row + padding, partial(_padded, row, padding))
     count = row // unit
     if count > 1 and count.bit_count() == 1:
         advice = f"xor the index of each {unit}-byte column with its {row}-byte row's, modulo {count}"
-        yield _Candidate(advice, row, partial(_swizzled, row, unit))
+        yield _Candidate(advice, row, None, partial(_swizzled, row, unit))
 
 
 def _padded(row: int, padding: int, offset: int) -> int:
@@ -122,42 +170,28 @@ def _swizzled(row: int, unit: int, offset: int) -> int:
     return offset ^ offset // row % (row // unit) * unit
 
 
-def _is_unharmed(costed: Costed, candidate: _Candidate) -> bool:
-    before = _cost_with(costed, candidate._replace(place=int))
-    return all(new <= old for new, old in zip(_cost_with(costed, candidate), before, strict=True))
+def _is_unharmed(use: _Use, candidate: _Candidate) -> bool:
+    before, after = (_costs_with(use, candidate.row, place) for place in (int, candidate.place))
+    return all(new[0] <= old[0] and new[1] <= old[1] for new, old in zip(after, before, strict=True))
 
 
-def _cost_with(costed: Costed, candidate: _Candidate) -> tuple[int, int]:
-    """The worst degree and extra cycles, over the waves and the places in a row of an unknown offset."""
-    address, banking = costed.access.address, costed.cost.banking
-    assert costed.spread
-    assert banking
-    unknown = (
-        atom.zeros + low_zeros(factor, address.bits)
-        for atom, factor in address.atoms
-        if atom is not costed.access.array
-    )
-    step = max(1 << min(unknown, default=address.bits), costed.cost.piece.size)
-    shifts = (
-        {0}
-        if step % candidate.row == 0
-        else {0, step, candidate.row // 2 // step * step, candidate.row - step}
-    )
-    start = signed(address.constant, address.bits)
-    found = [
-        piece_conflicts(
-            [
-                None
-                if each is None
-                else candidate.place(each + start + piece.start + shift + half * piece.size)
-                for each in wave.offsets
-            ],
-            piece._replace(halves=1),
-            banking,
-        )
-        for wave in waves_of(costed.spread)
-        for piece in costed.machine.pieces
-        for half in range(piece.halves)
-        for shift in shifts
-    ]
-    return max(each.degree for each in found), max(each.extra_cycles for each in found)
+def _costs_with(use: _Use, row: int, place: Callable[[int], int]) -> list[tuple[int, int]]:
+    """For each model, the worst degree and extra cycles over the waves and the places in a row."""
+    step = use.unknown_step
+    shifts = {0} if step % row == 0 else {0, step, row // 2 // step * step, row - step}
+    worst = []
+    for piece in use.shape.pieces:
+        starts = [
+            use.start + piece.start + shift + half * piece.size
+            for half in range(piece.halves)
+            for shift in shifts
+        ]
+        waves = [
+            [None if each is None else place(each + start) for each in wave.offsets]
+            for wave in waves_of(use.spread)
+            for start in starts
+        ]
+        for banking in models_for((), piece, use.shape):
+            found = [conflicts_of(each, piece.size, banking) for each in waves]
+            worst.append((max(each.degree for each in found), max(each.extra_cycles for each in found)))
+    return worst

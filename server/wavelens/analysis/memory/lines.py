@@ -15,6 +15,10 @@ class Lines(NamedTuple):
     fewest: int
     """How many could hold the same bytes."""
 
+    @property
+    def waste(self) -> float:
+        return self.touched / self.fewest
+
 
 def lines_by_lane(
     addresses: Sequence[int | None], rows: Sequence[int] | None, size: int, line_size: int
@@ -48,7 +52,7 @@ def lines_of(addresses: Sequence[int | None], rows: Sequence[int] | None, size: 
         {(rows[lane] if rows else 0, each) for lane, each in enumerate(addresses) if each is not None}
     )
     gaps = (second[1] - first[1] if first[0] == second[0] else size for first, second in pairwise(starts))
-    distinct_bytes = sum(min(gap, size) for gap in gaps) + size * bool(starts)
+    distinct_bytes = sum(min(gap, size) for gap in gaps) + (size if starts else 0)
     return Lines(len(touched), -(-distinct_bytes // line_size))
 
 

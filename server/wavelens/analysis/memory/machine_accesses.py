@@ -14,8 +14,9 @@ from typing import NamedTuple
 from wavelens.amdgpu.calls import called_intrinsic
 from wavelens.amdgpu.memory_model import WIDEST_ACCESS
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.memory.accesses import Access, Accesses
+from wavelens.analysis.memory.accesses import Access
 from wavelens.analysis.memory.operations import operations_of
+from wavelens.analysis.memory.wrapping import wrapping_sum
 from wavelens.caches import bounded_cache
 from wavelens.ir.instructions import Instruction
 from wavelens.ir.recurring import per_line
@@ -52,14 +53,13 @@ class Piece(NamedTuple):
 class Machine(NamedTuple):
     pieces: tuple[Piece, ...]
     leader: int
-    """The place in `Accesses.all` of the first access that it is merged with, which may be its own."""
+    """The place in the list of the first access that it is merged with, which may be its own."""
 
 
-def machine_accesses(facts: Facts) -> list[Machine]:
-    """One for each of `Accesses.all`."""
-    accesses = facts.get(Accesses).all
+def machine_accesses(accesses: list[Access], facts: Facts) -> list[Machine]:
+    """One for each of the accesses."""
     layout = facts.function.scope.data_layout
-    has_unaligned_lds = not facts.target.turns_off_unaligned_access and _is_gfx9_or_later(facts)
+    has_unaligned_lds = allows_unaligned("lds", facts)
     result: list[Machine | None] = [None] * len(accesses)
     merges = "optnone" not in facts.function.attributes
     for run in _runs(accesses, facts) if merges else ([place] for place in range(len(accesses))):
@@ -70,6 +70,8 @@ def machine_accesses(facts: Facts) -> list[Machine]:
         if len(run) == 1 and merges and (used := _sole_element(first)):
             result[run[0]] = Machine((used,), run[0])
             continue
+        if len(run) == 1 and operation.kind == "load" and operation.form == "plain":
+            size = _widened(size, alignment)
         is_fixed = operation.form not in ("plain", "ordered")
         pieces = (
             (Piece(0, size),)
@@ -83,9 +85,20 @@ def machine_accesses(facts: Facts) -> list[Machine]:
     return [each for each in result if each]
 
 
-def _is_gfx9_or_later(facts: Facts) -> bool:
-    processor = facts.target.processor
-    return processor is None or processor.major >= 9
+def allows_unaligned(memory: str, facts: Facts) -> bool:
+    """Whether llc may use an access that is wider than its alignment. That is the default for HSA alone."""
+    target = facts.target
+    if target.turns_off_unaligned_access or memory in ("private", "flat"):
+        return False
+    if memory == "lds" and target.processor and target.processor.major < 9:
+        return False
+    return target.triple is None or "amdhsa" in target.triple or "+unaligned-access-mode" in target.features
+
+
+def _widened(size: int, alignment: int) -> int:
+    """A load of `<3 x half>` takes 8 bytes at once, since its alignment shows that they are all there."""
+    whole = 1 << (size - 1).bit_length()
+    return whole if whole <= min(alignment, 8) else size
 
 
 def _sole_element(load: Access) -> Piece | None:
@@ -170,7 +183,9 @@ def _runs(accesses: list[Access], facts: Facts) -> Iterator[list[int]]:
 def _can_join(accesses: list[Access], run: list[int], place: int, facts: Facts) -> bool:
     first, access = accesses[run[0]], accesses[place]
     size = sum(accesses[each].size for each in run) + access.size
-    if size > WIDEST_ACCESS or (first.operation.alignment or first.size) < min(4, size):
+    if size > WIDEST_ACCESS or not is_aligned_for(first, size, facts):
+        return False
+    if wrapping_sum(first, facts) is not wrapping_sum(access, facts):
         return False
     low, high = min(*run, place), max(*run, place)
     orderings = facts.get(_orderings)
@@ -181,6 +196,11 @@ def _can_join(accesses: list[Access], run: list[int], place: int, facts: Facts) 
         return False
     between = (accesses[each] for each in range(low + 1, high) if each not in run and each != place)
     return not any(_may_clash(each, access) for each in between)
+
+
+def is_aligned_for(first: Access, size: int, facts: Facts) -> bool:
+    """Whether its alignment lets it become the start of an access of that many bytes."""
+    return (first.operation.alignment or first.size) >= min(4, size) or allows_unaligned(first.memory, facts)
 
 
 def _may_clash(other: Access, access: Access) -> bool:
@@ -201,9 +221,8 @@ def _orderings(facts: Facts) -> list[int]:
     """By index, how many fences, barriers and calls come before each value. Nothing is merged across one."""
     counts, count = [0] * len(facts.function.arguments), 0
     for instruction in facts.function.instructions:
-        count += instruction.opcode == "fence" or (
-            instruction.opcode == "call" and orders_memory(instruction)
-        )
+        if instruction.opcode == "fence" or (instruction.opcode == "call" and orders_memory(instruction)):
+            count += 1
         counts.append(count)
     return counts
 

@@ -8,13 +8,11 @@ from typing import NamedTuple
 
 from wavelens.analysis.lanes import (
     OPERAND_COUNTS,
-    TRUE,
     Atom,
     Guards,
     Term,
     add,
     apply,
-    by_lane,
     multiple,
     negated,
     term_of,
@@ -22,8 +20,7 @@ from wavelens.analysis.lanes import (
 from wavelens.caches import bounded_cache
 
 _DEEPEST = 8
-_CLAMPS = ("llvm.umin", "llvm.smin", "llvm.smax")
-_OUT_OF_RANGE = 1 << 31
+CLAMPS = ("llvm.umin", "llvm.smin", "llvm.smax")
 
 
 class Unmasked(NamedTuple):
@@ -57,7 +54,7 @@ def _atom_unmasked(atom: Atom, depth: int) -> Unmasked:
     if operation == "select" and operands[1].is_same != operands[2].is_same:
         kept = operands[1] if operands[2].is_same else operands[2]
         tests = (operands[0] if operands[2].is_same else negated(operands[0]),)
-    elif operation in _CLAMPS and operands[0].is_same != operands[1].is_same:
+    elif operation in CLAMPS and operands[0].is_same != operands[1].is_same:
         kept = operands[0] if operands[1].is_same else operands[1]
     elif _wraps(operation, operands):
         kept = operands[0]
@@ -85,14 +82,6 @@ def _is_ring_mask(mask: int | None, index: Term) -> bool:
     size = (mask | mask - 1) + 1
     is_high_part = size.bit_count() == 1 and mask & -mask <= 1 << index.zeros
     return is_high_part and all(max(wave) - min(wave) < size for wave in index.column.waves)
-
-
-@bounded_cache(4096)
-def in_range(offset: Term) -> Term:
-    """The lanes whose buffer offset is not a constant beyond the end of any buffer."""
-    if offset.atoms or offset.bits != 32:
-        return TRUE
-    return term_of(1, by_lane(lambda each: each < _OUT_OF_RANGE, 1, offset.known_part))
 
 
 @bounded_cache(1024)

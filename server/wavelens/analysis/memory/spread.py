@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from wavelens.analysis.lanes import Column, Factor, Layout, Term, in_wave, signed
+from wavelens.analysis.lanes import Atom, Column, Factor, Layout, Term, in_wave, signed
 from wavelens.caches import bounded_cache
 
 
@@ -13,6 +13,8 @@ class Wave(NamedTuple):
     """In bytes from the first work-item, leaving out what run-time strides add. None for an inactive lane."""
     rows: tuple[int, ...] | None
     """If lanes lie a run-time stride apart: which lanes are in the same row, counted from 0."""
+    steps: tuple[tuple[int, ...], ...] = ()
+    """For each lane, how many times each run-time stride is added. Empty if there is no such stride."""
 
 
 class Spread(NamedTuple):
@@ -27,8 +29,13 @@ class Spread(NamedTuple):
 
 def spread_of(address: Term, active: Term, layout: Layout) -> Spread:
     """For an address that `is_linear`."""
-    strides = tuple(each for _, each in address.atoms if isinstance(each, Column) and each.pattern)
+    strides = tuple(strides_in(address).values())
     return Spread(layout, address.bits, address.column, strides, active.known_part)
+
+
+def strides_in(address: Term) -> dict[Atom, Column]:
+    """The run-time values that tell lanes apart, each with how many times each work-item adds it."""
+    return {atom: each for atom, each in address.atoms if isinstance(each, Column) and each.pattern}
 
 
 @bounded_cache(1024)
@@ -41,7 +48,8 @@ def waves_of(spread: Spread) -> tuple[Wave, ...]:
         offsets = tuple(
             signed(each, spread.bits) if is_on else None for each, is_on in zip(values, active, strict=True)
         )
-        keys = list(zip(*(each.waves[number] for each in spread.strides), strict=True))
+        strides = ([signed(step, spread.bits) for step in each.waves[number]] for each in spread.strides)
+        keys = list(zip(*strides, strict=True))
         order = {
             key: row
             for row, key in enumerate(
@@ -49,7 +57,7 @@ def waves_of(spread: Spread) -> tuple[Wave, ...]:
             )
         }
         rows = tuple(order.get(key, 0) for key in keys) if len(order) > 1 else None
-        waves.append(Wave(number, offsets, rows))
+        waves.append(Wave(number, offsets, rows, tuple(keys)))
     return tuple(waves)
 
 

@@ -1,22 +1,28 @@
 """The lanes of a wave against the banks or cache lines that they use."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from wavelens.amdgpu.memory_model import BANK_BYTES
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.lanes import lane_ranges
+from wavelens.analysis.lanes import lane_ranges, layout_of
 from wavelens.analysis.memory.banks import words_by_bank
-from wavelens.analysis.memory.costs import Cost, Costed
+from wavelens.analysis.memory.costs import Costed
+from wavelens.analysis.memory.judgement import is_scattered
 from wavelens.analysis.memory.lines import lines_by_lane, private_lines_by_lane
+from wavelens.analysis.memory.pricing import Cost
 from wavelens.analysis.memory.reasons import assumptions_of
-from wavelens.analysis.memory.spread import from_first_lane
+from wavelens.analysis.memory.runs import Tally, side_in
+from wavelens.analysis.memory.spread import Wave, from_first_lane
 from wavelens.engine.analyzer import Analyzer
-from wavelens.ide.lanes.figures import costs_of, is_costly, offsets_in_words, summary_of, title_of
+from wavelens.ide.lanes.figures import costs_of, offset_texts, offsets_in_words, summary_of, title_of
 from wavelens.ide.lines import instructions_on
+from wavelens.ir.instructions import Instruction
 
 _MOST_LINES_LISTED = 8
+_MARKS = ".o23456789#"
+"""By the number of words in a bank."""
 
 
 class Cell(NamedTuple):
@@ -31,6 +37,8 @@ class Cell(NamedTuple):
     """The banks that it uses, or the lines, which are numbered in order of address."""
     clashes: bool
     """Whether it meets another word in a bank, or in an uncoalesced access has a line that is little used."""
+    offset_text: str
+    """The offset with any run-time stride, such as `6 * stride_cm + 16`."""
 
 
 class LaneMap(NamedTuple):
@@ -54,7 +62,29 @@ def lane_map_at(analyzer: Analyzer, line: int) -> LaneMap | None:
     found = [costed for each in instructions if facts for costed in costs_of(each, facts)]
     if facts is None or not found:
         return None
-    return lane_map_of(max(found, key=lambda each: (is_costly(each, facts), bool(each.cost.wave))), facts)
+    return lane_map_of(max(found, key=lambda each: (is_wasteful(each), bool(each.cost.wave))), facts)
+
+
+def lane_map_from(
+    facts: Facts, instruction: Instruction, addresses: Sequence[int | None], memory: str | None = None
+) -> LaneMap | None:
+    """Of one wave's real addresses, with None for an inactive lane. None if it accesses no memory.
+
+    `memory` is `lds`, `global` or `private`. It says where a flat pointer points, or picks a copy's side.
+    """
+    sides = costs_of(instruction, facts)
+    if not sides:
+        return None
+    costed = side_in(sides, memory)
+    tally = Tally(costed, memory or costed.access.memory, facts)
+    if any(each is not None for each in addresses):
+        tally.add((Wave(0, tuple(addresses), None),))
+    return lane_map_of(tally.result(), facts)
+
+
+def is_wasteful(costed: Costed) -> bool:
+    """Whether a drawing has something to show, whoever chose the layout."""
+    return costed.cost.degrees.least > 1 or is_scattered(costed)
 
 
 def lane_map_of(costed: Costed, facts: Facts) -> LaneMap:
@@ -65,7 +95,7 @@ def lane_map_of(costed: Costed, facts: Facts) -> LaneMap:
     lines = [
         f"{title}.",
         summary,
-        offsets_in_words(costed),
+        offsets_in_words(costed, facts),
         *drawing_of(costed, facts),
         *(f"Assumed: {each}." for each in assumptions),
     ]
@@ -86,7 +116,7 @@ def drawing_of(costed: Costed, facts: Facts) -> Iterator[str]:
 def _cells_of(costed: Costed, facts: Facts) -> list[Cell]:
     if costed.cost.banking:
         return _bank_cells(costed.cost)
-    return _line_cells(costed, is_costly(costed, facts)) if costed.cost.lines else []
+    return _line_cells(costed, facts) if costed.cost.lines else []
 
 
 def _bank_cells(cost: Cost) -> list[Cell]:
@@ -97,19 +127,18 @@ def _bank_cells(cost: Cost) -> list[Cell]:
         words = words_by_bank(cost.addresses, size, cost.banking, group)
         for lane in group:
             if banks := tuple(words_by_bank(cost.addresses, size, cost.banking, [lane])):
-                cells.append(
-                    Cell(lane, number, offsets[lane] or 0, banks, any(len(words[each]) > 1 for each in banks))
-                )
+                offset, clashes = offsets[lane] or 0, any(len(words[each]) > 1 for each in banks)
+                cells.append(Cell(lane, number, offset, banks, clashes, str(offset)))
     return sorted(cells)
 
 
-def _line_cells(costed: Costed, is_wasteful: bool) -> list[Cell]:
+def _line_cells(costed: Costed, facts: Facts) -> list[Cell]:
     cost = costed.cost
     assert cost.wave
-    assert costed.spread
+    texts = offset_texts(costed, cost.wave, facts)
     size, offsets = cost.piece.size, from_first_lane(cost.addresses)
     if costed.access.memory == "private":
-        by_lane = private_lines_by_lane(cost.addresses, size, costed.spread.layout.wave_size, cost.line_size)
+        by_lane = private_lines_by_lane(cost.addresses, size, facts.get(layout_of).wave_size, cost.line_size)
         size = BANK_BYTES
     else:
         by_lane = lines_by_lane(cost.addresses, cost.wave.rows, size, cost.line_size)
@@ -121,7 +150,8 @@ def _line_cells(costed: Costed, is_wasteful: bool) -> list[Cell]:
             0,
             offsets[lane] or 0,
             tuple(places[line] for line in lines),
-            is_wasteful and any(2 * users[line] * size < cost.line_size for line in lines),
+            is_scattered(costed) and any(2 * users[line] * size < cost.line_size for line in lines),
+            texts[lane] or "",
         )
         for lane, lines in enumerate(by_lane)
         if lines
@@ -139,8 +169,9 @@ def _bank_rows(cost: Cost) -> Iterator[str]:
     for name, group in zip(names, groups, strict=True):
         words = words_by_bank(cost.addresses, cost.piece.size, cost.banking, group)
         counts = [len(words.get(bank, ())) for bank in banks]
-        marks = "".join(".o"[count] if count < 2 else str(count) if count < 10 else "#" for count in counts)
-        yield f"  {name:{width}}  {marks}" + f"  {max(counts)}-way" * (max(counts) > 1)
+        marks = "".join(_MARKS[min(count, len(_MARKS) - 1)] for count in counts)
+        degree = f"  {max(counts)}-way" if max(counts) > 1 else ""
+        yield f"  {name:{width}}  {marks}{degree}"
     yield "  (. unused, o one word, 2-9 that many words, # ten or more)"
 
 

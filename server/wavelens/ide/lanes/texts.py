@@ -4,20 +4,22 @@ from collections.abc import Iterator
 
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.lanes import describe_lanes
-from wavelens.analysis.memory.basis import Remarks, kept_remarks
-from wavelens.analysis.memory.costs import Costed, Costs
-from wavelens.analysis.memory.judgement import knows_its_lanes
+from wavelens.analysis.memory.costs import Costed, authors_costs
+from wavelens.analysis.memory.judgement import is_costly, knows_its_lanes
 from wavelens.analysis.memory.reasons import assumptions_of
 from wavelens.ide import markdown
-from wavelens.ide.lanes.figures import costs_of, is_costly, offsets_in_words, short_cost, summary_of, title_of
-from wavelens.ide.lanes.lane_map import drawing_of
+from wavelens.ide.lanes.figures import costs_of, offsets_in_words, short_cost, summary_of, title_of
+from wavelens.ide.lanes.lane_map import drawing_of, is_wasteful
 from wavelens.ir.instructions import Instruction, Local
 
 
 def lanes_paragraph(facts: Facts, value: Local, user: Instruction | None = None) -> str:
     """Empty if there is nothing to add to LLVM's verdict. `user` must use the value."""
     words = describe_lanes(facts, value, user)
-    return f"**Lanes:** {markdown.with_names(words)}{'.' * (not words.endswith('.'))}" if words else ""
+    if not words:
+        return ""
+    full_stop = "" if words.endswith(".") else "."
+    return f"**Lanes:** {markdown.with_names(words)}{full_stop}"
 
 
 def access_hover(facts: Facts, instruction: Instruction) -> str:
@@ -29,8 +31,8 @@ def access_hover(facts: Facts, instruction: Instruction) -> str:
 
 def _parts(costed: Costed, facts: Facts) -> Iterator[str]:
     yield f"**{markdown.plain(title_of(costed))}.** {markdown.sentence(summary_of(costed, facts))}"
-    yield markdown.plain(offsets_in_words(costed))
-    if is_costly(costed, facts):
+    yield markdown.plain(offsets_in_words(costed, facts))
+    if is_wasteful(costed):
         yield markdown.fenced("\n".join(drawing_of(costed, facts)), "text")
     if assumptions := assumptions_of(costed, facts):
         yield f"*Assumed:* {markdown.plain('. '.join(assumptions))}."
@@ -38,13 +40,5 @@ def _parts(costed: Costed, facts: Facts) -> Iterator[str]:
 
 def cost_hints(facts: Facts) -> dict[Instruction, str]:
     """A short label for each costly access. It is an analysis, so ask for it with `facts.get`."""
-    remarks = kept_remarks(facts, _labels) if facts.get(knows_its_lanes) else []
-    return {instruction: label for label, (instruction,) in remarks}
-
-
-def _labels(facts: Facts) -> Remarks[str]:
-    return [
-        (short_cost(each), [each.access.instruction])
-        for each in facts.get(Costs).all
-        if is_costly(each, facts)
-    ]
+    costs = facts.get(authors_costs) if facts.get(knows_its_lanes) else []
+    return {each.access.instruction: short_cost(each) for each in costs if is_costly(each, facts)}

@@ -1,13 +1,15 @@
 from collections.abc import Iterator
 
+from wavelens.analysis.cfg.cycles import Cycles
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.lanes import lane_ranges
-from wavelens.analysis.memory.basis import Remarks
-from wavelens.analysis.memory.costs import Costed, Costs
-from wavelens.analysis.memory.cures import cure_for
+from wavelens.analysis.memory.costs import Costed
+from wavelens.analysis.memory.cures import Cure, cure_for, in_every_pass
 from wavelens.analysis.memory.judgement import is_conflicted
-from wavelens.rules.access.support.causes import by_cause, findings_from, remark_on, subject_of
-from wavelens.rules.rule import Finding, Severity, function_check
+from wavelens.analysis.memory.pricing import Degrees
+from wavelens.analysis.memory.row_lengths import depending_on_row
+from wavelens.rules.access.support.causes import by_cause, finding_on, subject_of
+from wavelens.rules.rule import Finding, Note, Severity, function_check
 
 
 @function_check(Severity.INFO)
@@ -15,13 +17,14 @@ def lds_bank_conflict(facts: Facts) -> Iterator[Finding]:
     """Lanes that LDS serves together need different words from one bank, so they take turns.
 
     The degree is how many turns the worst group of lanes takes. It is no measure of the slowdown, which is
-    often far smaller. The access is judged as llc will merge it, on the [memory model](memory.md). A cure is
-    named only if the model shows that it helps this access and harms no other access to the array.
+    often far smaller. The access is judged as llc will merge it, on the [memory model](memory.md). Where that
+    is unsure, the degree is a range. A cure is named only if it helps this access in every pass of its loops
+    and harms no other access to the array. The notes lead to each line that it would change.
 
-    GPUs: those whose lane groups the model has.
+    GPUs: gfx9 and later.
 
-    Not when: the address depends on loaded data or on a run-time stride, or the lanes need the same word.
-    Nor for a 2-way conflict where the lane groups are only a guess.
+    Not when: some model has no conflict, or Triton chose the layout. If the address depends on loaded data
+    or on a run-time stride, only `wavelens run` reports it.
 
     Example:
         @tile = internal addrspace(3) global [32 x [32 x float]] poison, align 16
@@ -35,29 +38,36 @@ def lds_bank_conflict(facts: Facts) -> Iterator[Finding]:
           ret void
         }
     """
-    return findings_from(facts, _remarks)
-
-
-def _remarks(facts: Facts) -> Remarks[str]:
-    remarks = []
-    conflicted = filter(is_conflicted, facts.get(Costs).all)
-    for group in by_cause(conflicted, _cause, facts):
-        cost = group[0].cost
+    for group in by_cause(is_conflicted, _cause, facts):
+        first, cost = group[0], group[0].cost
         assert cost.conflicts
         lanes = lane_ranges([lane in cost.conflicts.lanes for lane in range(len(cost.addresses))])
-        guess = " by a guessed grouping" if cost.banking and cost.banking.is_guess else ""
-        message = (
-            f"{subject_of(group, facts)} has a {cost.conflicts.degree}-way bank conflict{guess}: "
-            f"{lanes} meet in bank {cost.conflicts.bank}"
-        )
-        if cure := cure_for(group[0], facts):
-            message += (
-                f"; {cure.advice} to {'remove it' if cure.degree == 1 else f'make it {cure.degree}-way'}"
-            )
-        remarks.append(remark_on(group, message))
-    return remarks
+        when = ""
+        if in_every_pass(first, facts) is None and facts.get(Cycles).innermost(
+            first.access.instruction.block
+        ):
+            when = " in its worst pass" if first.observed else " in its first pass"
+        message = f"{subject_of(group, facts)} has a {cost.degrees} bank conflict{when}"
+        if cost.conflicts.lanes:
+            message += f": {lanes} meet in bank {cost.conflicts.bank}"
+        cure = cure_for(first, facts)
+        if cure:
+            message += f"; {cure.advice} to {_outcome(cure.degrees)}"
+        yield finding_on(group, message, facts, _places_to_change(cure, facts) if cure else ())
 
 
-def _cause(costed: Costed) -> tuple[int, int]:
-    assert costed.cost.conflicts
-    return costed.cost.piece.size, costed.cost.conflicts.degree
+def _cause(costed: Costed) -> tuple[int, Degrees]:
+    return costed.cost.piece.size, costed.cost.degrees
+
+
+def _outcome(degrees: Degrees) -> str:
+    if degrees.most == 1:
+        return "remove it"
+    return f"make it {degrees}" if degrees.least == degrees.most else f"make it at most {degrees.most}-way"
+
+
+def _places_to_change(cure: Cure, facts: Facts) -> list[Note]:
+    if cure.padded_row is None:
+        return [Note(each.instruction.span, "Swizzle this access's column") for each in cure.accesses]
+    message = f"This counts rows of {cure.row} bytes; make that {cure.padded_row}"
+    return [Note(each.span, message) for each in depending_on_row(cure.accesses, cure.row, facts)]

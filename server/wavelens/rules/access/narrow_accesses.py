@@ -1,37 +1,49 @@
 from collections.abc import Iterator
 
+from wavelens.amdgpu.immediates.decoded import listing
+from wavelens.analysis.author_names import SourceNames
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.live_code import is_reached
-from wavelens.analysis.memory.basis import Remarks
-from wavelens.analysis.memory.narrow import Obstacle, is_from_triton, narrow_sets
-from wavelens.rules.access.support.causes import findings_from, loops_first, remark_on
-from wavelens.rules.rule import Finding, Severity, function_check
+from wavelens.analysis.memory.divisibility import Lack
+from wavelens.analysis.memory.judgement import knows_its_lanes
+from wavelens.analysis.memory.narrow import NarrowSet, Obstacle, narrow_sets
+from wavelens.analysis.memory.triton import is_from_triton
+from wavelens.ir.instructions import Argument
+from wavelens.rules.access.support.causes import finding_on, loops_first
+from wavelens.rules.rule import Finding, Note, Severity, function_check
 
 _OBSTACLES = {
     Obstacle.MASK: "each element has its own mask",
+    Obstacle.WRAP: "their 32-bit index may wrap between two of them",
     Obstacle.ALIGNMENT: "their alignment is too small",
     Obstacle.ORDER: "something between them may touch the same memory",
     Obstacle.SUB_WORD: "they are buffer intrinsics, which llc merges only in whole words",
     Obstacle.LAYOUT: "neighbouring elements go to different lanes",
 }
-_TRITON_CURE = (
-    "; Triton widens them if it knows that pointers, strides and the bounds in masks are multiples of 16, "
-    "as from `tl.multiple_of`"
-)
+_CURES = {
+    Obstacle.MASK: "test once whether they all pass, and keep the masks for the edge",
+    Obstacle.WRAP: "index with `int` or `size_t`, not `unsigned`",
+    Obstacle.ORDER: "move them together, or make the pointers `__restrict__` if they never overlap",
+    Obstacle.SUB_WORD: "use one intrinsic of a vector type",
+    Obstacle.LAYOUT: "give each lane a run of elements",
+}
+_TRITON_MASK_CURE = "Triton shares a mask only if its bound is a multiple of 16"
 
 
 @function_check(Severity.INFO)
 def narrow_accesses(facts: Facts) -> Iterator[Finding]:
-    """Eight or more accesses of 4 bytes or less stay narrow, where wide ones could do their work.
+    """Accesses of 4 bytes or less stay narrow, where wide ones could do their work.
 
     A lane can move 16 bytes with one instruction. The message says what keeps llc from merging them. In
-    Triton the usual cause is a pointer, stride or bound that is not known to be a multiple of 16, so that
-    each element gets its own address and mask.
+    Triton the usual cause is a pointer, stride or bound that is not known to be a multiple of 16, and the
+    message names it. Triton finds that out for each launch by itself. Do not add a `tl.multiple_of` that
+    may be false: the kernel would then read and write the wrong elements.
 
     GPUs: all, if the GPU is known.
 
-    Not when: llc merges them, they are volatile or atomic, or the function is not optimised. Outside Triton,
-    whole words that neighbouring lanes take side by side are left alone.
+    Not when: there are fewer than eight, or four that a bound has split; llc merges them; barriers part
+    them; they are volatile or atomic; or the function is not optimised. Outside Triton, whole words that
+    neighbouring lanes take side by side are left alone. In Triton, so is a width that it chose freely.
 
     Example:
         define amdgpu_kernel void @clear(ptr addrspace(1) %out) "target-cpu"="gfx942" {
@@ -55,17 +67,42 @@ def narrow_accesses(facts: Facts) -> Iterator[Finding]:
           ret void
         }
     """
-    return findings_from(facts, _remarks)
-
-
-def _remarks(facts: Facts) -> Remarks[str]:
-    remarks = []
-    for members, obstacle in narrow_sets(facts):
-        group = loops_first(members, facts)
+    for found in narrow_sets(facts) if facts.get(knows_its_lanes) else ():
+        group = loops_first(found.members, facts)
         access = group[0].access
         if is_reached(access.instruction, facts):
-            size = f"{access.size} byte{'s' * (access.size > 1)}"
+            size = "1 byte" if access.size == 1 else f"{access.size} bytes"
             accesses = f"{len(group)} {access.operation.kind}s of {size} each"
-            message = f"{accesses} could be wide ones, but {_OBSTACLES[obstacle]}"
-            remarks.append(remark_on(group, message + _TRITON_CURE * is_from_triton(facts)))
-    return remarks
+            notes = [Note(found.wrapping_sum.span, "This sum may wrap")] if found.wrapping_sum else []
+            yield finding_on(group, f"{accesses} could be wide ones, but {_why(found, facts)}", facts, notes)
+
+
+def _why(found: NarrowSet, facts: Facts) -> str:
+    is_triton, lacking = facts.get(is_from_triton), _names_of(found.lacking, facts)
+    if not lacking:
+        cure = _TRITON_MASK_CURE if is_triton else _CURES.get(found.obstacle)
+        return f"{_OBSTACLES[found.obstacle]}; {cure}" if cure else _OBSTACLES[found.obstacle]
+    is_one = len(lacking) == 1
+    lack = f"{listing(lacking)} are not known to be multiples of 16"
+    if is_one:
+        lack = f"{lacking[0]} is not known to be a multiple of 16"
+    if not is_triton:
+        return f"{_OBSTACLES[found.obstacle]}, as {lack}; {_CURES[found.obstacle]}"
+    cure = "pad or align the data so that it is" if is_one else "pad or align the data so that they are"
+    if any(isinstance(each, Argument) for each in found.lacking):
+        cure += ", and keep such arguments out of `do_not_specialize`"
+    if facts.target.kernel_names is None and not is_one:
+        # Only the `.ttgir` says which of them Triton knew to be multiples.
+        lack = f"not all of {listing(lacking)} are known to be multiples of 16"
+    mask = f"{_OBSTACLES[Obstacle.MASK]}, as " if found.obstacle is Obstacle.MASK else ""
+    return f"{mask}{lack}; {cure}"
+
+
+def _names_of(lacking: list[Lack], facts: Facts) -> list[str]:
+    """A numbered instruction that the source has no name for would mean nothing to the author."""
+    names = facts.get(SourceNames)
+    texts = (
+        f"`{names.text(each)}`" if each and (isinstance(each, Argument) or names.of(each)) else "an offset"
+        for each in lacking
+    )
+    return list(dict.fromkeys(texts))

@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.memory.basis import Remarks
-from wavelens.analysis.memory.costs import Costs
-from wavelens.analysis.memory.judgement import is_uncoalesced
+from wavelens.analysis.memory.costs import Costed
+from wavelens.analysis.memory.judgement import is_uncoalesced, with_neighbours
 from wavelens.analysis.memory.reasons import pattern_words, usual_step
-from wavelens.rules.access.support.causes import by_cause, findings_from, remark_on, subject_of
+from wavelens.analysis.memory.triton import is_from_triton
+from wavelens.rules.access.support.causes import by_cause, finding_on, subject_of
 from wavelens.rules.rule import Finding, Severity, function_check
 
 
@@ -19,7 +19,9 @@ def uncoalesced_access(facts: Facts) -> Iterator[Finding]:
 
     GPUs: those whose cache line the model has.
 
-    Not when: the address depends on loaded data, or is in a private array small enough for registers.
+    Not when: neighbouring accesses fill the rest of its lines, as a matrix epilogue's do, or a private array
+    is small enough for registers. In Triton, which deals elements out to lanes by itself, the whole block
+    must waste its lines. If the address depends on loaded data, only `wavelens run` reports it.
 
     Example:
         define amdgpu_kernel void @column(ptr addrspace(1) %matrix) "target-cpu"="gfx942" {
@@ -29,24 +31,23 @@ def uncoalesced_access(facts: Facts) -> Iterator[Finding]:
           ret void
         }
     """
-    return findings_from(facts, _remarks)
-
-
-def _remarks(facts: Facts) -> Remarks[str]:
-    remarks = []
-    scattered = (each for each in facts.get(Costs).all if is_uncoalesced(each, facts))
-    for group in by_cause(scattered, usual_step, facts):
-        first = group[0]
-        lines = first.cost.lines
+    for group in by_cause(is_uncoalesced, usual_step, facts):
+        first, lines = group[0], group[0].cost.lines
         assert lines
-        why = (
-            "its lanes use different private addresses"
-            if first.access.memory == "private"
-            else pattern_words(first)
-        )
-        unless = ", unless that is small" if first.cost.wave and first.cost.wave.rows else ""
-        message = (
-            f"{subject_of(group, facts)} touches {lines.touched} cache lines where {lines.fewest} would do"
-        )
-        remarks.append(remark_on(group, f"{message}: {why}{unless}"))
-    return remarks
+        cost = f"touches {lines.touched} cache lines where {lines.fewest} would do"
+        yield finding_on(group, f"{subject_of(group, facts)} {cost}: {_cause_and_cure(first, facts)}", facts)
+
+
+def _cause_and_cure(costed: Costed, facts: Facts) -> str:
+    if costed.access.memory == "private":
+        return "its lanes use different private addresses"
+    cause = pattern_words(costed)
+    if costed.cost.wave and costed.cost.wave.rows:
+        cause += ", unless that is small"
+    if not facts.get(is_from_triton):
+        return f"{cause}; let neighbouring lanes take neighbouring elements"
+    used = round(with_neighbours(costed, facts).bytes_per_line)
+    return (
+        f"{cause}; the block uses {used} bytes of each line, so extend it along the dimension whose stride "
+        "is 1, or store the tensor with a dimension of the block innermost"
+    )
