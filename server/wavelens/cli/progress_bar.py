@@ -11,8 +11,9 @@ _QUIET_SECONDS = 0.5
 
 
 class ProgressBar:
-    def __init__(self, total: int) -> None:
-        self._total = total
+    def __init__(self, total: int, label: str = "Checking") -> None:
+        self.total = total
+        self._label = label
         self._due = time.monotonic() + _QUIET_SECONDS if sys.stderr.isatty() else None
         self._bar: tqdm[NoReturn] | None = None
 
@@ -24,9 +25,9 @@ class ProgressBar:
             from tqdm import tqdm
 
             self._bar = tqdm(
-                total=self._total,
+                total=self.total,
                 initial=done,
-                desc="Checking",
+                desc=self._label,
                 leave=False,
                 bar_format="{l_bar}{bar}| {remaining}",
             )

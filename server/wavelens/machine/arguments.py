@@ -13,27 +13,9 @@ from wavelens.ir.instructions import Argument
 from wavelens.machine.array_files import locate, read_array
 from wavelens.machine.guess import guess_launch
 from wavelens.machine.launch import MAX_STEPS, Buffer, Given, Launch, LaunchError, Triple
-from wavelens.machine.requests import (
-    Request,
-    command_for,
-    comment_for,
-    read_value,
-    request_in_comments,
-    run_comment_lines,
-)
+from wavelens.machine.requests import Request, read_value
 from wavelens.syntax.names import canonical
 from wavelens.syntax.types import IntType
-
-__all__ = [
-    "Request",
-    "command_for",
-    "comment_for",
-    "hidden_arguments",
-    "open_launch",
-    "request_in_comments",
-    "run_comment_lines",
-    "with_files_located",
-]
 
 _TRITON_SCRATCH_POINTERS = 2
 _MOST_NAMES_LISTED = 12
@@ -60,7 +42,7 @@ def open_launch(
     """
     function = facts.function
     chosen = {
-        _argument_called(which, facts): value
+        argument_called(which, facts): value
         for which, value in with_files_located(request, folder, within).arguments
     }
     # The scratch that Triton adds is as large as the kernel needs.
@@ -99,7 +81,7 @@ def hidden_arguments(facts: Facts) -> list[Argument]:
     return last
 
 
-def _argument_called(which: str, facts: Facts) -> Argument:
+def argument_called(which: str, facts: Facts) -> Argument:
     function, names = facts.function, facts.get(SourceNames)
     arguments = function.arguments
     if re.fullmatch("[0-9]{1,9}", which):

@@ -1,4 +1,4 @@
-"""Reads the `.npy` files that a launch names."""
+"""Reads the `.npy` files that a launch names, and writes its results."""
 
 import os
 from collections.abc import Sequence
@@ -41,3 +41,16 @@ def read_array(path: Path) -> "NDArray[Any]":
         if "Python objects" in str(error):
             raise LaunchError(f"{path}: holds pickled Python objects, which are never loaded") from None
         raise LaunchError(f"{path}: not a whole array in NumPy's .npy format (pickles are refused)") from None
+
+
+def write_array(path: Path, array: "NDArray[Any]") -> None:
+    """It replaces the name in one step, so no other file that is linked to it changes. Raises OSError."""
+    import numpy as np
+
+    temporary = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        with open(temporary, "xb") as stream:
+            np.save(stream, array, allow_pickle=False)
+        os.replace(temporary, path)
+    finally:
+        temporary.unlink(missing_ok=True)

@@ -23,8 +23,9 @@ def lane_texts(value: LaneValue, type: Type, lanes: range, scope: Scope, map: Ad
     texts = []
     for lane in lanes:
         elements = _row(data, lane)
-        own_marks = np.zeros(len(elements)) if marks is None else _row(marks, lane)
-        words = ", ".join(_text(*pair, type.scalar, map) for pair in zip(elements, own_marks, strict=True))
+        own_marks = [0] * len(elements) if marks is None else _row(marks, lane)
+        pairs = zip(elements, own_marks, strict=True)
+        words = ", ".join(_text(element, mark, type.scalar, map) for element, mark in pairs)
         texts.append(f"<{words}>" if isinstance(type, VectorType) else words)
     return texts
 

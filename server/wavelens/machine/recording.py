@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wavelens.ir.function import Block
+from wavelens.ir.function import Block, Function
 from wavelens.ir.instructions import Instruction
 from wavelens.machine.lane_texts import lane_texts
 from wavelens.machine.lanes import Lanes
@@ -39,7 +39,8 @@ class BlockCount:
 
 
 class Recorder(Listener):
-    def __init__(self, watch: Callable[[Instruction], bool]) -> None:
+    def __init__(self, watch: Callable[[Instruction], bool] | None = None) -> None:
+        self.groups_ended = 0
         self.blocks: dict[Block, BlockCount] = {}
         self.group_id: Triple | None = None
         """The work-group whose values are kept."""
@@ -47,13 +48,23 @@ class Recorder(Listener):
         """False if later passes were left out, to stay within `MOST_RECORDED_BYTES`."""
         self._watch = watch
         self._passes: dict[Instruction, list[Pass]] = {}
+        self._sorted: dict[Instruction, dict[int, list[Pass]]] = {}
         self._places: list[Place] = []
         self._bytes_left = MOST_RECORDED_BYTES
         self._is_recording = False
 
+    @property
+    def functions(self) -> list[Function]:
+        """Those that ran."""
+        return list(dict.fromkeys(block.function for block in self.blocks))
+
+    def waves(self, instruction: Instruction) -> list[int]:
+        """Those that ran it. Like the methods below, this is for when the run is over."""
+        return sorted(self._by_wave(instruction))
+
     def passes(self, instruction: Instruction, wave: int) -> list[Pass]:
         """Those in which the wave had a lane, in order."""
-        return [each for each in self._passes.get(instruction, ()) if each.lanes.wave_bits >> wave & 1]
+        return self._by_wave(instruction).get(wave, [])
 
     def values(self, instruction: Instruction, recorded: Pass, wave: int) -> list[str | None]:
         """The text of the value in each lane of the wave, and None for a lane that was inactive."""
@@ -75,10 +86,21 @@ class Recorder(Listener):
                     texts[lane % size] = f"{place.region.name}{offset:+}"
         return texts
 
+    def _by_wave(self, instruction: Instruction) -> dict[int, list[Pass]]:
+        if instruction not in self._sorted:
+            by_wave = self._sorted[instruction] = {}
+            for each in self._passes.get(instruction, ()):
+                for wave in np.flatnonzero(each.lanes.waves).tolist():
+                    by_wave.setdefault(wave, []).append(each)
+        return self._sorted[instruction]
+
     def group_started(self, group: WorkGroup) -> None:
         self._group = group
         self._is_recording = self.group_id is None
         self.group_id = self.group_id or group.id
+
+    def group_ended(self) -> None:
+        self.groups_ended += 1
 
     def block_entered(self, block: Block, lanes: Lanes) -> None:
         count = self.blocks.get(block) or self.blocks.setdefault(block, BlockCount())
@@ -86,7 +108,7 @@ class Recorder(Listener):
         count.lanes += lanes.count
 
     def watches(self, instruction: Instruction) -> bool:
-        is_watched = self._watch(instruction)
+        is_watched = self._watch is not None and self._watch(instruction)
         if is_watched:
             self._passes[instruction] = []
         return is_watched

@@ -140,7 +140,7 @@ def comment_for(request: Request) -> str:
     entries = [f"{ARGUMENT_KEY}{which}={value}" for which, value in request.arguments]
     for key, triple in zip(RUN_KEYS, (request.grid, request.group, request.shape), strict=True):
         if triple:
-            entries.append(f"{key}={_spelled(triple, 0 if key == 'group' else 1)}")
+            entries.append(f"{key}={spelled(triple, 0 if key == 'group' else 1)}")
     for entry in entries:
         if re.search(r"[\s;]", entry) or entry.count("=") > 1:
             raise LaunchError(f"a comment cannot hold {entry!r}, since it has a space, `;` or second `=`")
@@ -158,11 +158,11 @@ def command_for(path: str, facts: Facts, launch: Launch) -> str:
         elif text is None and argument.index not in launch.guessed and hasattr(value, "nbytes"):
             words += "--arg", f"{argument.index}=arg{argument.index}.npy"
     if launch.shape != plain.shape:
-        words += "--workgroup-size", _spelled(launch.shape, 1)
+        words += "--workgroup-size", spelled(launch.shape, 1)
     if launch.grid != plain.grid:
-        words += "--grid", _spelled(launch.grid, 1)
+        words += "--grid", spelled(launch.grid, 1)
     if launch.only_group:
-        words += "--group", _spelled(launch.only_group, 0)
+        words += "--group", spelled(launch.only_group, 0)
     return shlex.join(words)
 
 
@@ -177,7 +177,7 @@ def _value_text(value: Given) -> str | None:
     return "null" if value is None else None
 
 
-def _spelled(triple: Iterable[int], default: int) -> str:
+def spelled(triple: Iterable[int], default: int) -> str:
     numbers = list(triple)
     while len(numbers) > 1 and numbers[-1] == default:
         numbers.pop()

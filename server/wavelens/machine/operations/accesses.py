@@ -13,6 +13,7 @@ from wavelens.machine.operations.pointers import offset_by
 from wavelens.machine.operations.routes import Leg, load_bytes, note_polling, pointer_route, store_bytes
 from wavelens.machine.work_group import WorkGroup
 from wavelens.semantics.arrays.group import Operation
+from wavelens.semantics.arrays.transposes import transposed
 from wavelens.semantics.arrays.values import LaneValue, Marked, in_every_lane, merge, rearranged
 from wavelens.syntax import types
 from wavelens.syntax.types import VectorType
@@ -61,7 +62,8 @@ def _store(instruction: Instruction, context: Context) -> Operation:
 
 
 def _transposed_load(instruction: Instruction, context: Context) -> Operation:
-    raise not_modelled("a transposed load")
+    load, name = _load(instruction, context), called_intrinsic(instruction) or ""
+    return lambda group, *operands: transposed(name, group, load(group, *operands))
 
 
 def _masked(instruction: Instruction, context: Context) -> Operation:

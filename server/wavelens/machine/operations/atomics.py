@@ -56,9 +56,7 @@ class Update(NamedTuple):
 
 
 def update_for(word: str, type: Type, context: Context) -> Update:
-    return Update(
-        context.meanings.codec(type), context.meanings.named(word, type, [type, type]), is_sum=word == "add"
-    )
+    return Update(context.meanings.codec(type), context.meanings.atomic(word, type), is_sum=word == "add")
 
 
 def compare_and_swap(type: Type, context: Context) -> Update:

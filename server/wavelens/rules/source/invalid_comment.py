@@ -1,6 +1,8 @@
 from collections.abc import Iterator
 
 from wavelens.amdgpu.workgroups import parse_workgroup_size
+from wavelens.machine.launch import LaunchError
+from wavelens.machine.requests import ARGUMENT_KEY, RUN_KEYS, Request, is_run_key, with_entry
 from wavelens.rules.registry import all_rules, describe_unknown_rule
 from wavelens.rules.rule import Finding, SegmentFacts, Severity, segment_check
 from wavelens.syntax.directives import MARKER, Entry, read_directive
@@ -13,8 +15,8 @@ _FILE_WIDE = ("ignore-file", "mcpu", "wave-size", "workgroup-size", "llvm-versio
 def invalid_comment(facts: SegmentFacts) -> Iterator[Finding]:
     """A `; wavelens:` comment has an entry that does nothing.
 
-    The key is unknown, the value does not fit it, a rule's name is misspelt, or a file-wide entry follows
-    code instead of standing on its own line. The other entries of the comment still count.
+    The key is unknown, the value does not fit it, a rule's name is misspelt, or an entry for the file or
+    for a run follows code instead of having its own line. The other entries of the comment still count.
 
     GPUs: all, and files for other targets.
 
@@ -35,10 +37,18 @@ def invalid_comment(facts: SegmentFacts) -> Iterator[Finding]:
 
 
 def _faults(entry: Entry, stands_alone: bool) -> Iterator[str]:
-    if entry.key != "ignore" and entry.key not in _FILE_WIDE:
-        yield f"unknown key `{entry.key}`; expected one of ignore, {', '.join(_FILE_WIDE)}"
+    if entry.key != "ignore" and entry.key not in _FILE_WIDE and not is_run_key(entry.key):
+        keys = "ignore", *_FILE_WIDE, f"{ARGUMENT_KEY}WHICH", *RUN_KEYS
+        yield f"unknown key `{entry.key}`; expected one of {', '.join(keys)}"
     elif not entry.names:
         yield f"`{entry.key}` needs a value, as in `{entry.key}=...`"
+    elif is_run_key(entry.key) and not stands_alone:
+        yield f"`{entry.key}` describes a run, so the comment must have a line of its own above the function"
+    elif is_run_key(entry.key):
+        try:
+            with_entry(Request(), entry)
+        except LaunchError as error:
+            yield str(error)
     elif entry.key in _FILE_WIDE and not stands_alone:
         yield f"`{entry.key}` applies to the whole file, so the comment must have a line of its own"
     elif entry.key.startswith("ignore"):

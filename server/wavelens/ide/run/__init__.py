@@ -1,0 +1,1 @@
+"""What a run showed, in words and as plain data."""
