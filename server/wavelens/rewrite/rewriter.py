@@ -159,6 +159,15 @@ class Rewriter:
         operation = f"call {flags}{type} @{callee}({', '.join(map(typed, arguments))})"
         return self.insert(before, stem, type, f"{operation} [ {bundles} ]" if bundles else operation)
 
+    def insert_void(self, before: Instruction, operation: str) -> None:
+        """Adds an instruction that has no result, such as a fence."""
+        text = operation + splices.attachment_text(before, "dbg")
+        self._plan.insertions.setdefault(before, []).append(text)
+
+    def insert_void_call(self, before: Instruction, intrinsic: str, arguments: Sequence[Source] = ()) -> None:
+        callee = self._declare(before, intrinsic, types.VOID, arguments, redeclare=False)
+        self.insert_void(before, f"call void @{callee}({', '.join(map(typed, arguments))})")
+
     def insert_copy(
         self,
         call: Call,

@@ -1,0 +1,86 @@
+"""What a kernel has that a run could find fault with. This is cheap, and decides whether to run at all."""
+
+from enum import Flag, auto
+
+from wavelens.amdgpu.calls import intrinsic_of
+from wavelens.analysis.call_graph import reachable_from, summary_of
+from wavelens.analysis.completion import is_within_wave
+from wavelens.analysis.facts import Facts, ModuleView
+from wavelens.analysis.unfenced import ARRIVALS
+from wavelens.ir.instructions import Call, Instruction
+
+_SHUFFLES = ("ds.bpermute", "ds.swizzle", "readlane", "permlane", "update.dpp", "mov.dpp")
+_LANE_IDS = ("llvm.amdgcn.workitem.id.", "llvm.amdgcn.mbcnt.", "__ockl_get_local_", "__ockl_get_global_")
+_OPENCL_IDS = ("_Z12get_local_idj", "_Z13get_global_idj", "_Z19get_local_linear_idv")
+_FENCE_DISTANCE = 4
+
+
+class Subject(Flag):
+    NONE = 0
+    LDS = auto()
+    STACK = auto()
+    SHUFFLES = auto()
+    BARE_BARRIER = auto()
+    """One with no fence just before it."""
+    LANE_IDS = auto()
+
+
+def subjects_in(facts: Facts) -> Subject:
+    """In the function and all that it may call."""
+    own = facts.get(_own_subjects)
+    calls_functions = any(
+        not (call.callee_name or "llvm.").startswith("llvm.") for call in facts.function.calls
+    )
+    return own | facts.ask(_subjects_from, facts.function.name) if calls_functions else own
+
+
+def bodies_reached_from(module: ModuleView, name: str) -> tuple[int | None, ...]:
+    """Changes whenever a function that it may call is edited."""
+    return tuple(module.ask(summary_of, _digest, each) for each in module.ask(reachable_from, name)[1:])
+
+
+def _digest(facts: Facts) -> int:
+    return hash(tuple(facts.function.scope.segment.lines))
+
+
+def is_shuffle(instruction: Instruction) -> bool:
+    return (intrinsic_of(instruction) or "").startswith(_SHUFFLES)
+
+
+def touches_lds(instruction: Instruction) -> bool:
+    """The text is the quickest way to see it, and shows a cast inside a constant too."""
+    return "addrspace(3)" in instruction.source_text
+
+
+def _subjects_from(module: ModuleView, name: str) -> Subject:
+    found = Subject.NONE
+    for each in module.ask(reachable_from, name):
+        found |= module.ask(summary_of, _own_subjects, each) or Subject.NONE
+    return found
+
+
+def _own_subjects(facts: Facts) -> Subject:
+    function, found = facts.function, Subject.NONE
+    if any(map(touches_lds, function.instructions)):
+        found |= Subject.LDS
+    if function.blocks and any(each.opcode == "alloca" for each in function.blocks[0].instructions):
+        found |= Subject.STACK
+    for name, call in {call.callee_name or "": call for call in function.calls}.items():
+        if name.startswith(_LANE_IDS) or name in _OPENCL_IDS:
+            found |= Subject.LANE_IDS
+        elif is_shuffle(call):
+            found |= Subject.SHUFFLES
+        elif "to.lds" in name:
+            found |= Subject.LDS
+    if any(_is_bare_barrier(call) for call in function.calls if "barrier" in (call.callee_name or "")):
+        found |= Subject.BARE_BARRIER
+    return found
+
+
+def _is_bare_barrier(call: Call) -> bool:
+    if intrinsic_of(call) not in ARRIVALS:
+        return False
+    instructions = call.block.instructions
+    place = call.index - instructions[0].index
+    above = instructions[max(0, place - _FENCE_DISTANCE) : place]
+    return not any(each.opcode == "fence" and not is_within_wave(each.sync_scope) for each in above)

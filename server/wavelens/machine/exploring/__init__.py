@@ -1,0 +1,1 @@
+"""Checks a kernel that nobody has given a launch for, by guessing several. Start at `survey.py`."""
