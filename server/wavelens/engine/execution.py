@@ -16,6 +16,7 @@ from wavelens.engine.reporting import with_distant_notes
 from wavelens.engine.results import Result
 from wavelens.engine.run_costs import cost_results
 from wavelens.engine.runner import Found, Runner
+from wavelens.engine.runs import check_launch
 from wavelens.engine.steps import Steps
 from wavelens.engine.suppression import is_ignored
 from wavelens.ir.instructions import Instruction
@@ -105,9 +106,7 @@ def execute(
     """
     from wavelens.machine.checkers.costs import CostCounter
     from wavelens.machine.doubts import Doubts
-    from wavelens.machine.program import Program
     from wavelens.machine.recording import Recorder
-    from wavelens.machine.running import run
 
     yield from _require_valid(facts)
     launch = open_launch(facts, request, folder, within)
@@ -122,8 +121,9 @@ def execute(
         if on_progress:
             on_progress(recorder.groups_ended, launch.group_count)
 
-    outcome = yield from _with_each_pause(run(Program(facts), launch, listeners), tell_progress)
-    results = _results(analyzer, facts, [])
+    steps = check_launch(facts, analyzer.rules, launch, listeners, path)
+    found, outcome = yield from _with_each_pause(steps, tell_progress)
+    results = _results(analyzer, facts, found)
     costs = counter.results() if counter else []
     if not launch.guessed:
         results += yield from cost_results(analyzer, costs)

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from wavelens.amdgpu.target import Origin
 from wavelens.amdgpu.workgroups import parse_workgroup_size
 from wavelens.analysis.facts import Facts
 from wavelens.machine.guess import guess_launch
@@ -151,13 +152,18 @@ def command_for(path: str, facts: Facts, launch: Launch) -> str:
     """The `wavelens run` that repeats a launch, as far as its numbers and sizes can be written as flags."""
     plain, function = guess_launch(facts), facts.function
     words = ["wavelens", "run", path, "--function", function.name.strip('"')]
+    target = facts.target
+    if target.cpu_name and target.cpu_origin is Origin.CHOICE:
+        words += "--mcpu", target.cpu_name
+    if target.wave_size_origin is Origin.CHOICE:
+        words += "--wave-size", str(target.wave_size)
     for argument, value, usual in zip(function.arguments, launch.arguments, plain.arguments, strict=True):
         text = _value_text(value)
         if text and argument.users and (text != _value_text(usual) or argument.index not in launch.guessed):
             words += "--arg", f"{argument.index}={text}"
         elif text is None and argument.index not in launch.guessed and hasattr(value, "nbytes"):
             words += "--arg", f"{argument.index}=arg{argument.index}.npy"
-    if launch.shape != plain.shape:
+    if launch.shape != plain.shape or target.workgroup_size_origin is Origin.CHOICE:
         words += "--workgroup-size", spelled(launch.shape, 1)
     if launch.grid != plain.grid:
         words += "--grid", spelled(launch.grid, 1)

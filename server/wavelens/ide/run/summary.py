@@ -26,9 +26,9 @@ def headline(execution: Execution) -> str:
     outcome = execution.outcome
     if not outcome.is_finished:
         return f"stopped{_on_line(outcome.instruction)}: {outcome.reason}".replace("`", "")
-    guesses = " on guessed arguments" if execution.launch.guessed else ""
+    basis = " on guessed arguments" if execution.launch.guessed else ""
     found = counted(len(execution.results), "finding") if execution.results else "no findings"
-    return f"ran {counted(outcome.groups_finished, 'work-group')}{guesses}, {found}"
+    return f"ran {counted(outcome.groups_finished, 'work-group')}{basis}, {found}"
 
 
 def sentences(execution: Execution) -> list[str]:
@@ -55,20 +55,24 @@ def ending(execution: Execution) -> list[str]:
     return lines
 
 
-def reservations(execution: Execution) -> Iterator[str]:
-    """What the result rests on, or may differ in from a GPU's."""
+def guesses(execution: Execution) -> Iterator[str]:
     launch, facts = execution.launch, execution.facts
     names = facts.get(SourceNames)
-    guesses = []
+    arguments = []
     for place in sorted(launch.guessed):
         value, name = launch.arguments[place], names.text(facts.function.arguments[place])
-        guesses.append(f"`{name}` = {value}" if isinstance(value, int | float) else f"`{name}`")
-    if guesses:
-        yield f"Guessed {_listed(guesses)}."
+        arguments.append(f"`{name}` = {value}" if isinstance(value, int | float) else f"`{name}`")
+    if arguments:
+        yield f"Guessed {_listed(arguments)}."
     if launch.is_shape_guessed:
         yield f"Guessed the work-group's shape: {spelled(launch.shape, 1)}."
     if facts.target.wave_size is None:
         yield f"Guessed the wave size: {launch.wave_size}."
+
+
+def reservations(execution: Execution) -> Iterator[str]:
+    """What the result rests on, or may differ in from a GPU's."""
+    yield from guesses(execution)
     for source, cause, user, use in execution.doubts[:_MOST_LISTED]:
         if user and use:
             yield f"Line {_line(user)} {_USES[use]} an undefined value, from {cause}{_on_line(source)}."
