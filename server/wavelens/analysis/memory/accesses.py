@@ -20,7 +20,7 @@ from wavelens.analysis.lanes import (
     unknown,
 )
 from wavelens.analysis.memory import buffers
-from wavelens.analysis.memory.masks import Unmasked, narrowed, unmasked
+from wavelens.analysis.memory.masks import Unmasked, in_active_lanes, narrowed, unmasked
 from wavelens.analysis.memory.operations import OPCODES, SPACE_NAMES, Operation, operations_of
 from wavelens.caches import bounded_cache
 from wavelens.ir.instructions import Instruction
@@ -134,6 +134,7 @@ class Resolver:
         own, *scalars = (unmasked(self._evaluator.operand(call, each)) for each in operation.offsets)
         index = None if operation.record is None else self._evaluator.operand(call, operation.record)
         active = buffers.in_range(descriptor, index, own.term)
+        own = own._replace(term=in_active_lanes(own.term, active))
         if descriptor.adds_lane:
             index = add(resized(index, 32), self._lane) if index else self._lane
         lacks = ""

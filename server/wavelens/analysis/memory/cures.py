@@ -64,10 +64,11 @@ def cure_for(costed: Costed, facts: Facts) -> Cure | None:
     best, before = None, costed.cost.degrees
     for candidate in _candidates(_rows_of(array, costed, facts), 1 << (unit - 1).bit_length()):
         degrees = [degree for degree, _ in _costs_with(own, candidate.row, candidate.place)]
-        if max(degrees) < (best.degrees.most if best else before.least) and all(
-            each and _is_unharmed(each, candidate) for each in dict.fromkeys(uses)
-        ):
-            after, accesses = Degrees(min(degrees), max(degrees)), [each.access for each in others]
+        after = Degrees(min(degrees), max(degrees))
+        # The candidates come easiest first, so a later one must be better in every model.
+        is_better = after.most < (best.degrees if best else before).least
+        if is_better and all(each and _is_unharmed(each, candidate) for each in dict.fromkeys(uses)):
+            accesses = [each.access for each in others]
             best = Cure(candidate.advice, after, candidate.row, candidate.padded_row, accesses)
     return best
 

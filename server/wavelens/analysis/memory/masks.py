@@ -9,10 +9,12 @@ from typing import NamedTuple
 from wavelens.analysis.lanes import (
     OPERAND_COUNTS,
     Atom,
+    Factor,
     Guards,
     Term,
     add,
     apply,
+    by_lane,
     multiple,
     negated,
     term_of,
@@ -91,3 +93,23 @@ def narrowed(mask: Term, tests: tuple[Term, ...]) -> Term:
     for test in tests:
         guards = guards.narrowed(test)
     return guards.mask
+
+
+@bounded_cache(1024)
+def in_active_lanes(term: Term, active: Term) -> Term:
+    """The term with each inactive lane made a copy of the first active one.
+
+    A mask that needs no run-time value is already part of the term: 0, 4, 0x80000000, 0x80000000. Its
+    neighbour 16, 20, 0x80000000, 0x80000000 differs from it by a constant only once that is taken out.
+    """
+    mask = active.known_part
+    if isinstance(mask, int):
+        return term
+    first = next(item for item, is_on in enumerate(mask.values) if is_on)
+
+    def filled(factor: Factor) -> Factor:
+        if isinstance(factor, int):
+            return factor
+        return by_lane(lambda each, is_on: each if is_on else factor.values[first], term.bits, factor, mask)
+
+    return term_of(term.bits, filled(term.known_part), {atom: filled(each) for atom, each in term.atoms})

@@ -13,7 +13,8 @@ from wavelens.analysis.lanes import signed
 from wavelens.analysis.memory.accesses import Access
 from wavelens.analysis.memory.costs import Costed, authors_costs
 from wavelens.analysis.memory.pricing import LONGEST_LINE
-from wavelens.analysis.memory.spread import Wave
+from wavelens.analysis.memory.spread import Wave, strides_in
+from wavelens.analysis.memory.triton import is_from_triton
 from wavelens.caches import bounded_cache
 
 Stretch = tuple[int, int]
@@ -43,7 +44,11 @@ def together(costed: Costed, facts: Facts, in_whole_group: bool) -> Together:
 def _family_of(access: Access, facts: Facts) -> Hashable:
     """Equal for accesses that differ only by a constant."""
     loop = facts.get(Cycles).innermost(access.instruction.block)
-    return access.operation.kind, access.address.column, access.address.atoms, loop
+    run_time_part: Hashable = access.address.atoms
+    if access.array and facts.get(is_from_triton):
+        # The parts of one block may differ by run-time values too, as `i % width` does, and still be close.
+        run_time_part = access.array, tuple(strides_in(access.address).items())
+    return access.operation.kind, access.address.column, run_time_part, loop
 
 
 def _start_of(access: Access) -> int:
@@ -64,7 +69,7 @@ def _clusters(facts: Facts) -> dict[tuple[Hashable, int], tuple[int, tuple[Stret
             clusters[-1].append(member)
         for cluster in clusters:
             covered = _joined([(start - cluster[0][0], size) for start, size in cluster])
-            summary = len(cluster) - 1, tuple(covered[:_MOST_STRETCHES])
+            summary = len(set(cluster)) - 1, tuple(covered[:_MOST_STRETCHES])
             found |= {(family, start): summary for start, _ in cluster}
     return found
 

@@ -1,15 +1,15 @@
 from collections.abc import Iterator
 
-from wavelens.analysis.cfg.cycles import Cycles
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.lanes import lane_ranges
+from wavelens.analysis.memory.accesses import name_of
 from wavelens.analysis.memory.costs import Costed
 from wavelens.analysis.memory.cures import Cure, cure_for, in_every_pass
 from wavelens.analysis.memory.judgement import is_conflicted
 from wavelens.analysis.memory.pricing import Degrees
 from wavelens.analysis.memory.row_lengths import depending_on_row
 from wavelens.rules.access.support.causes import by_cause, finding_on, subject_of
-from wavelens.rules.rule import Finding, Note, Severity, function_check
+from wavelens.rules.rule import Finding, Note, Severity, SymbolNote, function_check
 
 
 @function_check(Severity.INFO)
@@ -43,17 +43,16 @@ def lds_bank_conflict(facts: Facts) -> Iterator[Finding]:
         assert cost.conflicts
         lanes = lane_ranges([lane in cost.conflicts.lanes for lane in range(len(cost.addresses))])
         when = ""
-        if in_every_pass(first, facts) is None and facts.get(Cycles).innermost(
-            first.access.instruction.block
-        ):
+        if in_every_pass(first, facts) is None:
             when = " in its worst pass" if first.observed else " in its first pass"
         message = f"{subject_of(group, facts)} has a {cost.degrees} bank conflict{when}"
         if cost.conflicts.lanes:
             message += f": {lanes} meet in bank {cost.conflicts.bank}"
-        cure = cure_for(first, facts)
-        if cure:
+        if cure := cure_for(first, facts):
             message += f"; {cure.advice} to {_outcome(cure.degrees)}"
-        yield finding_on(group, message, facts, _places_to_change(cure, facts) if cure else ())
+            yield finding_on(group, message, facts, _places_to_change(cure, facts), _array_to_grow(cure))
+        else:
+            yield finding_on(group, message, facts)
 
 
 def _cause(costed: Costed) -> tuple[int, Degrees]:
@@ -71,3 +70,10 @@ def _places_to_change(cure: Cure, facts: Facts) -> list[Note]:
         return [Note(each.instruction.span, "Swizzle this access's column") for each in cure.accesses]
     message = f"This counts rows of {cure.row} bytes; make that {cure.padded_row}"
     return [Note(each.span, message) for each in depending_on_row(cure.accesses, cure.row, facts)]
+
+
+def _array_to_grow(cure: Cure) -> list[SymbolNote]:
+    array = cure.accesses[0].array
+    if cure.padded_row is None or array is None or not name_of(array).startswith("@"):
+        return []
+    return [SymbolNote(name_of(array), f"Make room for rows of {cure.padded_row} bytes, not {cure.row}")]

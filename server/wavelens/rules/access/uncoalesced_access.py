@@ -42,12 +42,13 @@ def _cause_and_cure(costed: Costed, facts: Facts) -> str:
     if costed.access.memory == "private":
         return "its lanes use different private addresses"
     cause = pattern_words(costed)
-    if costed.cost.wave and costed.cost.wave.rows:
-        cause += ", unless that is small"
+    has_rows = costed.cost.wave is not None and costed.cost.wave.rows is not None
     if not facts.get(is_from_triton):
-        return f"{cause}; let neighbouring lanes take neighbouring elements"
+        unless = ", unless that is small" if has_rows else ""
+        return f"{cause}{unless}; let neighbouring lanes take neighbouring elements"
     used = round(with_neighbours(costed, facts).bytes_per_line)
+    unless = "unless its strides are small, " if has_rows else ""
     return (
-        f"{cause}; the block uses {used} bytes of each line, so extend it along the dimension whose stride "
-        "is 1, or store the tensor with a dimension of the block innermost"
+        f"{cause}; {unless}the block uses {used} of each line's {costed.cost.line_size} bytes; extend it "
+        "along the dimension whose stride is 1, or store the tensor with a dimension of the block innermost"
     )

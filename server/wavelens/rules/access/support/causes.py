@@ -9,7 +9,7 @@ from wavelens.analysis.lanes import layout_of
 from wavelens.analysis.live_code import is_reached
 from wavelens.analysis.memory.costs import Costed, authors_costs
 from wavelens.analysis.memory.judgement import knows_its_lanes
-from wavelens.rules.rule import Finding, Note
+from wavelens.rules.rule import Finding, Note, SymbolNote
 
 _MOST_NOTES = 12
 
@@ -29,7 +29,13 @@ def loops_first(group: list[Costed], facts: Facts) -> list[Costed]:
     return sorted(group, key=lambda each: -cycles.depth_of(each.access.instruction.block))
 
 
-def finding_on(group: list[Costed], message: str, facts: Facts, more_notes: Sequence[Note] = ()) -> Finding:
+def finding_on(
+    group: list[Costed],
+    message: str,
+    facts: Facts,
+    more_notes: Sequence[Note] = (),
+    symbol_notes: Sequence[SymbolNote] = (),
+) -> Finding:
     """It is on the first access, with the others as its notes."""
     first, *others = (each.access.instruction for each in group)
     notes = [Note(each.span, "The same here") for each in others[:_MOST_NOTES]]
@@ -40,7 +46,8 @@ def finding_on(group: list[Costed], message: str, facts: Facts, more_notes: Sequ
         message = f"in this run, {message}"
     elif facts.get(layout_of).shape is None:
         message = f"in the usual launch, {message}"
-    return Finding(first, facts.get(SourceNames).in_message(message), notes=[*more_notes, *notes])
+    message = facts.get(SourceNames).in_message(message)
+    return Finding(first, message, notes=[*more_notes, *notes], symbol_notes=symbol_notes)
 
 
 def subject_of(group: list[Costed], facts: Facts) -> str:
