@@ -1,5 +1,6 @@
 """What each access costs in its worst wave, as the machine access that it becomes part of."""
 
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,14 +15,32 @@ from wavelens.analysis.memory.triton import is_from_triton
 from wavelens.caches import bounded_cache
 
 
-class Totals(NamedTuple):
+@dataclass(frozen=True)
+class Totals:
     """Over a whole run."""
 
     executions: int = 0
     """Each wave counts once for each time that it runs the access."""
-    extra_cycles: int = 0
+    extra_cycles: int | None = None
+    """None unless it reached LDS, and the cycles of every execution are known."""
     lines: int = 0
     fewest_lines: int = 0
+
+    def __add__(self, other: "Totals") -> "Totals":
+        if not (self.executions and other.executions):
+            return self if self.executions else other
+        is_known = self.extra_cycles is not None and other.extra_cycles is not None
+        return Totals(
+            self.executions + other.executions,
+            (self.extra_cycles or 0) + (other.extra_cycles or 0) if is_known else None,
+            self.lines + other.lines,
+            self.fewest_lines + other.fewest_lines,
+        )
+
+    @property
+    def waste(self) -> int:
+        """The cycles or the requests that a perfect layout would save."""
+        return (self.extra_cycles or 0) + self.lines - self.fewest_lines
 
 
 class Observed(NamedTuple):

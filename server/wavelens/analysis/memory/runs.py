@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from wavelens.amdgpu.address_spaces import AddressSpace
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.memory.costs import Costed, Costs, Observed, Totals, authors_costs, shape_of
 from wavelens.analysis.memory.judgement import knows_its_lanes
@@ -10,6 +11,8 @@ from wavelens.analysis.memory.spread import Wave, shifted
 from wavelens.caches import bounded_cache
 from wavelens.ir.function import Function
 from wavelens.ir.instructions import Instruction
+
+_OWN_MEMORIES: dict[int, str] = {AddressSpace.LDS: "lds", AddressSpace.PRIVATE: "private"}
 
 
 class Tally:
@@ -26,18 +29,14 @@ class Tally:
 
     def add(self, waves: tuple[Wave, ...], times: int = 1) -> None:
         """One execution by these waves, which each have an active lane."""
-        executions, cycles, lines, fewest = self._observed.totals
-        worst_waves = self._observed.worst_waves
+        totals, first_wave, worst_waves = self._observed
         for wave in waves:
-            for cost in self._costs_of(wave):
-                if cost.conflicts:
-                    cycles += times * cost.conflicts.extra_cycles
-                if cost.lines:
-                    lines, fewest = lines + times * cost.lines.touched, fewest + times * cost.lines.fewest
+            costs = self._costs_of(wave)
+            totals += _totals_of(costs, times)
+            for cost in costs:
                 if self._worst is None or cost.rank > self._worst.rank:
                     self._worst, worst_waves = cost._replace(wave=cost.wave and wave), waves
-        totals = Totals(executions + times * len(waves), cycles, lines, fewest)
-        self._observed = Observed(totals, self._observed.first_wave or waves[0], worst_waves)
+        self._observed = Observed(totals, first_wave or waves[0], worst_waves)
 
     def result(self) -> Costed:
         cost = self._worst or Cost(why_unknown="no lane ran it")
@@ -55,6 +54,23 @@ class Tally:
 @bounded_cache(1024)
 def _costs_at(offsets: tuple[int | None, ...], shape: Shape) -> list[Cost]:
     return costs_of_wave(Wave(0, offsets, None), 0, shape)
+
+
+def _totals_of(costs: list[Cost], times: int) -> Totals:
+    """For one wave, whose access became these machine accesses."""
+    cycles = [each.conflicts.extra_cycles for each in costs if each.conflicts and not each.why_unknown]
+    lines = [each.lines for each in costs if each.lines]
+    return Totals(
+        times,
+        times * sum(cycles) if len(cycles) == len(costs) else None,
+        times * sum(each.touched for each in lines),
+        times * sum(each.fewest for each in lines),
+    )
+
+
+def memory_name(space: int) -> str:
+    """For a region of the machine, which is never flat."""
+    return _OWN_MEMORIES.get(space, "global")
 
 
 def side_in(sides: Sequence[Costed], memory: str | None) -> Costed:

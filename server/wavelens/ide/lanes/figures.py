@@ -3,12 +3,13 @@
 from wavelens.analysis.author_names import SourceNames
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.lanes import first_values, lane_ranges
-from wavelens.analysis.memory.costs import Costed, Costs
+from wavelens.analysis.memory.costs import Costed, Costs, Totals
 from wavelens.analysis.memory.judgement import is_scattered, with_neighbours
 from wavelens.analysis.memory.operations import OPCODES, operations_of
 from wavelens.analysis.memory.reasons import first_wave_of, pattern_words, stride_names, why_unknown
 from wavelens.analysis.memory.spread import Wave, from_first_lane
 from wavelens.analysis.memory.triton import is_from_triton
+from wavelens.ide.summary import counted
 from wavelens.ir.instructions import Instruction
 
 _MOST_OFFSETS_WITH_STRIDES = 4
@@ -106,17 +107,16 @@ def shared_use(costed: Costed, facts: Facts) -> str:
     return f"with {counted(neighbours, 'neighbour')} it {uses} those lines"
 
 
-def totals_in_words(costed: Costed) -> str:
-    """A clause on the whole of a run, such as `4,096 lines for 128 in 64 executions`."""
-    if costed.observed is None or costed.cost.wave is None:
-        return ""
-    totals = costed.observed.totals
-    executions = counted(totals.executions, "execution")
-    if costed.cost.lines:
+def totals_in_words(totals: Totals) -> str:
+    """Such as `4,096 lines for 128 in 64 executions`."""
+    executions = counted(totals.executions, "execution") if totals.executions else ""
+    if totals.lines > totals.fewest_lines:
         return f"{counted(totals.lines, 'line')} for {totals.fewest_lines:,} in {executions}"
-    if costed.cost.why_unknown:
-        return executions
-    return f"{counted(totals.extra_cycles, 'extra cycle')} in {executions}"
+    if totals.lines:
+        return f"{counted(totals.lines, 'line')} in {executions}"
+    if totals.extra_cycles:
+        return f"{counted(totals.extra_cycles, 'extra cycle')} in {executions}"
+    return executions
 
 
 def offset_texts(costed: Costed, wave: Wave, facts: Facts) -> list[str | None]:
@@ -149,7 +149,3 @@ def offsets_in_words(costed: Costed, facts: Facts) -> str:
     if wave.rows:
         return f"Bytes from the first lane{lanes}: {', '.join(active[:_MOST_OFFSETS_WITH_STRIDES])}, ..."
     return f"Bytes from the first lane{lanes}: {first_values(list(map(int, active)))}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -13,12 +13,10 @@ from wavelens.analysis.memory.judgement import is_scattered
 from wavelens.analysis.memory.lines import lines_by_lane, private_lines_by_lane
 from wavelens.analysis.memory.pricing import Cost
 from wavelens.analysis.memory.reasons import assumptions_of
-from wavelens.analysis.memory.runs import Tally, side_in
-from wavelens.analysis.memory.spread import Wave, from_first_lane
+from wavelens.analysis.memory.spread import from_first_lane
 from wavelens.engine.analyzer import Analyzer
 from wavelens.ide.lanes.figures import costs_of, offset_texts, offsets_in_words, summary_of, title_of
 from wavelens.ide.lines import instructions_on
-from wavelens.ir.instructions import Instruction
 
 _MOST_LINES_LISTED = 8
 _MARKS = ".o23456789#"
@@ -36,7 +34,7 @@ class Cell(NamedTuple):
     columns: tuple[int, ...]
     """The banks that it uses, or the lines, which are numbered in order of address."""
     clashes: bool
-    """Whether it meets another word in a bank, or in an uncoalesced access has a line that is little used."""
+    """Whether it meets another word in a bank, wastes most of a cache line, or races."""
     offset_text: str
     """The offset with any run-time stride, such as `6 * stride_cm + 16`."""
 
@@ -48,11 +46,17 @@ class LaneMap(NamedTuple):
     summary: str
     assumptions: list[str]
     column_kind: str
-    """`bank` or `cache line`."""
+    """`bank`, `cache line`, or for a race `bytes`."""
     column_count: int
     cells: list[Cell]
     text: str
     """All of it as plain text."""
+    group_titles: Sequence[str] = ()
+    """For a race, whose two accesses are groups 0 and 1."""
+    column_labels: Sequence[str] = ()
+    """For a race, the first byte of each column. Bytes that neither access touches have no column."""
+    contested: Sequence[int] = ()
+    """For a race, the columns that both touch."""
 
 
 def lane_map_at(analyzer: Analyzer, line: int) -> LaneMap | None:
@@ -65,21 +69,9 @@ def lane_map_at(analyzer: Analyzer, line: int) -> LaneMap | None:
     return lane_map_of(max(found, key=lambda each: (is_wasteful(each), bool(each.cost.wave))), facts)
 
 
-def lane_map_from(
-    facts: Facts, instruction: Instruction, addresses: Sequence[int | None], memory: str | None = None
-) -> LaneMap | None:
-    """Of one wave's real addresses, with None for an inactive lane. None if it accesses no memory.
-
-    `memory` is `lds`, `global` or `private`. It says where a flat pointer points, or picks a copy's side.
-    """
-    sides = costs_of(instruction, facts)
-    if not sides:
-        return None
-    costed = side_in(sides, memory)
-    tally = Tally(costed, memory or costed.access.memory, facts)
-    if any(each is not None for each in addresses):
-        tally.add((Wave(0, tuple(addresses), None),))
-    return lane_map_of(tally.result(), facts)
+def most_telling(sides: Sequence[Costed]) -> Costed:
+    """Of the sides of a copy: the costly one, or else the first with a cost."""
+    return max(sides, key=lambda each: (is_wasteful(each), each.cost.wave is not None))
 
 
 def is_wasteful(costed: Costed) -> bool:

@@ -8,7 +8,14 @@ from wavelens.analysis.memory.costs import Costed, authors_costs
 from wavelens.analysis.memory.judgement import is_costly, knows_its_lanes
 from wavelens.analysis.memory.reasons import assumptions_of
 from wavelens.ide import markdown
-from wavelens.ide.lanes.figures import costs_of, offsets_in_words, short_cost, summary_of, title_of
+from wavelens.ide.lanes.figures import (
+    costs_of,
+    offsets_in_words,
+    short_cost,
+    summary_of,
+    title_of,
+    totals_in_words,
+)
 from wavelens.ide.lanes.lane_map import drawing_of, is_wasteful
 from wavelens.ir.instructions import Instruction, Local
 
@@ -31,6 +38,8 @@ def access_hover(facts: Facts, instruction: Instruction) -> str:
 
 def _parts(costed: Costed, facts: Facts) -> Iterator[str]:
     yield f"**{markdown.plain(title_of(costed))}.** {markdown.sentence(summary_of(costed, facts))}"
+    if costed.observed and costed.observed.totals.executions > 1:
+        yield f"That was its worst in the run, which had {totals_in_words(costed.observed.totals)}."
     yield markdown.plain(offsets_in_words(costed, facts))
     if is_wasteful(costed):
         yield markdown.fenced("\n".join(drawing_of(costed, facts)), "text")

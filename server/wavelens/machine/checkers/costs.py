@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from wavelens.amdgpu.address_spaces import AddressSpace
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.memory.runs import RunCosts
+from wavelens.analysis.memory.runs import RunCosts, memory_name
 from wavelens.analysis.memory.spread import Wave
 from wavelens.analysis.memory.triton import is_from_triton
 from wavelens.ir.instructions import Instruction
@@ -14,7 +13,6 @@ from wavelens.machine.work_group import WorkGroup
 # Moving all lanes by a multiple of this changes neither their banks nor their count of lines.
 _PERIOD = 256
 _MOST_PENDING = 1024
-_MEMORIES: dict[int, str] = {AddressSpace.LDS: "lds", AddressSpace.PRIVATE: "private"}
 
 _Pattern = tuple[Instruction, str, bytes, bytes]
 """An access, its memory, and the bytes of its arrays of lanes and of offsets."""
@@ -35,7 +33,7 @@ class CostCounter(Listener):
 
     def accessed(self, access: Access) -> None:
         place = access.place
-        memory = _MEMORIES.get(place.region.space, "global")
+        memory = memory_name(place.region.space)
         if (self._skips_lds and memory == "lds") or not len(place.lanes):
             return
         offsets = place.offsets - int(place.offsets[0]) // _PERIOD * _PERIOD
