@@ -60,13 +60,12 @@ class LaneMap(NamedTuple):
 
 
 def lane_map_at(analyzer: Analyzer, line: int) -> LaneMap | None:
-    """Of the access on that line. For a copy, it is of the costly side, or else of the first with a cost."""
+    """Of the access on that line."""
     facts = analyzer.facts_at(line)
-    instructions = instructions_on(facts.function, line, line) if facts else []
-    found = [costed for each in instructions if facts for costed in costs_of(each, facts)]
-    if facts is None or not found:
+    if facts is None:
         return None
-    return lane_map_of(max(found, key=lambda each: (is_wasteful(each), bool(each.cost.wave))), facts)
+    sides = [side for each in instructions_on(facts.function, line, line) for side in costs_of(each, facts)]
+    return lane_map_of(most_telling(sides), facts) if sides else None
 
 
 def most_telling(sides: Sequence[Costed]) -> Costed:

@@ -10,6 +10,7 @@ from wavelens.amdgpu.catalogue.features import may_add
 from wavelens.amdgpu.immediates.decoded import listing
 from wavelens.amdgpu.processors import Processor
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.pointer_origins import origin_of
 from wavelens.ir.constants import is_all_zero_bits
 from wavelens.ir.instructions import Instruction
 from wavelens.rewrite.plan import Fix
@@ -18,7 +19,6 @@ from wavelens.rules.cost.support.reporting import and_the_rest, runs_optimised
 from wavelens.rules.rule import Finding, Severity, function_check
 from wavelens.rules.shared.gpu_lists import describe_gpus
 from wavelens.rules.shared.indexes import instructions_with
-from wavelens.rules.shared.pointers import origin_of
 
 # Easiest to grant first.
 _REMEDIES = {

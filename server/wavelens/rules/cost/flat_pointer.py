@@ -4,6 +4,7 @@ from wavelens.amdgpu.address_spaces import AddressSpace, address_space_of
 from wavelens.amdgpu.calls import is_call_to
 from wavelens.amdgpu.conventions import KERNELS, convention_name
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.pointer_origins import origin_of
 from wavelens.analysis.registers.unmet import flat_pointer_at_fault, unmet_uses
 from wavelens.ir import traits
 from wavelens.ir.instructions import Argument, Instruction, Local
@@ -11,7 +12,7 @@ from wavelens.rules.cost.support.reporting import runs_optimised
 from wavelens.rules.rule import Finding, Note, Severity, function_check
 from wavelens.rules.shared.accesses import ACCESSES, pointer_index
 from wavelens.rules.shared.indexes import calls_by_callee, instructions_with, scalar_types
-from wavelens.rules.shared.pointers import origin_of, uses_of_derived
+from wavelens.rules.shared.pointers import uses_of_derived
 from wavelens.syntax import types
 
 

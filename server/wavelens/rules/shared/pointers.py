@@ -2,10 +2,7 @@
 
 from collections.abc import Iterator
 
-from wavelens.analysis.pointer_origins import origin_of
 from wavelens.ir.instructions import Instruction
-
-__all__ = ["origin_of", "uses_of_derived"]
 
 
 def uses_of_derived(
