@@ -78,6 +78,7 @@ def photograph(window: Window, name: str) -> None:
 def vscode_window(server: CodeServer, folder: Path, name: str) -> Iterator[Window]:
     with server.running(BARE_WINDOW), chromium_page(program("chromium"), WIDTH, 830) as page:
         window = Window(page, server, folder, name)
+        window.install_numpy()
         window.press("Control+B")
         yield window
 
@@ -181,7 +182,6 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         examples = shutil.copytree(ROOT / "examples", Path(folder) / "examples")
         server = CodeServer(program("code-server"), Path(folder) / "home")
-        (server.programs / "python3").symlink_to(sys.executable)
         if "uniformity" in options.pictures:
             with vscode_window(server, examples, "waterfall.ll") as window:
                 shoot_uniformity(window)

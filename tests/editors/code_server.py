@@ -3,8 +3,10 @@
 import json
 import os
 import re
+import shlex
 import signal
 import subprocess
+import sys
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -49,13 +51,17 @@ def is_package_current():
         ROOT / "grammar",
         ROOT / "server",
     ]
-    sources = [*EXTENSION.glob("*.json"), *(file for folder in folders for file in folder.rglob("*.*"))]
+    sources = [
+        *EXTENSION.glob("*.json"),
+        EXTENSION / "launcher.py",
+        *(file for folder in folders for file in folder.rglob("*.*")),
+    ]
     newest = max(file.stat().st_mtime for file in sources if file.suffix != ".pyc")
     return VSIX.exists() and VSIX.stat().st_mtime > newest
 
 
 class CodeServer:
-    """Everything it writes is under `home`. The extension sees only `programs` as its PATH."""
+    """Everything it writes is under `home`. The extension's PATH is only `programs`, with a Python."""
 
     def __init__(self, launcher, home):
         # conda-forge's launcher splits its arguments at spaces and takes any `node` on PATH.
@@ -76,7 +82,12 @@ class CodeServer:
             "PYTHONPATH": str(ROOT / "server"),
             # Without this, VS Code takes its environment from a login shell.
             "VSCODE_CLI": "1",
+            **{name: value for name, value in os.environ.items() if name.startswith("PIP_")},
         }
+        # A script, since through a link Python would not find the virtual environment, which has pip.
+        python = self.programs / "python3"
+        python.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} "$@"\n')
+        python.chmod(0o755)
 
     def write_settings(self, level, settings):
         """`level` is User or Machine."""

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import needs
+from tests.support.waiting import PATIENCE_SECONDS
 
 SCRIPTS = Path(__file__).with_name("nvim")
 PLUGIN = Path(__file__).parents[2] / "editors" / "nvim"
@@ -24,6 +25,8 @@ def test_session(name, workspace, tmp_path):
     environment = {
         "HOME": str(tmp_path),
         "PYTHONPATH": str(PLUGIN.parents[1] / "server"),
+        "EXAMPLES": str(PLUGIN.parents[1] / "examples"),
+        "PATIENCE_SECONDS": str(PATIENCE_SECONDS),
         "LUA_PATH": f"{SCRIPTS}/?.lua;;",
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
     }

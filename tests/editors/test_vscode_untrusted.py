@@ -1,8 +1,6 @@
 """A real VS Code in a folder that the user has not trusted. That takes a window of its own."""
 
 import re
-import sys
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -19,7 +17,6 @@ def test_the_cache_is_shown_but_llc_is_never_run(request, workspace, tmp_path):
     launcher, chromium = needs.program("code-server"), needs.program("chromium")
     request.getfixturevalue("vsix")
     server = CodeServer(launcher, tmp_path)
-    (server.programs / "python3").symlink_to(Path(sys.executable).resolve())
     llc = SlowLlc(server.programs / "llc")
     settings = {"security.workspace.trust.startupPrompt": "never"}
     machine = {"wavelens.llc.compileOnSave": True}
@@ -27,6 +24,7 @@ def test_the_cache_is_shown_but_llc_is_never_run(request, workspace, tmp_path):
         window = Window(page, server, workspace, "cache/scale.llir")
         expect(page.locator(".statusbar")).to_contain_text("Restricted Mode")
         expect(window.editor.locator(".codelens-decoration")).to_contain_text("VGPRs")
+        window.button("Don't Ask Again").click()
         window.go_to("fadd")
         window.press("End", "Space")
         window.saved_text()

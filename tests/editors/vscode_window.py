@@ -3,7 +3,7 @@
 import json
 import re
 import shutil
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from urllib.parse import urlencode
 
 import psutil
@@ -15,12 +15,13 @@ expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 
 
 class Window:
-    def __init__(self, page, server, folder, first_file):
+    def __init__(self, page, server, folder, first_file, workspace_file=None):
         self.page, self.server, self.folder, self.name = page, server, folder, first_file
         payload = [["openFile", f"vscode-remote://{server.address}{folder / first_file}"]]
-        page.goto(f"http://{server.address}/?{urlencode({'folder': folder, 'payload': json.dumps(payload)})}")
+        root = {"workspace": workspace_file} if workspace_file else {"folder": folder}
+        page.goto(f"http://{server.address}/?{urlencode(root | {'payload': json.dumps(payload)})}")
         # Otherwise each reload would open the first file again.
-        page.evaluate("url => history.replaceState(null, '', url)", f"/?{urlencode({'folder': folder})}")
+        page.evaluate("url => history.replaceState(null, '', url)", f"/?{urlencode(root)}")
         self.status = page.locator('.statusbar-item[id="wavelens.wavelens.target"]')
         self.cursor = page.locator('.statusbar-item[id="status.editor.selection"]')
         self.notifications = page.locator(".notifications-toasts .notification-list-item-message")
@@ -38,6 +39,41 @@ class Window:
     def lines(self):
         """The text on the screen, with its inlay hints."""
         return self.editor.locator(".lines-content > .view-lines")
+
+    @property
+    def lenses(self):
+        return self.editor.locator(".codelens-decoration a")
+
+    def button(self, label):
+        return self.page.locator(".notifications-toasts .monaco-button", has_text=label)
+
+    def install_numpy(self):
+        """Accepts the offer that a new user gets, unless an earlier window has."""
+        if any(self.server.home.glob("data/User/globalStorage/wavelens.wavelens/*/numpy")):
+            return
+        before = set(self.servers())
+        self.button("Install").click()
+        self.wait_for(lambda: set(self.servers()) - before)
+        expect(self.status).not_to_contain_text("Wavelens")
+
+    def save_as(self, name, keys="Control+Shift+S"):
+        self.press(keys)
+        box = self.page.locator(".quick-input-box input")
+        expect(box).to_have_value(re.compile("^/"))
+        expect(self.picks.first).to_be_visible()
+        box.fill(str(self.folder / name))
+        self.page.locator(".quick-input-widget .monaco-button", has_text="OK").first.click()
+        self.name = name
+        expect(self.lines).to_be_visible()
+
+    @contextmanager
+    def resized(self, **size):
+        before = self.page.viewport_size
+        self.page.set_viewport_size(before | size)
+        try:
+            yield
+        finally:
+            self.page.set_viewport_size(before)
 
     def squiggles(self, severity):
         return self.editor.locator(f".squiggly-{severity}")
@@ -90,7 +126,9 @@ class Window:
         """Puts the cursor just inside the first `text` of the saved file."""
         source = (self.folder / self.name).read_text()
         before = source[: source.index(text) + 1].split("\n")
-        line, column = len(before), len(before[-1]) + 1
+        self.go_to_position(len(before), len(before[-1]) + 1)
+
+    def go_to_position(self, line, column):
         self._ask(f":{line}:{column}")
         expect(self.picks.first).to_contain_text(f"line {line}")
         self.press("Enter")

@@ -43,7 +43,7 @@ def test_the_cache_gives_the_target_figures_and_code_with_no_llc(folder):
     path = folder / "cache" / "scale.llir"
     with raw_client(PATH="") as client:
         document = start(client, path, folder)
-        summary, figures = lens_titles(client, document)
+        figures, summary = lens_titles(client, document)
         assert summary.startswith("gfx942, wave64")
         assert "1,024 B LDS" in figures
         assert figures.endswith("(scale.amdgcn)")
@@ -70,7 +70,7 @@ def test_cached_code_is_stale_from_an_edit_until_it_is_undone(client, folder):
     client.next("wavelens/isaChanged")
     isa = client.result("wavelens/isa", document)
     assert (isa["isStale"], isa["lineSets"]) == (True, [[]])
-    assert "stale" in lens_titles(client, document)[1]
+    assert "stale" in lens_titles(client, document)[0]
     client.send(replacement(3, (0, 0), (1, 0), "", path.as_uri()))
     client.next("wavelens/isaChanged")
     assert client.result("wavelens/isa", document)["isStale"] is False

@@ -3,6 +3,8 @@
 return {
   cmd = { require('wavelens.server').executable(), 'serve' },
   filetypes = { 'llvm' },
+  -- The server offers these in code actions only to a client that lists them.
+  capabilities = { experimental = { commands = { 'wavelens.showLaneMap' } } },
   before_init = function(params, config)
     -- With these, the first diagnostics already follow the settings.
     local options = vim.tbl_extend('force', {}, vim.tbl_get(config, 'settings', 'wavelens') or {})
@@ -16,8 +18,11 @@ return {
     ['wavelens.pickTarget'] = function(_, context)
       require('wavelens.target').pick(context.bufnr)
     end,
-    ['wavelens.showIsa'] = function(_, context)
-      require('wavelens.isa').show(context.bufnr)
+    ['wavelens.showIsa'] = function(command, context)
+      require('wavelens.isa').show(context.bufnr, command.arguments[2])
+    end,
+    ['wavelens.showLaneMap'] = function()
+      require('wavelens.lanes').show()
     end,
     ['wavelens.compareFix'] = function(command, context)
       require('wavelens.compiler').compare(context.bufnr, command.arguments[1])

@@ -4,7 +4,15 @@ import type { TargetChoice } from "./protocol";
 
 const PREFIX = "target:";
 
+function hasSameLines(first: vscode.TextDocument, second: vscode.TextDocument): boolean {
+  const lines = (document: vscode.TextDocument) => document.getText().replaceAll("\r\n", "\n");
+  return first.lineCount === second.lineCount && lines(first) === lines(second);
+}
+
 export class Choices {
+  /** The choices of documents that have become copies of the active one, and have not been saved yet. */
+  private readonly copies = new WeakMap<vscode.TextDocument, TargetChoice>();
+
   constructor(private readonly state: vscode.Memento) {}
 
   get(uri: vscode.Uri): TargetChoice | undefined {
@@ -29,6 +37,27 @@ export class Choices {
       vscode.workspace.onDidRenameFiles(({ files }) => files.forEach(({ oldUri }) => this.forget(oldUri))),
       vscode.workspace.onDidDeleteFiles(({ files }) => files.forEach((uri) => this.forget(uri))),
       vscode.workspace.onDidCloseTextDocument(({ isUntitled, uri }) => isUntitled && this.forget(uri)),
+    );
+  }
+
+  /**
+   * Calls `inherit` for a file that Save As has written, or the first save of an untitled editor. VS Code has no
+   * event for either: it gives another document the text of the active one, and saves that.
+   */
+  followCopies(inherit: (copy: vscode.TextDocument, choice: TargetChoice) => void): vscode.Disposable {
+    const noteIfCopy = (document: vscode.TextDocument) => {
+      const original = vscode.window.activeTextEditor?.document;
+      const choice = original && original !== document && this.get(original.uri);
+      if (choice && hasSameLines(original, document)) this.copies.set(document, choice);
+    };
+    return vscode.Disposable.from(
+      vscode.workspace.onDidChangeTextDocument(({ document }) => noteIfCopy(document)),
+      vscode.workspace.onDidSaveTextDocument((document) => {
+        noteIfCopy(document);
+        const choice = this.copies.get(document);
+        this.copies.delete(document);
+        if (choice) inherit(document, choice);
+      }),
     );
   }
 

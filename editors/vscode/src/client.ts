@@ -3,6 +3,7 @@ import {
   CloseAction,
   ErrorAction,
   type Executable,
+  type InitializeParams,
   LanguageClient,
   type LanguageClientOptions,
   LSPErrorCodes,
@@ -11,6 +12,9 @@ import {
   ShowMessageNotification,
 } from "vscode-languageclient/node";
 import { withoutLinks } from "./messages";
+
+/** The server offers these in actions and hovers only to a client that lists them. */
+const OWN_COMMANDS = ["wavelens.showLaneMap"];
 
 export function isCancellation(error: unknown): boolean {
   return error instanceof ResponseError && error.code === LSPErrorCodes.RequestCancelled;
@@ -35,6 +39,11 @@ export class QuietClient extends LanguageClient {
       if (type === MessageType.Info) void vscode.window.showInformationMessage(withoutLinks(message));
       else void vscode.window.showWarningMessage(withoutLinks(message));
     });
+  }
+
+  protected override fillInitializeParams(parameters: InitializeParams): void {
+    super.fillInitializeParams(parameters);
+    parameters.capabilities.experimental = { commands: OWN_COMMANDS, commandLinks: true };
   }
 
   override error(message: string, data?: unknown): void {

@@ -1,6 +1,6 @@
 /** The commands that need no view of their own. */
 import * as vscode from "vscode";
-import { configuration, isServed, type Server } from "./server";
+import { configuration, isServed, type Place, type Server } from "./server";
 
 const NOTE_MS = 5000;
 
@@ -31,6 +31,6 @@ export async function toggleHints(server: Server): Promise<void> {
   if ((await areOn()) !== wanted) await settings.update("hints.enabled", wanted, level);
 }
 
-export function atCursor({ document, selection: { active } }: vscode.TextEditor): object {
+export function atCursor({ document, selection: { active } }: Place): object {
   return { uri: document.uri.toString(), position: { line: active.line, character: active.character } };
 }

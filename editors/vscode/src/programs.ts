@@ -1,10 +1,11 @@
-/** What server discovery asks of the machine. */
-import { execFile } from "node:child_process";
+/** What the extension asks of the machine's programs. */
+import { execFile, type ExecFileOptions } from "node:child_process";
 import { access, constants, lstat, stat } from "node:fs/promises";
-import { dirname } from "node:path";
+import { promisify } from "node:util";
 import { ISOLATED } from "./discovery";
 
 const VERSION_PROBE = "import sys; print(sys.version_info >= (3, 11))";
+const KIND_PROBE = "import importlib.machinery as m; print(m.EXTENSION_SUFFIXES[0].split('.')[1])";
 const PROBE_TIMEOUT_MS = 30_000;
 
 export async function isExecutable(file: string): Promise<boolean> {
@@ -18,11 +19,21 @@ export async function isExecutable(file: string): Promise<boolean> {
   }
 }
 
-export function isRecentPython(file: string, cwd = dirname(file)): Promise<boolean> {
-  return new Promise<boolean>((resolve) => {
-    const options = { cwd, timeout: PROBE_TIMEOUT_MS, windowsHide: true };
-    execFile(file, [...ISOLATED, "-c", VERSION_PROBE], options, (error, output) => {
-      resolve(!error && output.trim() === "True");
-    });
-  }).catch(() => false);
+/** If the program fails, the error's message has what it complained of. */
+export async function outputOf(file: string, args: string[], options: ExecFileOptions): Promise<string> {
+  const { stdout } = await promisify(execFile)(file, args, { ...options, windowsHide: true });
+  return stdout.toString().trim();
+}
+
+function probe(python: string, code: string, cwd: string): Promise<string> {
+  return outputOf(python, [...ISOLATED, "-c", code], { cwd, timeout: PROBE_TIMEOUT_MS });
+}
+
+export async function isRecentPython(python: string, cwd: string): Promise<boolean> {
+  return (await probe(python, VERSION_PROBE, cwd).catch(() => "")) === "True";
+}
+
+/** What its compiled modules are built for, such as `cpython-312-x86_64-linux-gnu`. */
+export function pythonKind(python: string, cwd: string): Promise<string> {
+  return probe(python, KIND_PROBE, cwd);
 }

@@ -67,6 +67,8 @@ export interface Isa {
   origin: string;
   isFromLlc: boolean;
   isStale: boolean;
+  /** Where the function at the position starts. */
+  row: number;
   /** `lineSet` and `source` are indices into the two lists below. */
   rows: { text: string; lineSet: number; source: number | null }[];
   lineSets: number[][];
@@ -78,7 +80,15 @@ export interface Compilation {
   errors: Range[];
 }
 
+/** The `data` of an error. */
+export interface Refusal {
+  /** `gpu`, `numpy`, or the setting that would help. */
+  remedy: string;
+}
+
 export interface Comparison {
+  /** Names the fix and its line. */
+  title: string;
   message: string;
   diff: string;
 }
@@ -89,11 +99,14 @@ export interface LaneCell {
   group: number;
   /** In bytes, from the first active lane's address. */
   offset: number;
+  /** The same with any run-time stride, such as `3 × %n + 16`. */
+  offsetText: string;
   columns: number[];
   clashes: boolean;
 }
 
 export interface LaneMap {
+  line: number;
   title: string;
   summary: string;
   assumptions: string[];
@@ -108,6 +121,7 @@ export interface Replies {
   "wavelens/settings": { hints: { enabled: boolean } } | null;
   "wavelens/source": Source | null;
   "wavelens/isa": Isa | null;
+  "wavelens/compileFailure": { message: string } | null;
   "wavelens/laneMap": LaneMap | null;
   "wavelens/graph": Graph | null;
 }
@@ -117,7 +131,7 @@ export type ToGraph =
   | { kind: "cursor"; block: number | undefined }
   | { kind: "notice"; text: string };
 
-export type ToLaneMap = { kind: "map"; map: LaneMap } | { kind: "notice"; text: string };
+export type ToLaneMap = { kind: "map"; map: LaneMap; file: string } | { kind: "notice"; text: string };
 
 export interface FromGraph {
   /** The one that was clicked. */

@@ -9,15 +9,18 @@ import {
   RevealOutputChannelOn,
 } from "vscode-languageclient/node";
 import { Choices } from "./choices";
-import { isCancellation, QuietClient } from "./client";
+import { QuietClient } from "./client";
 import { type Environment, findServer, NoServerError } from "./discovery";
-import { reasonOf } from "./messages";
+import { explainFailure } from "./failures";
+import { LINKED_COMMANDS, withLineCommands } from "./links";
+import { NumPy } from "./numpy";
 import { isExecutable, isRecentPython } from "./programs";
 import type { Comparison, Replies, TargetChoice } from "./protocol";
+import { GIT_SCHEME, Revisions } from "./revisions";
 import { llcOptions, programSetting, serverSettings } from "./settings";
 import { withoutLexicalTokens } from "./tokens";
 
-const SELECTOR = ["file", "untitled"].map((scheme) => ({ language: "llvm", scheme }));
+const SELECTOR = ["file", "untitled", GIT_SCHEME].map((scheme) => ({ language: "llvm", scheme }));
 // The library would send a missing token as a second parameter.
 const NEVER_CANCELLED = new vscode.CancellationTokenSource().token;
 const STEADY_AFTER_MS = 3 * 60_000;
@@ -26,8 +29,30 @@ export function isServed(document: vscode.TextDocument): boolean {
   return vscode.languages.match(SELECTOR, document) > 0;
 }
 
+/** A document, which need not be on the screen, and a cursor in it. */
+export type Place = Pick<vscode.TextEditor, "document" | "selection">;
+
+export function atStartOf(document: vscode.TextDocument): Place {
+  return { document, selection: new vscode.Selection(0, 0, 0, 0) };
+}
+
 export function configuration(): vscode.WorkspaceConfiguration {
   return vscode.workspace.getConfiguration("wavelens");
+}
+
+/** With those of each folder, which may have its own in a multi-root workspace. */
+function allSettings(): Record<string, unknown> {
+  const folders = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => ({
+    uri: uri.toString(),
+    settings: serverSettings(vscode.workspace.getConfiguration("wavelens", uri)),
+  }));
+  return { ...serverSettings(configuration()), folders };
+}
+
+function mendLinks(text: unknown, document: vscode.TextDocument | undefined): void {
+  if (document && text instanceof vscode.MarkdownString) {
+    text.value = withLineCommands(text.value, document.uri.toString());
+  }
 }
 
 function hasTypedPastWord(document: vscode.TextDocument, from: vscode.Position): boolean {
@@ -47,6 +72,8 @@ export class Server {
   readonly onDidChangeIsa = this.isaChanged.event;
   private readonly compared = new vscode.EventEmitter<Comparison>();
   readonly onDidCompare = this.compared.event;
+  readonly numpy: NumPy;
+  private readonly revisions = new Revisions();
   private client?: QuietClient;
   private transition = Promise.resolve();
   private readonly choices: Choices;
@@ -54,8 +81,12 @@ export class Server {
 
   constructor(private readonly context: vscode.ExtensionContext) {
     this.choices = new Choices(context.workspaceState);
+    this.numpy = new NumPy(context, this.log, () => this.restart());
     context.subscriptions.push(
       this.choices.followFiles(),
+      this.choices.followCopies((copy, choice) => this.restoreTarget(copy, choice)),
+      vscode.window.tabGroups.onDidChangeTabs(() => this.updateRevisions()),
+      vscode.workspace.onDidChangeWorkspaceFolders(() => this.sendSettings()),
       this.log,
       this.changed,
       this.started,
@@ -84,6 +115,7 @@ export class Server {
     return (this.transition = this.transition.then(async () => {
       const { client } = this;
       this.client = undefined;
+      this.revisions.forget();
       await client?.dispose().catch((error: unknown) => this.log.warn(String(error)));
     }));
   }
@@ -94,7 +126,7 @@ export class Server {
    */
   async ask<Method extends keyof Replies>(
     method: Method,
-    editor: Pick<vscode.TextEditor, "document" | "selection"> | undefined,
+    editor: Place | undefined,
     token = NEVER_CANCELLED,
   ): Promise<Replies[Method] | null | undefined> {
     await this.transition;
@@ -126,10 +158,19 @@ export class Server {
     this.changed.fire();
   }
 
+  private restoreTarget(document: vscode.TextDocument, choice: TargetChoice): void {
+    if (!isServed(document)) return;
+    this.setTarget(document, choice).catch((error: unknown) => this.log.warn(String(error)));
+  }
+
+  private updateRevisions(): void {
+    if (this.client?.isRunning()) this.revisions.update(this.client);
+  }
+
   private async sendSettings(): Promise<void> {
     await this.transition;
     if (!this.isRunning) return;
-    const settings = { wavelens: serverSettings(configuration()) };
+    const settings = { wavelens: allSettings() };
     await this.client?.sendNotification(DidChangeConfigurationNotification.type, { settings });
     this.changed.fire();
   }
@@ -140,7 +181,9 @@ export class Server {
       const { source, command, args } = await findServer(this.environment());
       this.log.info(`Server (${source}): ${[command, ...args].join(" ")}`);
       // Not the workspace: a version manager's shim would let a file there choose the Python.
-      const options = { cwd: this.context.extensionPath };
+      const cwd = this.context.extensionPath;
+      const variables = await this.numpy.environmentFor(source === "bundled" ? command : undefined);
+      const options = { cwd, env: { ...process.env, ...variables } };
       this.client = new QuietClient({ command, args, options }, this.options(), () => isUp && this.onExit());
       this.client.onDidChangeState(() => this.changed.fire());
       this.client.onNotification("wavelens/isaChanged", ({ uri }: { uri: string }) =>
@@ -148,7 +191,9 @@ export class Server {
       );
       await this.client.start();
       isUp = true;
+      this.updateRevisions();
       this.started.fire();
+      void this.numpy.offerAtStart();
     } catch (error) {
       this.log.error(String(error));
       if (error instanceof NoServerError) void this.explain(error.message);
@@ -180,10 +225,10 @@ export class Server {
       outputChannel: this.log,
       revealOutputChannelOn: RevealOutputChannelOn.Never,
       initializationOptions: () => ({
-        ...serverSettings(configuration()),
+        ...allSettings(),
         llc: llcOptions(configuration(), vscode.workspace.isTrusted),
       }),
-      markdown: { isTrusted: false, supportHtml: false },
+      markdown: { isTrusted: { enabledCommands: LINKED_COMMANDS }, supportHtml: false },
       middleware: {
         provideDocumentSemanticTokens: async (document, token, next) =>
           this.thinned(await next(document, token)),
@@ -198,11 +243,30 @@ export class Server {
           if (command === "wavelens.compareFix") await this.compare(args[0]);
           else return (await next(command, args)) as unknown;
         },
+        provideHover: async (document, position, token, next) => {
+          const hover = await next(document, position, token);
+          for (const text of hover?.contents ?? []) mendLinks(text, document);
+          return hover;
+        },
+        resolveInlayHint: async (hint, token, next) => {
+          const resolved = await next(hint, token);
+          const { data } = hint as { data?: string };
+          const document = vscode.workspace.textDocuments.find(({ uri }) => uri.toString() === data);
+          mendLinks(resolved?.tooltip, document);
+          return resolved;
+        },
         didOpen: async (document, next) => {
-          await next(document);
+          if (document.uri.scheme === GIT_SCHEME) this.updateRevisions();
+          else await next(document);
           const choice = this.choices.get(document.uri);
-          if (choice)
-            this.setTarget(document, choice).catch((error: unknown) => this.log.warn(String(error)));
+          if (choice) this.restoreTarget(document, choice);
+        },
+        didChange: async (event, next) => {
+          if (this.revisions.isShown(event.document)) await next(event);
+        },
+        didClose: async (document, next) => {
+          if (document.uri.scheme === GIT_SCHEME) this.updateRevisions();
+          else await next(document);
         },
       },
     };
@@ -212,7 +276,7 @@ export class Server {
     try {
       this.compared.fire((await this.execute("wavelens.compareFix", finding)) as Comparison);
     } catch (error) {
-      if (!isCancellation(error)) void vscode.window.showWarningMessage(reasonOf(error));
+      void explainFailure(error, (finding as { uri: string }).uri);
     }
   }
 

@@ -3,7 +3,9 @@ import type { Setting } from "./discovery";
 
 /** The part of `vscode.WorkspaceConfiguration` that is needed. */
 export interface Configuration {
-  inspect(key: string): { globalValue?: unknown; workspaceValue?: unknown } | undefined;
+  inspect(
+    key: string,
+  ): { globalValue?: unknown; workspaceValue?: unknown; workspaceFolderValue?: unknown } | undefined;
 }
 
 const KEYS = [
@@ -15,6 +17,7 @@ const KEYS = [
   "extendSelect",
   "ignore",
   "unsafeFixes",
+  "fixTests",
   "sourceMap",
 ];
 const HINT_KEYS = [
@@ -27,7 +30,7 @@ const HINT_KEYS = [
   "memory",
   "allValues",
 ];
-const LLC_KEYS = ["path", "compileOnSave", "timeoutSeconds", "memoryMegabytes"];
+const LLC_KEYS = ["path", "compileOnSave", "timeoutSeconds", "memoryMegabytes", "updateScripts"];
 
 export function serverSettings(configuration: Configuration): Record<string, unknown> {
   return { ...explicit(configuration, "", KEYS), hints: explicit(configuration, "hints.", HINT_KEYS) };
@@ -48,8 +51,8 @@ export function programSetting(configuration: Configuration, key: string): Setti
 function explicit(configuration: Configuration, prefix: string, keys: string[]): Record<string, unknown> {
   const values: Record<string, unknown> = {};
   for (const key of keys) {
-    const { globalValue, workspaceValue } = configuration.inspect(prefix + key) ?? {};
-    const value = workspaceValue === undefined ? globalValue : workspaceValue;
+    const { globalValue, workspaceValue, workspaceFolderValue } = configuration.inspect(prefix + key) ?? {};
+    const value = [workspaceFolderValue, workspaceValue, globalValue].find((each) => each !== undefined);
     // The settings editor leaves an empty string behind when a field is cleared.
     if (value !== undefined && value !== null && value !== "") values[key] = value;
   }

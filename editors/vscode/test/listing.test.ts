@@ -8,6 +8,7 @@ const listing = new Listing({
   origin: "llc 22",
   isFromLlc: true,
   isStale: false,
+  row: 0,
   rows: [0, 1, 2, 1].map((lineSet) => ({ text: "s_nop 0", lineSet, source: lineSet === 1 ? 0 : null })),
   lineSets: [[], [4, 9], [5]],
   sources: [source],

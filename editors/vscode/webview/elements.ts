@@ -15,6 +15,17 @@ export function element(
   return made;
 }
 
+export function html(
+  tag: string,
+  attributes: Record<string, string | number>,
+  ...children: (Element | string)[]
+): HTMLElement {
+  const made = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
+  made.append(...children);
+  return made;
+}
+
 export function part(id: string): HTMLElement {
   return document.getElementById(id) as HTMLElement;
 }

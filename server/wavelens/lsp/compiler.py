@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
@@ -17,10 +18,16 @@ from wavelens.lsp.server import Server, refusal
 from wavelens.toolchain.build import Build
 from wavelens.toolchain.comparison import Comparison, compare_fix
 from wavelens.toolchain.compiling import compile_document
-from wavelens.toolchain.errors import ToolchainError
+from wavelens.toolchain.errors import Remedy, ToolchainError
 from wavelens.toolchain.llc_options import LlcOptions
 
 _T = TypeVar("_T")
+_ADVICE = {
+    Remedy.CHOOSE_GPU: "Choose a GPU for this file.",
+    Remedy.NAME_LLC: "Name your llc in the setting {}.",
+    Remedy.MORE_TIME: "The setting {} can allow it longer.",
+    Remedy.MORE_MEMORY: "The setting {} can allow it more.",
+}
 
 
 class Compiler:
@@ -28,9 +35,12 @@ class Compiler:
         self.is_enabled = True
         self._server = server
         self._publisher = publisher
-        self._options = LlcOptions()
+        self.options = LlcOptions()
+        self.update_scripts: str | None = None
+        """The folder of the user's own `update_*_test_checks.py`."""
         self._compiles_on_save = False
         self._running: dict[str, asyncio.Task[Any]] = {}
+        self._failures: WeakKeyDictionary[OpenFile, tuple[int, str]] = WeakKeyDictionary()
         self._last_warning: str | None = None
 
     def configure(self, given: object) -> None:
@@ -45,11 +55,13 @@ class Compiler:
                 case "compileOnSave", bool():
                     self._compiles_on_save = value
                 case "path", str():
-                    self._options = self._options._replace(path=value)
+                    self.options = self.options._replace(path=value)
+                case "updateScripts", str():
+                    self.update_scripts = value
                 case "timeoutSeconds", _ if is_positive:
-                    self._options = self._options._replace(timeout_seconds=value)
+                    self.options = self.options._replace(timeout_seconds=value)
                 case "memoryMegabytes", _ if is_positive:
-                    self._options = self._options._replace(memory_megabytes=int(value))
+                    self.options = self.options._replace(memory_megabytes=int(value))
                 case _:
                     self._server.warn(f"setting `llc.{key}`: {value!r} is not understood, so it is ignored.")
 
@@ -57,14 +69,28 @@ class Compiler:
         """The result is kept, and given again, until the text or the target changes."""
         compiled = file.compiled
         if not compiled.is_current_from_llc:
-            build = await self._run(file, lambda stage: compile_document(file.analyzer, self._options, stage))
+            self._failures.pop(file, None)
+            try:
+                build = await self.run(
+                    file, "Compiling", lambda stage: compile_document(file.analyzer, self.options, stage)
+                )
+            except JsonRpcException as error:
+                if error.code == lsp.LSPErrorCodes.RequestFailed:
+                    self._failures[file] = file.generation, error.message
+                    self._publisher.announce_code(file)
+                raise
             compiled.adopt(build)
             self._publisher.show_new_code(file)
         assert compiled.build
         return compiled.build
 
     async def compare(self, file: OpenFile, result: Result) -> Comparison:
-        return await self._run(file, lambda _: compare_fix(file.analyzer, result, self._options))
+        return await self.run(file, "Compiling", lambda _: compare_fix(file.analyzer, result, self.options))
+
+    def failure_of(self, file: OpenFile) -> str | None:
+        """Why the last attempt to compile came to nothing, unless the text or settings changed since."""
+        generation, failure = self._failures.get(file, (None, None))
+        return failure if generation == file.generation else None
 
     def cancel(self, file: OpenFile) -> bool:
         """Says whether llc was at work on the file."""
@@ -86,7 +112,13 @@ class Compiler:
                 self._last_warning = error.message
                 self._server.warn(error.message)
 
-    async def _run(self, file: OpenFile, start: Callable[[Callable[[str], None]], Steps[_T]]) -> _T:
+    async def run(
+        self, file: OpenFile, title: str, start: Callable[[Callable[[str], None]], Steps[_T]]
+    ) -> _T:
+        """Runs the steps that `start` makes, in place of any that are under way for the file.
+
+        `title` names the work, as in "Compiling". `start` is given a function that names each stage.
+        """
         if not self.is_enabled:
             raise refusal("llc is never run in an untrusted workspace. Trust it to compile.")
         self.cancel(file)
@@ -96,15 +128,25 @@ class Compiler:
         try:
             # Closing the generator is what ends llc, whichever way this block is left.
             with (
-                Progress(self._server, "Compiling", on_cancel=task.cancel) as progress,
+                Progress(self._server, title, on_cancel=task.cancel) as progress,
                 closing(start(progress.describe)) as steps,
             ):
                 return await file.run(steps, progress.tick)
         except ToolchainError as error:
-            raise refusal(str(error)) from None
+            raise refusal_for(error) from None
         except JsonRpcException:
-            message = "llc was stopped, because the text or its settings changed"
+            message = f"{title} was stopped, because the text or its settings changed"
             raise JsonRpcException(message, code=lsp.LSPErrorCodes.ContentModified) from None
         finally:
             if self._running.get(file.uri) is task:
                 del self._running[file.uri]
+
+
+def refusal_for(error: ToolchainError) -> JsonRpcException:
+    """In the words of an editor. Its `data` names the remedy, for a client that has a button for it."""
+    if error.remedy is None:
+        return refusal(error.problem)
+    advice = _ADVICE.get(error.remedy, "The setting {} can mend that.")
+    refused = refusal(f"{error.problem}. {advice.format(f'wavelens.{error.remedy.value}')}")
+    refused.data = {"remedy": error.remedy.value}
+    return refused

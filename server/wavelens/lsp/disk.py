@@ -11,6 +11,11 @@ def path_of(uri: str) -> Path | None:
     return Path(path) if path and "\0" not in path else None
 
 
+def place_of(uri: str) -> Path | None:
+    """The file that a document is, or is an older version of. VS Code names those as `git:/PATH?REVISION`."""
+    return path_of("file:" + uri.removeprefix("git:").partition("?")[0] if uri.startswith("git:") else uri)
+
+
 def stamp_of(path: Path | None) -> object:
     """A value that differs whenever the file does. None if there is no such file."""
     try:

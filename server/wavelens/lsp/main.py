@@ -10,6 +10,7 @@ from wavelens.lsp.features import (
     completion,
     hints,
     hover,
+    lane_map,
     lenses,
     machine_code,
     navigation,
@@ -24,8 +25,7 @@ from wavelens.lsp.workspace import Workspace
 _FEATURES = (
     hover,
     hints,
-    lenses,
-    views,
+    lane_map,
     navigation,
     structure,
     completion,
@@ -40,6 +40,8 @@ def serve() -> int:
     synchronisation.register(server, workspace)
     code_actions.register(server, workspace.compiler)
     machine_code.register(server, workspace.compiler)
+    lenses.register(server, workspace.configuration)
+    views.register(server, workspace.configuration)
     for feature in _FEATURES:
         feature.register(server)
     housekeeping.start()

@@ -174,13 +174,13 @@ class Protocol(LanguageServerProtocol):
     def _fail(self, request_id: _RequestId, error: Exception) -> None:
         """A handler refuses a request by raising JsonRpcException. Anything else is a fault."""
         if isinstance(error, JsonRpcException):
-            self._refuse(request_id, error.code, error.message)
+            self._refuse(request_id, error.code, error.message, error.data)
         else:
             _log.error("a request failed, which is a bug in wavelens", exc_info=error)
             self._refuse(request_id, lsp.ErrorCodes.InternalError, f"{type(error).__name__}: {error}")
 
-    def _refuse(self, request_id: _RequestId | None, code: int, message: str) -> None:
-        error = {"code": code, "message": message}
+    def _refuse(self, request_id: _RequestId | None, code: int, message: str, data: object = None) -> None:
+        error = {"code": code, "message": message} | ({} if data is None else {"data": data})
         self._write(json.dumps({"jsonrpc": self.VERSION, "id": request_id, "error": error}).encode())
 
     def _reply(self, request_id: _RequestId, result: object) -> None:

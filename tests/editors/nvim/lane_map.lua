@@ -18,3 +18,7 @@ t.type(':Wavelens lanes<CR>')
 t.equal(vim.fn.winnr('$'), 1)
 t.move('j')
 t.equal(t.notifications, {})
+
+t.move('/%column = load<CR>')
+t.act('Show the lane map')
+t.side_window('shapeless.ll, line 20')

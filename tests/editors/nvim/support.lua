@@ -1,6 +1,6 @@
 local M = {}
 
-local PATIENCE_MS = 180000
+local PATIENCE_MS = 1000 * tonumber(vim.env.PATIENCE_SECONDS)
 
 M.notifications = {}
 vim.notify = function(message)
@@ -79,6 +79,43 @@ function M.wait_for_no_diagnostic(code)
   M.wait_for('the end of ' .. code, function()
     return not M.diagnostic(code)
   end)
+end
+
+--- Returns the first notification that holds that text.
+function M.notification(text)
+  return M.wait_for(text, function()
+    return vim.iter(M.notifications):find(function(message)
+      return message:find(text, 1, true)
+    end)
+  end)
+end
+
+--- Applies the code action whose title holds that text.
+function M.act(title)
+  vim.lsp.buf.code_action({
+    apply = true,
+    filter = function(action)
+      return action.title:find(title, 1, true)
+    end,
+  })
+end
+
+--- Returns the command of the lens on that line, counted from 1, whose title holds that text.
+function M.lens(line, title)
+  local client = vim.lsp.get_clients({ name = 'wavelens', bufnr = 0 })[1]
+  local params = { textDocument = vim.lsp.util.make_text_document_params(0) }
+  return M.wait_for('a lens with ' .. title, function()
+    local reply = client:request_sync('textDocument/codeLens', params, PATIENCE_MS, 0)
+    local found = vim.iter(reply.result or {}):find(function(lens)
+      return lens.range.start.line == line - 1 and lens.command.title:find(title, 1, true)
+    end)
+    return found and found.command
+  end)
+end
+
+function M.click_lens(line, title)
+  local client = vim.lsp.get_clients({ name = 'wavelens', bufnr = 0 })[1]
+  client:exec_cmd(M.lens(line, title), { bufnr = vim.api.nvim_get_current_buf() })
 end
 
 function M.health()

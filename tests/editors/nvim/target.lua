@@ -17,6 +17,7 @@ t.wait_for_diagnostic('narrow-ballot')
 
 vim.cmd('Wavelens target auto')
 t.contains(table.remove(t.notifications), 'gfx1100, wave32')
+vim.cmd('Wavelens target gfx1100')
 t.wait_for_no_diagnostic('narrow-ballot')
 
 vim.ui.select = function(items, options, choose)
@@ -36,6 +37,22 @@ t.open('flow.ll')
 t.equal(require('wavelens.target').get(0).isChosen, false)
 t.open('ballot.ll')
 t.wait_for_diagnostic('narrow-ballot')
+
+-- It follows the text to a new name.
+t.type(':saveas! renamed.ll<CR>')
+t.wait_for('the choice', function()
+  local target = require('wavelens.target').get(0)
+  return target and target.isChosen
+end)
+vim.cmd('enew | setfiletype llvm')
+t.wait_for('the server', function()
+  return vim.lsp.get_clients({ name = 'wavelens', bufnr = 0 })[1]
+end)
+t.type(':Wavelens target gfx90a<CR>:write! named.ll<CR>')
+t.wait_for('the choice', function()
+  local target = require('wavelens.target').get(0)
+  return target and target.cpu == 'gfx90a'
+end)
 
 -- A function's own GPU outranks the choice, and so does that GPU's wave size.
 t.open('attributes.ll')

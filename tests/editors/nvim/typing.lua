@@ -25,3 +25,9 @@ end)
 t.type('GOret i32 %5<C-x><C-o><F2><CR>; next<Esc>')
 t.equal(offered.word, '%5')
 t.equal(vim.api.nvim_buf_get_lines(0, -4, -1, true), { '  ret i32 %5', '  ; next', '}' })
+
+-- CHECK lines keep their column, as they are typed and when the function is indented afresh.
+vim.cmd('enew! | setfiletype llvm')
+vim.api.nvim_buf_set_lines(0, 0, -1, true, { 'define void @f() {', 'ret void', '}' })
+t.type('o<C-u>; CHECK-LABEL: f:<CR>; CHECK: {<CR>; CHECK-NEXT: s_endpgm<Esc>gg=G')
+t.equal(t.text(), 'define void @f() {\n; CHECK-LABEL: f:\n; CHECK: {\n; CHECK-NEXT: s_endpgm\n  ret void\n}')

@@ -1,6 +1,3 @@
-import sys
-from pathlib import Path
-
 import pytest
 from playwright.sync_api import expect
 
@@ -16,11 +13,12 @@ def shared_window(request, tmp_path_factory):
     workspace = copy_of_files(tmp_path_factory)
     request.getfixturevalue("vsix")
     server = CodeServer(launcher, tmp_path_factory.mktemp("vscode"))
-    (server.programs / "python3").symlink_to(Path(sys.executable).resolve())
     # The server must not import this in place of its own parser.
     (workspace / "lark.py").write_text("raise SystemExit")
     with server.running({"editor.wordWrap": "on"}), chromium_page(chromium) as page:
-        yield Window(page, server, workspace, "tensor.ll")
+        window = Window(page, server, workspace, "tensor.ll")
+        window.install_numpy()
+        yield window
 
 
 @pytest.fixture

@@ -43,7 +43,7 @@ def test_the_bundled_server_alone_shows_a_finding_a_hint_and_a_lens(window):
     expect(window.lines).to_contain_text(re.compile(r"%tid\s*divergent"))
     expect(window.editor.locator(".codelens-decoration")).to_contain_text("values divergent")
     (command,) = servers(window)
-    assert re.search(r"python3 -I -S \S+/bundled serve$", command)
+    assert re.search(r"python\S* -I -S \S+/bundled serve$", command)
 
 
 def test_a_hover_explains_and_its_links_jump(window):

@@ -151,3 +151,17 @@ def test_the_picked_gpu_and_the_graph_outlive_the_tab_and_a_reload(window):
     window.reload()
     expect(window.graph.locator("#summary")).to_contain_text("gfx942, wave64")
     expect(window.squiggles("warning").first).to_be_attached()
+
+
+def test_check_lines_keep_their_column(window):
+    checks = "define void @f() {\n; CHECK-LABEL: f:\n"
+    (window.folder / "checked.ll").write_text(checks + "  ret void\n}\n")
+    window.open("checked.ll")
+    window.go_to("CHECK")
+    window.press("End")
+    window.type("\n; CHECK: ; %bb.0:\n; CHECK-NEXT: s_endpgm")
+    typed = checks + "; CHECK: ; %bb.0:\n; CHECK-NEXT: s_endpgm\n  ret void\n}\n"
+    assert window.saved_text() == typed
+    window.press("ArrowDown", "Home", "Backspace")
+    window.command("Reindent Lines")
+    assert window.saved_text() == typed

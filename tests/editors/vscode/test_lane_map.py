@@ -72,7 +72,7 @@ def test_a_clash_is_crossed_and_stands_out_in_dark_and_light_themes(window):
         assert contrast(style(panel.locator(".clash path"), "stroke"), fill) >= 3
         assert contrast(fill, paper) >= 3
         assert contrast(style(panel.locator(".cell:not(.clash) rect"), "fill"), paper) >= 3
-        assert contrast(style(panel.locator("#map text:not(.axis)"), "fill"), paper) >= 4.5
+        assert contrast(style(panel.locator("#map .offset"), "color"), paper) >= 4.5
 
 
 def test_the_work_group_size_and_the_hints_follow_their_settings(window):
@@ -85,3 +85,29 @@ def test_the_work_group_size_and_the_hints_follow_their_settings(window):
     expect(window.lines).not_to_contain_text("8-way")
     expect(window.lines).to_contain_text("divergent")
     window.server.write_settings("Machine", {})
+
+
+def test_a_narrow_pane_scrolls_and_keeps_the_editors_font(window):
+    window.open("transpose.ll")
+    window.go_to("%column = load")
+    window.command("Wavelens: Show Lane Map")
+    panel = window.webview
+    expect(panel.locator("#place")).to_have_text("transpose.ll, line 20")
+    with window.resized(width=940):
+        window.wait_for(lambda: panel.locator("html").evaluate("page => page.clientWidth") <= 300)
+        assert style(panel.locator("#map .offset"), "fontSize") == style(window.lines, "fontSize")
+        assert panel.locator("#map .cell").first.bounding_box()["width"] >= 12
+        assert panel.locator("html").evaluate("page => page.scrollWidth > page.clientWidth")
+        assert panel.locator("#summary").bounding_box()["width"] <= 300
+
+
+def test_a_findings_hover_and_quick_fixes_lead_to_the_map(window):
+    window.open("transpose.ll")
+    expect(window.squiggles("info").first).to_be_attached()
+    window.hover("%column = load").locator("a", has_text="Show the lane map").click()
+    expect(window.webview.locator("#summary")).to_contain_text("32-way")
+    window.command("View: Close All Editor Groups")
+    window.open("transpose.ll")
+    expect(window.squiggles("info").first).to_be_attached()
+    window.quick_fixes("%column = load").filter(has_text="Show the lane map").click(force=True)
+    expect(window.webview.locator("#summary")).to_contain_text("32-way")

@@ -6,8 +6,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.editors.code_server import ROOT
 from tests.support import needs
-from tests.support.samples import ROW_SHARE
 from tests.support.slow_llc import SlowLlc
 
 pytestmark = pytest.mark.xdist_group("vscode")
@@ -76,11 +76,64 @@ def test_a_compiler_error_lands_on_its_line_and_mended_code_is_shown(window, use
     window.command("Wavelens: Show ISA")
     expect(window.isa).to_contain_text("v_mul_f64")
 
-    (window.folder / "share.ll").write_text(ROW_SHARE)
-    window.open("share.ll")
+    window.open_copy(ROOT / "examples" / "row_share.ll", "share.ll")
     expect(window.squiggles("info").first).to_be_attached()
     window.quick_fixes("%shared").filter(has_text="fix buys").first.click(force=True)
-    expect(window.page.locator('.monaco-editor[data-uri^="wavelens-diff"]')).to_contain_text("row_share")
+    pane = window.page.locator('.monaco-editor[data-uri^="wavelens-diff"]')
+    expect(pane).to_contain_text(re.compile(r"Line\s12,.*row_share"))
+    window.quick_fixes("%same").filter(has_text="fix buys").first.click(force=True)
+    expect(pane).to_contain_text(re.compile(r"Line\s13,"))
+    expect(pane).not_to_contain_text("row_share")
+
+
+def test_a_view_made_by_llc_opens_at_its_function_and_outlives_a_reload(window, use_llc):
+    kernels = [
+        f"define amdgpu_kernel void @kernel{number}(ptr addrspace(1) %out) {{\n"
+        + "".join(f"  store volatile i32 {value}, ptr addrspace(1) %out\n" for value in range(stores))
+        + "  ret void\n}\n"
+        for number, stores in enumerate((15, 5))
+    ]
+    (window.folder / "several.ll").write_text("; wavelens: mcpu=gfx942\n" + "".join(kernels))
+    use_llc(needs.program("llc-22"))
+    window.open("several.ll")
+    window.command("Wavelens: Compile")
+    window.lenses.filter(has_text="VGPRs").nth(1).click()
+    expect(window.isa).to_contain_text("kernel1:")
+    expect(window.isa.locator(".view-line", has_text="kernel0:")).to_have_count(0)
+
+    window.reload()
+    expect(window.isa).to_contain_text("global_store")
+    window.go_to("ret void")
+    window.press("End", "Space")
+    stale = window.lenses.filter(has_text="stale").first
+    expect(stale).to_have_text(re.compile(r"^stale"))
+    assert stale.bounding_box()["x"] < window.editor.bounding_box()["x"] + 200
+    window.saved_text()
+
+    # The IR's tab is now covered by another.
+    window.open("flow.ll")
+    window.isa.click()
+    window.command("Wavelens: Compile")
+    window.name = "several.ll"
+    expect(window.lenses.filter(has_text="VGPRs").first).not_to_contain_text("stale")
+
+
+def test_a_failure_to_compile_offers_its_cure_and_is_given_in_the_view(window, use_llc):
+    use_llc(needs.program("llc-22"))
+    window.open_copy("two_fixes.ll", "no_gpu.ll")
+    window.command("Wavelens: Show ISA")
+    expect(window.notifications).to_have_text([re.compile(r"^(?!.*--).*Choose a GPU")])
+    window.button("Choose GPU").click()
+    window.pick("gfx942, wave64")
+    expect(window.status).to_contain_text("gfx942")
+    window.command("Wavelens: Show ISA")
+    expect(window.isa).to_contain_text("s_endpgm")
+
+    use_llc("/no/such/llc")
+    expect(window.isa).to_contain_text(re.compile(r"no\sprogram\s/no/such/llc"))
+    expect(window.notifications.filter(has_text="--llc")).to_have_count(0)
+    window.button("Open Settings").click()
+    expect(window.page.locator(".settings-editor")).to_contain_text("wavelens.llc.path")
 
 
 def test_a_workspace_cannot_choose_llc_and_cancelling_ends_it(window, use_llc):

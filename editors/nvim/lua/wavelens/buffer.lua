@@ -29,7 +29,17 @@ function M.attach(bufnr)
     show_code_lenses(bufnr)
   end
   require('wavelens.target').restore(bufnr)
-  require('wavelens.isa').refresh(bufnr)
+  vim.api.nvim_create_autocmd('BufWritePost', {
+    group = vim.api.nvim_create_augroup('wavelens.target.' .. bufnr, {}),
+    buffer = bufnr,
+    callback = function()
+      require('wavelens.target').restore(bufnr)
+    end,
+  })
+  -- After the target, which is sent on the next turn of the loop.
+  vim.schedule(function()
+    require('wavelens.isa').restore(bufnr)
+  end)
 end
 
 return M

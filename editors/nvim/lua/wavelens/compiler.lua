@@ -4,6 +4,8 @@ local side_window = require('wavelens.side_window')
 
 local M = {}
 
+local COMPARISON = 'what the fix buys'
+
 local function execute(bufnr, command, argument, on_result)
   server.request_async(bufnr, 'workspace/executeCommand', { command = command, arguments = { argument } }, on_result)
 end
@@ -29,9 +31,8 @@ end
 --- For the code action that compiles a function before and after a fix. The server sends the figures itself.
 function M.compare(bufnr, finding)
   execute(bufnr, 'wavelens.compareFix', finding, function(comparison)
-    if comparison.diff ~= '' then
-      local text = comparison.message .. '\n\n' .. comparison.diff
-      side_window.fill(side_window.open('what the fix buys', 'diff'), vim.split(text, '\n', { trimempty = true }))
+    if comparison.diff ~= '' or side_window.find(COMPARISON) then
+      side_window.show(COMPARISON, 'diff', ('%s\n%s\n\n%s'):format(comparison.title, comparison.message, comparison.diff))
     end
   end)
 end

@@ -17,6 +17,23 @@ local function check_command(server)
   end
 end
 
+local function check_numpy(server)
+  local client = server.client()
+  local reply = client and client:request_sync('wavelens/runtime', vim.empty_dict(), 30000)
+  local runtime = reply and reply.result
+  if not runtime then
+    vim.health.info('NumPy was not checked, since the server is not running')
+  elseif #runtime.missing == 0 then
+    vim.health.ok('NumPy and ml_dtypes are installed, so kernels can be run')
+  else
+    local missing = table.concat(runtime.missing, ' ')
+    vim.health.warn(
+      ('The server lacks %s. It cannot run kernels or find races; all else works'):format(missing),
+      ('Run `%s -m pip install %s`, and then :Wavelens restart'):format(runtime.python, missing)
+    )
+  end
+end
+
 local function check_buffers(server)
   local target = require('wavelens.target')
   local buffers = vim.tbl_filter(function(bufnr)
@@ -43,6 +60,7 @@ function M.check()
   end
   local server = require('wavelens.server')
   check_command(server)
+  check_numpy(server)
   check_buffers(server)
 end
 

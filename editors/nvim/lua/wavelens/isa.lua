@@ -5,8 +5,14 @@ local side_window = require('wavelens.side_window')
 local M = {}
 
 local NAMESPACE = vim.api.nvim_create_namespace('wavelens.linked')
-local NOT_COMPILED = '; There is no machine code to show. Run :Wavelens compile.'
-local NO_CODE = { rows = { { text = NOT_COMPILED, lineSet = 0 } }, lineSets = { {} }, sources = {} }
+
+--- A listing that holds only a reason.
+local function no_code(reason)
+  local rows = { { text = '; There is no machine code to show.', lineSet = 0 }, { text = '; ' .. reason, lineSet = 0 } }
+  return { rows = rows, lineSets = { {} }, sources = {} }
+end
+
+local NO_CODE = no_code('Run :Wavelens compile.')
 
 --- By the buffer of the IR. `isa` is the reply to `wavelens/isa`, whose indices and lines count from 0.
 ---@type table<integer, { bufnr: integer, isa: table }>
@@ -83,7 +89,8 @@ end
 
 local function fill(ir, isa)
   local view = views[ir]
-  view.isa = isa or NO_CODE
+  local failure = not isa and server.ask(ir, 'wavelens/compileFailure')
+  view.isa = isa or failure and no_code(server.with_advice(failure.message)) or NO_CODE
   side_window.fill(
     view.bufnr,
     vim.tbl_map(function(row)
@@ -127,17 +134,21 @@ local function open(ir)
   end, { buffer = bufnr, desc = 'Go to the line of IR' })
 end
 
-local function fetch(ir, on_result)
-  server.request_async(ir, 'wavelens/isa', server.at_cursor(ir), on_result)
+local function fetch(ir, on_result, position)
+  server.request_async(ir, 'wavelens/isa', server.at_cursor(ir, position), on_result)
 end
 
+--- Opens the view at the function at `position`, or else under the cursor.
 --- Triton's cache needs no compiler, so llc runs only if there is no code, or none for this text.
-function M.show(ir)
+function M.show(ir, position)
   local function present(isa)
     if not views[ir] then
       open(ir)
     end
     fill(ir, isa)
+    if isa then
+      vim.fn.win_execute(vim.fn.bufwinid(views[ir].bufnr), ('keepjumps normal! %dGzt'):format(isa.row + 1))
+    end
   end
   fetch(ir, function(isa)
     if isa then
@@ -145,10 +156,10 @@ function M.show(ir)
     end
     if not isa or (isa.isStale and isa.isFromLlc) then
       require('wavelens.compiler').compile(ir, function()
-        fetch(ir, present)
+        fetch(ir, present, position)
       end)
     end
-  end)
+  end, position)
 end
 
 --- Brings the buffer's view up to date, if it has one.
@@ -158,6 +169,14 @@ function M.refresh(ir)
       return views[ir] and fill(ir, isa)
     end)
   end
+end
+
+--- A new server has forgotten what llc made for the buffer's view, so that is compiled again.
+function M.restore(ir)
+  if views[ir] and views[ir].isa.isFromLlc then
+    return M.show(ir)
+  end
+  M.refresh(ir)
 end
 
 --- The source line of the row under the cursor, in the view of that buffer.

@@ -18,15 +18,16 @@ local function refresh()
   end
   pending = server.request_async(bufnr, 'wavelens/laneMap', server.at_cursor(bufnr), function(map)
     if view then
-      side_window.fill(view, vim.split(map and map.text or NO_ACCESS, '\n', { trimempty = true }))
+      local name = vim.fs.basename(vim.api.nvim_buf_get_name(bufnr))
+      local text = map and ('%s, line %d\n%s'):format(name, map.line + 1, map.text) or NO_ACCESS
+      side_window.fill(view, vim.split(text, '\n', { trimempty = true }))
     end
   end)
 end
 
---- Opens the window, or closes it if it is open.
-function M.toggle()
+function M.show()
   if view then
-    return vim.api.nvim_buf_delete(view, {})
+    return refresh()
   end
   view = side_window.open('lane map', 'wavelens-lanes')
   local group = vim.api.nvim_create_augroup('wavelens.lanes', {})
@@ -40,6 +41,14 @@ function M.toggle()
     end,
   })
   refresh()
+end
+
+--- Opens the window, or closes it if it is open.
+function M.toggle()
+  if view then
+    return vim.api.nvim_buf_delete(view, {})
+  end
+  M.show()
 end
 
 return M

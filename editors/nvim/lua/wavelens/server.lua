@@ -32,8 +32,16 @@ function M.warn_if_missing()
   end
 end
 
+--- The server words its advice for any editor, so this adds how to follow it here.
+function M.with_advice(problem)
+  if problem:find('wavelens.llc.', 1, true) then
+    return problem .. ' See :help wavelens-llc.'
+  end
+  return problem:find('Choose a GPU', 1, true) and problem .. ' Use :Wavelens target.' or problem
+end
+
 function M.report(problem)
-  vim.notify('wavelens: ' .. problem, vim.log.levels.ERROR)
+  vim.notify('wavelens: ' .. M.with_advice(problem), vim.log.levels.ERROR)
 end
 
 ---@return vim.lsp.Client?
@@ -88,8 +96,9 @@ function M.position(bufnr)
   return vim.lsp.util.make_position_params(window, client.offset_encoding).position
 end
 
-function M.at_cursor(bufnr)
-  return { textDocument = { uri = vim.uri_from_bufnr(bufnr) }, position = M.position(bufnr) }
+--- `position` stands in for the cursor, as that of a code lens does.
+function M.at_cursor(bufnr, position)
+  return { textDocument = { uri = vim.uri_from_bufnr(bufnr) }, position = position or M.position(bufnr) }
 end
 
 --- Sends one of the server's own requests about the cursor. Nil if it fails or has no answer.

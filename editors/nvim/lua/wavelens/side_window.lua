@@ -13,6 +13,19 @@ function M.open(name, filetype)
   return bufnr
 end
 
+local shared = {}
+
+--- The one window of that name, which holds the latest of a kind of result. Nil if it is not open.
+function M.find(name)
+  return shared[name] and vim.api.nvim_buf_is_valid(shared[name]) and shared[name] or nil
+end
+
+--- Shows the text in the one window of that name, and opens it if need be.
+function M.show(name, filetype, text)
+  shared[name] = M.find(name) or M.open(name, filetype)
+  M.fill(shared[name], vim.split(text, '\n', { trimempty = true }))
+end
+
 function M.fill(bufnr, lines)
   vim.bo[bufnr].modifiable = true
   vim.api.nvim_buf_set_lines(bufnr, 0, -1, true, lines)

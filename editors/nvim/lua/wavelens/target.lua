@@ -3,16 +3,19 @@ local server = require('wavelens.server')
 
 local M = {}
 
---- By URI, so that a choice outlives its buffer. A buffer with no name keeps its own.
----@type table<string|integer, { mcpu: string?, wave_size: integer? }>
+--- By URI, so that a choice outlives its buffer. The buffer keeps it too, so that it outlives a change of name.
+---@type table<string, { mcpu: string?, wave_size: integer? }>
 local choices = {}
 
-local function key_of(bufnr)
-  return vim.api.nvim_buf_get_name(bufnr) == '' and bufnr or vim.uri_from_bufnr(bufnr)
+function M.choice(bufnr)
+  return vim.b[bufnr].wavelens_target or choices[vim.uri_from_bufnr(bufnr)]
 end
 
-function M.choice(bufnr)
-  return choices[key_of(bufnr)]
+local function keep(bufnr, choice)
+  vim.b[bufnr].wavelens_target = choice
+  if vim.api.nvim_buf_get_name(bufnr) ~= '' then
+    choices[vim.uri_from_bufnr(bufnr)] = choice
+  end
 end
 
 --- The reply to `wavelens/target` for the function under the cursor.
@@ -57,17 +60,18 @@ function M.choose(bufnr, choice)
   if not send(bufnr, choice) then
     return
   end
-  choices[key_of(bufnr)] = next(choice) and choice or nil
+  keep(bufnr, next(choice) and choice or nil)
   local target = M.get(bufnr)
   if target then
     vim.notify('wavelens: ' .. M.describe(target))
   end
 end
 
---- The server forgets a choice when it restarts, or when the buffer is closed or reloaded.
+--- The server forgets a choice when it restarts, or when the buffer is closed, reloaded or saved under a new name.
 function M.restore(bufnr)
   local choice = M.choice(bufnr)
   if choice then
+    keep(bufnr, choice)
     vim.schedule(function()
       send(bufnr, choice)
     end)

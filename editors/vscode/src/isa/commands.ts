@@ -1,17 +1,16 @@
 /** The commands that lead from the IR to its source and to its machine code. */
 import * as vscode from "vscode";
 import { atCursor } from "../commands";
-import { isCancellation } from "../client";
+import { explainFailure } from "../failures";
 import { withoutLinks } from "../messages";
-import type { Compilation, Comparison } from "../protocol";
-import type { Server } from "../server";
+import type { Compilation } from "../protocol";
+import type { Place, Server } from "../server";
 import { ISA_SCHEME, type IsaView } from "./view";
 
 const NOTE_MS = 10_000;
-const DIFF_SCHEME = "wavelens-diff";
 
 /** Says whether there is now code to show. */
-export async function compile(server: Server, editor: vscode.TextEditor): Promise<boolean> {
+export async function compile(server: Server, place: Place): Promise<boolean> {
   const options = {
     location: vscode.ProgressLocation.Notification,
     title: "Compiling with llc",
@@ -19,10 +18,10 @@ export async function compile(server: Server, editor: vscode.TextEditor): Promis
   };
   const outcome = await vscode.window.withProgress(options, async (_, token) => {
     try {
-      return (await server.execute("wavelens.compileDocument", atCursor(editor), token)) as Compilation;
+      return (await server.execute("wavelens.compileDocument", atCursor(place), token)) as Compilation;
     } catch (error) {
-      if (isCancellation(error)) return undefined;
-      throw error;
+      void explainFailure(error, place.document.uri);
+      return undefined;
     }
   });
   if (!outcome) return false;
@@ -31,9 +30,9 @@ export async function compile(server: Server, editor: vscode.TextEditor): Promis
     vscode.window.setStatusBarMessage(outcome.message.replaceAll("$(", "\\$("), NOTE_MS);
     return true;
   }
-  const start = new vscode.Position(error.start.line, error.start.character);
-  editor.revealRange(new vscode.Range(start, start), vscode.TextEditorRevealType.InCenterIfOutsideViewport);
-  void vscode.window.showWarningMessage(withoutLinks(outcome.message));
+  void vscode.window.showWarningMessage(withoutLinks(outcome.message), "Go to Line").then((answer) => {
+    if (answer) void vscode.commands.executeCommand("wavelens.goToLine", place.document.uri, error.start);
+  });
   return false;
 }
 
@@ -59,23 +58,4 @@ export async function goToSource(server: Server, view: IsaView, editor: vscode.T
       if (answer) void vscode.commands.executeCommand("workbench.action.openSettings", "wavelens.sourceMap");
     });
   }
-}
-
-/** Shows the change in the machine code whenever the server has compared a fix. */
-export function showComparisons(server: Server): vscode.Disposable {
-  let latest = "";
-  const changed = new vscode.EventEmitter<vscode.Uri>();
-  const uri = vscode.Uri.from({ scheme: DIFF_SCHEME, path: "/What the fix buys.diff" });
-  const show = ({ message, diff }: Comparison) => {
-    if (!diff) return;
-    latest = `${message}\n\n${diff}`;
-    changed.fire(uri);
-    void vscode.window.showTextDocument(uri, { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true });
-  };
-  const provider = { onDidChange: changed.event, provideTextDocumentContent: () => latest };
-  return vscode.Disposable.from(
-    changed,
-    server.onDidCompare(show),
-    vscode.workspace.registerTextDocumentContentProvider(DIFF_SCHEME, provider),
-  );
 }

@@ -1,13 +1,15 @@
 /** The machine code beside the IR, as a read-only document. The cursor on each side marks the other. */
 import * as vscode from "vscode";
+import { GeneratedFiles } from "../generatedFiles";
 import type { Source } from "../protocol";
-import type { Server } from "../server";
-import { GeneratedFiles } from "./generatedFiles";
+import { atStartOf, type Place, type Server } from "../server";
 import { Listing } from "./listing";
 
 export const ISA_SCHEME = "wavelens-isa";
 
 const NOT_COMPILED = "; There is no machine code to show. Run Wavelens: Compile.";
+
+const MADE_BY_LLC = "madeByLlc:";
 
 function viewOf(ir: vscode.Uri): vscode.Uri {
   // The manifest gives the language by these endings.
@@ -30,6 +32,8 @@ export class IsaView {
   private readonly files = new GeneratedFiles(ISA_SCHEME, (uri) => this.textOf(uri));
   /** By the URI of the IR. */
   private readonly listings = new Map<string, Listing>();
+  /** The IR whose views this run of the server has filled. */
+  private readonly filled = new Set<string>();
   private readonly linked = vscode.window.createTextEditorDecorationType({
     isWholeLine: true,
     backgroundColor: new vscode.ThemeColor("wavelens.linkedBackground"),
@@ -40,10 +44,15 @@ export class IsaView {
     overviewRulerLane: vscode.OverviewRulerLane.Full,
   });
 
-  constructor(private readonly server: Server) {}
+  constructor(
+    private readonly server: Server,
+    private readonly state: vscode.Memento,
+    private readonly compile: (place: Place) => Promise<boolean>,
+  ) {}
 
   register(): vscode.Disposable {
     const refreshAll = () => {
+      this.filled.clear();
       for (const { uri } of vscode.workspace.textDocuments)
         if (uri.scheme === ISA_SCHEME) this.files.outdate(uri);
     };
@@ -67,18 +76,32 @@ export class IsaView {
   private async textOf(uri: vscode.Uri): Promise<string> {
     // After a reload, the view may be restored before the IR is.
     const document = await vscode.workspace.openTextDocument(irOf(uri));
-    const selection = new vscode.Selection(0, 0, 0, 0);
-    const isa = await this.server.ask("wavelens/isa", { document, selection });
+    const [place, key] = [atStartOf(document), document.uri.toString()];
+    const isa = await this.server.ask("wavelens/isa", place);
+    const isFirst = !this.filled.has(key);
+    this.filled.add(key);
+    // The server has forgotten what llc made for a view that outlived it.
+    const isLost = isa === null && isFirst && this.state.get<boolean>(MADE_BY_LLC + key) === true;
+    if (isLost) void this.compile(place).then(() => this.files.outdate(uri));
+    else if (isa) await this.state.update(MADE_BY_LLC + key, isa.isFromLlc || undefined);
     const listing = isa ? new Listing(isa) : undefined;
-    if (listing) this.listings.set(document.uri.toString(), listing);
-    else this.listings.delete(document.uri.toString());
+    if (listing) this.listings.set(key, listing);
+    else this.listings.delete(key);
+    if (isLost) return "; Compiling…";
+    const failure = await this.server.ask("wavelens/compileFailure", place);
+    if (failure && !listing) return `; There is no machine code to show.\n; ${failure.message}`;
     return listing?.text ?? NOT_COMPILED;
   }
 
-  async show({ document }: vscode.TextEditor): Promise<void> {
-    const uri = viewOf(document.uri);
+  /** Opens the view at the function under the editor's cursor. */
+  async show(editor: vscode.TextEditor): Promise<void> {
+    const uri = viewOf(editor.document.uri);
+    const row = (await this.server.ask("wavelens/isa", editor))?.row ?? 0;
     const viewColumn = editorsOf(uri)[0]?.viewColumn ?? vscode.ViewColumn.Beside;
-    await vscode.window.showTextDocument(uri, { viewColumn, preserveFocus: true, preview: false });
+    const selection = new vscode.Range(row, 0, row, 0);
+    const options = { viewColumn, selection, preserveFocus: true, preview: false };
+    const view = await vscode.window.showTextDocument(uri, options);
+    view.revealRange(selection, vscode.TextEditorRevealType.AtTop);
     this.link();
   }
 

@@ -1,4 +1,5 @@
 /** The panel that shows which banks or cache lines each lane touches, for the access under the cursor. */
+import { posix } from "node:path";
 import type * as vscode from "vscode";
 import type { ToLaneMap } from "../protocol";
 import type { Server } from "../server";
@@ -7,8 +8,10 @@ import { NO_ANSWER, Panel } from "./panel";
 const NO_ACCESS = "Put the cursor on a load, a store or an atomic to see where its lanes go.";
 
 const BODY = `
-  <p id="notice" role="status" hidden></p>
+  <p id="notice" class="words" role="status" hidden></p>
   <article id="access" hidden>
+    <header class="words">
+    <p id="place"></p>
     <h1 id="title"></h1>
     <p id="summary"></p>
     <ul id="legend" aria-label="Legend">
@@ -19,8 +22,9 @@ const BODY = `
         </svg><span id="clash"></span>
       </li>
     </ul>
-    <svg id="map" role="img"></svg>
-    <ul id="assumptions" aria-label="Assumptions"></ul>
+    </header>
+    <table id="map"></table>
+    <ul id="assumptions" class="words" aria-label="Assumptions"></ul>
   </article>`;
 
 export class LaneMapPanel extends Panel<ToLaneMap, never> {
@@ -39,6 +43,7 @@ export class LaneMapPanel extends Panel<ToLaneMap, never> {
   protected async refresh(token: vscode.CancellationToken): Promise<void> {
     const map = await this.server.ask("wavelens/laneMap", this.editor, token);
     if (token.isCancellationRequested) return;
-    this.post(map ? { kind: "map", map } : { kind: "notice", text: map === null ? NO_ACCESS : NO_ANSWER });
+    if (map) this.post({ kind: "map", map, file: posix.basename(this.editor?.document.uri.path ?? "") });
+    else this.post({ kind: "notice", text: map === null ? NO_ACCESS : NO_ANSWER });
   }
 }

@@ -4,6 +4,7 @@ from lsprotocol import types as lsp
 
 from wavelens.ide.compiled.hover import isa_hover, source_hover
 from wavelens.ide.hover import hover_at
+from wavelens.lsp.features.lane_map import lane_map_link
 from wavelens.lsp.inbox import Json
 from wavelens.lsp.markup import markup_for
 from wavelens.lsp.open_file import OpenFile
@@ -24,6 +25,8 @@ def register(server: Server) -> None:
         is_on_operand = span.column > statement.column and text.startswith("%", span.column)
         if statement.column <= column <= statement.end_column and not is_on_operand:
             build = file.compiled.build
+            # It comes first, since a long hover has to be scrolled.
+            parts.insert(0, lane_map_link(server, file, line, column))
             parts += (
                 source_hover(file.analyzer, line, server.sources_of(file)),
                 isa_hover(build, line) if build else None,

@@ -10,6 +10,7 @@ from wavelens.engine.results import Result
 from wavelens.ide.actions import results_at
 from wavelens.ide.compiled.figures import comparison_diff, comparison_text, resources_text
 from wavelens.ide.compiled.listing import Row, listing_of
+from wavelens.ide.lines import nearest_function
 from wavelens.ide.summary import counted
 from wavelens.ir.debug_info import DebugLines
 from wavelens.lsp.compiler import Compiler
@@ -22,6 +23,7 @@ from wavelens.toolchain.sources import SourceLine
 
 SOURCE_REQUEST = "wavelens/source"
 ISA_REQUEST = "wavelens/isa"
+FAILURE_REQUEST = "wavelens/compileFailure"
 COMPILE = "wavelens.compileDocument"
 CANCEL_COMPILATION = "wavelens.cancelCompilation"
 COMPARE_FIX = "wavelens.compareFix"
@@ -42,7 +44,14 @@ def register(server: Server, compiler: Compiler) -> None:
         if build is None or not build.functions:
             return None
         about = {"origin": build.origin, "isFromLlc": file.compiled.is_from_llc, "isStale": build.is_stale}
-        return about | _listing(listing_of(build, server.sources_of(file)))
+        rows = listing_of(build, server.sources_of(file))
+        return about | _listing(rows) | {"row": _first_row(file, build, rows, line, column)}
+
+    @server.on_position(FAILURE_REQUEST)
+    def compile_failure(file: OpenFile, line: int, column: int) -> Json | None:
+        build = file.compiled.build
+        message = compiler.failure_of(file) or (_outcome(build) if build and build.rejections else None)
+        return {"message": message} if message else None
 
     @server.command(COMPILE)
     async def compile_file(*arguments: Any) -> Json:
@@ -60,10 +69,13 @@ def register(server: Server, compiler: Compiler) -> None:
     @server.command(COMPARE_FIX)
     async def compare(*arguments: Any) -> Json:
         file, argument = server.command_argument(arguments)
-        comparison = await compiler.compare(file, _finding(file, argument))
+        result = _finding(file, argument)
+        assert result.fix
+        title = f"Line {result.span.line + 1}, {result.rule.name}: {result.fix.title}"
+        comparison = await compiler.compare(file, result)
         message = comparison_text(comparison)
         server.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Info, f"wavelens: {message}"))
-        return {"message": message, "diff": comparison_diff(comparison)}
+        return {"title": title, "message": message, "diff": comparison_diff(comparison)}
 
 
 def comparing_command(file: OpenFile, result: Result) -> lsp.Command:
@@ -79,6 +91,14 @@ def _finding(file: OpenFile, argument: Json) -> Result:
         if result.fix and argument.get("rule") in (None, result.rule.name):
             return result
     raise refusal("There is no finding with a fix here.")
+
+
+def _first_row(file: OpenFile, build: Build, rows: Sequence[Row], line: int, column: int) -> int:
+    """Where the code of the function at the position starts. It goes by name, since lines may be stale."""
+    facts = nearest_function(file.analyzer, line, column)
+    starts = [index for index, row in enumerate(rows) if row.kind == "function"]
+    by_name = {code.name: start for code, start in zip(build.functions, starts, strict=True)}
+    return by_name.get(facts.function.name or "", 0) if facts else 0
 
 
 def _outcome(build: Build) -> str:

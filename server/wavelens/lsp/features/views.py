@@ -1,21 +1,26 @@
-"""The requests behind the clients' own views: the status bar, the graph and the lane map."""
+"""The requests behind the clients' own views: the status bar and the graph."""
+
+import sys
+from importlib.util import find_spec
+from typing import Any
 
 from wavelens.amdgpu.processors import PROCESSORS
 from wavelens.analysis.facts import Facts
 from wavelens.ide.graph import graph_of
-from wavelens.ide.lanes.lane_map import LaneMap, lane_map_at
 from wavelens.ide.lines import nearest_function
+from wavelens.ide.summary import provenance_of
+from wavelens.lsp.configuration import Configuration
 from wavelens.lsp.inbox import Json
 from wavelens.lsp.open_file import OpenFile
 from wavelens.lsp.server import Server
 
 TARGET_REQUEST = "wavelens/target"
 GRAPH_REQUEST = "wavelens/graph"
-LANE_MAP_REQUEST = "wavelens/laneMap"
 SETTINGS_REQUEST = "wavelens/settings"
+RUNTIME_REQUEST = "wavelens/runtime"
 
 
-def register(server: Server) -> None:
+def register(server: Server, configuration: Configuration) -> None:
     @server.on_position(TARGET_REQUEST)
     def target(file: OpenFile, line: int, column: int) -> Json:
         analyzer, facts = file.analyzer, nearest_function(file.analyzer, line, column)
@@ -25,7 +30,7 @@ def register(server: Server) -> None:
             "waveSize": found.wave_size,
             "isAmdgpu": found.is_amdgpu,
             "label": str(found),
-            "provenance": found.provenance,
+            "provenance": provenance_of(found, configuration.defaults_of(file.uri)),
             "isChosen": bool(file.chosen_mcpu or file.chosen_wave_size),
             "runLineCpus": analyzer.run_line_cpus,
             "processors": [{"name": each.name, "waveSizes": each.wave_sizes} for each in PROCESSORS.values()],
@@ -35,28 +40,15 @@ def register(server: Server) -> None:
     def settings(file: OpenFile, line: int, column: int) -> Json:
         return {"hints": {"enabled": file.analyzer.settings.hints.enabled}}
 
+    @server.feature(RUNTIME_REQUEST)
+    def runtime(_: Any) -> Json:
+        missing = [name for name in ("numpy", "ml_dtypes") if find_spec(name) is None]
+        return {"python": sys.executable, "missing": missing}
+
     @server.on_position(GRAPH_REQUEST)
     def graph(file: OpenFile, line: int, column: int) -> Json | None:
         facts = nearest_function(file.analyzer, line, column)
         return _graph(file, facts) if facts else None
-
-    @server.on_position(LANE_MAP_REQUEST)
-    async def lane_map(file: OpenFile, line: int, column: int) -> Json | None:
-        await file.after_diagnostics()
-        found = lane_map_at(file.analyzer, line)
-        return _lane_map(found) if found else None
-
-
-def _lane_map(found: LaneMap) -> Json:
-    return {
-        "title": found.title,
-        "summary": found.summary,
-        "assumptions": found.assumptions,
-        "columnKind": found.column_kind,
-        "columnCount": found.column_count,
-        "cells": [cell._asdict() for cell in found.cells],
-        "text": found.text,
-    }
 
 
 def _graph(file: OpenFile, facts: Facts) -> Json:
