@@ -63,7 +63,9 @@ class Binding:
             if len(parts) != len(members):
                 raise _misfit(argument, f"takes {len(members)} values, not {len(parts)}")
             values = [self._value(argument, *pair) for pair in zip(members, parts, strict=True)]
-            return np.stack(values, axis=1) if isinstance(type, VectorType) else tuple(values)
+            if not isinstance(type, VectorType):
+                return tuple(values)
+            return None if values[0] is None else np.stack(values, axis=1)
         if not isinstance(type, PointerType | IntType | FloatType):
             return None
         number = self._address(argument, type, given) if isinstance(type, PointerType) else given

@@ -1,5 +1,8 @@
 """A function and all that it calls, prepared for any number of runs."""
 
+from collections.abc import Callable
+
+from wavelens.amdgpu.target import Target
 from wavelens.analysis.facts import Facts
 from wavelens.ir.function import Function
 from wavelens.ir.scope import Scope
@@ -12,9 +15,10 @@ from wavelens.semantics.arrays.meanings import Meanings
 class Program:
     """It holds IR, so it must not outlive an edit."""
 
-    def __init__(self, facts: Facts) -> None:
+    def __init__(self, facts: Facts, meanings_of: Callable[[Function, Target], Meanings] = Meanings) -> None:
         self.facts = facts
-        self.meanings = Meanings(facts.function, facts.target)
+        self._meanings_of = meanings_of
+        self.meanings = meanings_of(facts.function, facts.target)
         self.symbols = Symbols(facts.function.scope, facts.target, self.meanings)
         self._codes: dict[str, Code] = {}
 
@@ -29,7 +33,7 @@ class Program:
                 self._codes[name] = Code(self.facts, self.symbols, self.meanings)
             else:
                 facts = Facts(self._link(name), self.facts.target, self.facts.llvm_version)
-                self._codes[name] = Code(facts, self.symbols, Meanings(facts.function, facts.target))
+                self._codes[name] = Code(facts, self.symbols, self._meanings_of(facts.function, facts.target))
         return self._codes[name]
 
     def _link(self, name: str) -> Function:

@@ -25,6 +25,7 @@ from wavelens.machine.launch import Buffer
 from wavelens.machine.memory import addresses
 from wavelens.machine.memory.address_map import Contents, Variable
 from wavelens.machine.memory.addresses import SlotAllocator, Window
+from wavelens.semantics.arrays.group import Group
 from wavelens.semantics.arrays.meanings import Meanings
 from wavelens.semantics.arrays.values import LaneValue, data_of
 from wavelens.syntax.types import VectorType
@@ -72,6 +73,11 @@ class Symbols:
         return self._variables[variable.name]
 
     def _resolve(self, value: Value) -> LaneValue:
+        if isinstance(value, ConstantExpression) and value.opcode == "bitcast":
+            operand = value.operands[0]
+            return self._meanings.named("bitcast", value.type, [operand.type])(
+                Group(1, 1), self.constant(operand)
+            )
         if isinstance(value.type, VectorType):
             raise not_modelled("a constant expression of vector type")
         number = self._number(value)
