@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,8 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     needs.required = config.getoption("--require-all")
+    # Keeps the tests out of the user's own cache folder.
+    os.environ["XDG_CACHE_HOME"] = str(config.rootpath / ".pytest_cache" / "user")
 
 
 @pytest.fixture(scope="session")
@@ -50,3 +53,11 @@ def _rule_failures_are_test_failures(monkeypatch, request):
     if "swallows_rule_failures" not in request.keywords:
         monkeypatch.setattr("wavelens.engine.runner.report_failure", reraise)
         monkeypatch.setattr("wavelens.engine.fixing.report_failure", reraise)
+
+
+@pytest.fixture
+def result_folder(tmp_path_factory, monkeypatch):
+    """A result cache of the test's own."""
+    folder = tmp_path_factory.mktemp("cache") / "results"
+    monkeypatch.setattr("wavelens.cli.result_cache._folder", lambda: folder)
+    return folder

@@ -92,7 +92,9 @@ def odd(options: argparse.Namespace) -> Iterator[Row]:
 
 def cold(options: argparse.Namespace) -> Iterator[Row]:
     def check(path: Path, *launcher: str) -> Cost:
-        return median_cost([*launcher, WAVELENS, "check", "--mcpu", options.mcpu, path], options.runs)
+        return median_cost(
+            [*launcher, WAVELENS, "check", "--no-cache", "--mcpu", options.mcpu, path], options.runs
+        )
 
     printed, native = opt_cost(options, PRINT, options.kernel), opt_cost(options, NATIVE, options.library)
     yield relative("Cold `check`, kernel", check(options.kernel).seconds, printed.seconds, "PRINT", 0.25)

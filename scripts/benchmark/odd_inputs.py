@@ -28,4 +28,4 @@ def embedded_binary(folder: Path, runs: int) -> tuple[Cost, float]:
     escapes = random.Random(0).randbytes(length).hex("\\").upper()
     path = folder / "binary.ll"
     path.write_text(f'@binary = constant [{length} x i8] c"\\{escapes}"\n')
-    return median_cost([WAVELENS, "check", path], runs), path.stat().st_size / 2**20
+    return median_cost([WAVELENS, "check", "--no-cache", path], runs), path.stat().st_size / 2**20

@@ -12,8 +12,8 @@ class Ran(NamedTuple):
 
 
 @pytest.fixture
-def wavelens(tmp_path, monkeypatch, capfdbinary):
-    """Runs the command in an empty folder."""
+def wavelens(tmp_path, monkeypatch, capfdbinary, result_folder):
+    """Runs the command in an empty folder, with no findings of an earlier test in its cache."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("FORCE_COLOR", raising=False)
     monkeypatch.delenv("NO_COLOR", raising=False)

@@ -75,6 +75,7 @@ def test_json(wavelens):
         "fix": {"title": "Shorten to tensor.load.to.lds.d2", "safe": True},
         "notes": [],
         "source": None,
+        "pass": None,
     }
 
 

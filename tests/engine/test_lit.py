@@ -6,6 +6,8 @@ from tests.support.engine import analyzer_of, findings
 from tests.support.samples import WATERFALL
 from wavelens.engine.reporting import reported
 from wavelens.engine.steps import finish
+from wavelens.ide.hints import hints_between
+from wavelens.ide.hover import hover_at
 from wavelens.syntax.run_lines import read_run_lines
 from wavelens.text.span import Edit, Span
 
@@ -28,7 +30,7 @@ def warnings(text, **settings):
 
 def test_a_later_run_line_is_checked_and_named(cases):
     case = cases["lit/second-run-line-gpu"]
-    [found] = finish(reported(analyzer_of(case.text)))
+    [found] = finish(reported(analyzer_of(case.text))).results
     assert (found.rule.name, [found.span.line]) == ("unavailable-intrinsic", case.marked_lines)
     assert found.message.endswith("(the 2nd RUN line)")
     assert ["gfx1200" in case.text.split("\n")[note.span.line] for note in found.notes] == [True]
@@ -98,6 +100,18 @@ def test_a_waterfall_loop_is_the_tests_subject_unless_it_is_asked_for():
     subjects = [each for segment in analyzer.document.segments for each in analyzer.subjects_in(segment)]
     assert [each.rule.name for each in subjects] == ["waterfall-loop"]
     assert [each.rule.name for each in findings(text, "waterfall-loop")] == ["waterfall-loop"]
+
+
+def test_hovers_and_hints_show_the_subject():
+    analyzer = analyzer_of(llc("gfx1100") + WATERFALL)
+    [subject] = [each for segment in analyzer.document.segments for each in analyzer.subjects_in(segment)]
+    line, column = subject.span[:2]
+    [hint] = [
+        each for some in hints_between(analyzer, "a", line, line) for each in some if "fall" in each.label
+    ]
+    assert (hint.label, hint.column) == ("waterfall loop", subject.span.end_column)
+    assert "one pass for each distinct value" in hint.tooltip
+    assert hint.tooltip in hover_at(analyzer, "a", line, column).markdown
 
 
 def test_run_lines_are_read_as_a_shell_would():

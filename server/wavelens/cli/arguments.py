@@ -50,6 +50,7 @@ def parser_of_arguments() -> argparse.ArgumentParser:
         default="warning",
         help="exit with 1 if a finding this severe remains (default: warning)",
     )
+    check.add_argument("--no-cache", action="store_true", help="neither use nor keep earlier findings")
     _add_toolchain_flags(check, "also compile with llc, to report its errors and register spills")
 
     run = command("run", "run a kernel on the CPU, and report what goes wrong")
@@ -62,6 +63,19 @@ def parser_of_arguments() -> argparse.ArgumentParser:
         "--show", type=_positive, action="append", metavar="LINE", help="print that line's value in all lanes"
     )
     _add_source_map(run)
+
+    compare = command("compare", "run two versions of a function on the CPU, and look for a difference")
+    compare.add_argument(
+        "before", metavar="BEFORE", help="a file, or - for stdin; alone, it defines @src and @tgt"
+    )
+    compare.add_argument(
+        "after", nargs="?", metavar="AFTER", help="its functions are paired with BEFORE's by name"
+    )
+    compare.add_argument("--format", choices=("text", "json"), default="text")
+    compare.add_argument("--function", metavar="NAME", help="compare this function only")
+    compare.add_argument(
+        "--runs", type=_positive, metavar="N", help="for each function and wave size (default: 32)"
+    )
 
     isa = command("isa", "show the machine code, from Triton's cache or from llc")
     isa.add_argument("path", metavar="FILE", help="a file, or - for stdin")

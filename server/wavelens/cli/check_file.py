@@ -5,15 +5,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from wavelens.cli.compiled import build_for_check, sources_of
+from wavelens.cli.compiled import build_for_check
 from wavelens.cli.diff import unified_diff
 from wavelens.cli.errors import UsageError
 from wavelens.cli.files import STDIN, Source, read_source
 from wavelens.cli.not_ir import HOW_TO_GET_IR
-from wavelens.cli.report import Report, reports_of
+from wavelens.cli.report import Report, unquoted_reports
 from wavelens.cli.saving import fingerprint
 from wavelens.cli.shares import WHOLE, Share
 from wavelens.engine.analyzer import Analyzer
+from wavelens.engine.coverage import FileCoverage
 from wavelens.engine.fix_obstacles import obstacle_to_fixing_all
 from wavelens.engine.fixing import fix_all, fixable
 from wavelens.engine.garbage import collector
@@ -54,6 +55,7 @@ class Rewrite(NamedTuple):
 
 @dataclass
 class Outcome:
+    path: str = ""
     reports: list[Report] = field(default_factory=list)
     fixes: int = 0
     output: str = ""
@@ -63,18 +65,29 @@ class Outcome:
     remarks: list[str] = field(default_factory=list)
     """Messages that do not change the exit status."""
     was_read: bool = False
-    skipped_lines: int = 0
+    coverage: FileCoverage = field(default_factory=FileCoverage)
+
+    @property
+    def is_repeatable(self) -> bool:
+        """A problem may be of the moment, such as a worker that ran out of memory."""
+        return self.problem is None
+
+    def absorb(self, later: "Outcome") -> None:
+        """Adds the outcome of a later share of the same file."""
+        self.reports += later.reports
+        self.problem = self.problem or later.problem
+        self.coverage.absorb(later.coverage)
 
 
 def check_file(job: Job, on_progress: Callable[[float], None] | None = None) -> Outcome:
     collector.tidy_between_files()
-    outcome = Outcome()
+    outcome = Outcome(job.path)
     try:
         source = read_source(job.path)
         analyzer = Analyzer(source.text, job.settings, _parser)
         if job.share.is_first:
             _require_ir(job.path, analyzer.document)
-            outcome.was_read, outcome.skipped_lines = True, analyzer.document.skipped_lines
+            outcome.was_read = True
         if job.share != WHOLE:
             analyzer.confine_to(job.share.of(analyzer.document.segments))
         for _ in analyzer.work():
@@ -131,7 +144,8 @@ def _fix(job: Job, source: Source, analyzer: Analyzer, outcome: Outcome) -> None
 
 
 def _reports(job: Job, analyzer: Analyzer, outcome: Outcome, is_edited: bool = False) -> list[Report]:
-    results = finish(reported(analyzer))
+    found = finish(reported(analyzer))
+    results, outcome.coverage = found.results, found.coverage
     try:
         if build := build_for_check(analyzer, job.path, job.llc, is_edited):
             results = sorted(results + build.results(analyzer), key=lambda result: result.span)
@@ -140,7 +154,7 @@ def _reports(job: Job, analyzer: Analyzer, outcome: Outcome, is_edited: bool = F
             outcome.problem = f"{job.path}: not compiled: {error}"
         else:
             outcome.remarks.append(str(error))
-    return reports_of(job.path, analyzer, results, sources_of(job.path, job.settings))
+    return unquoted_reports(job.path, analyzer, results)
 
 
 def _errors(analyzer: Analyzer) -> Counter[str]:

@@ -68,6 +68,11 @@ def report_as_json(report: Report) -> Json:
         "notes": [{**_positions(span), "message": message} for span, message in report.notes],
         "source": source_as_json(report.source),
         "pass": report.pass_name,
+        **(
+            {"builds": [{"path": path, "line": line} for path, line in report.builds]}
+            if report.builds
+            else {}
+        ),
     }
 
 

@@ -9,7 +9,7 @@ from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.fix_obstacles import obstacle_to_fixing_all
 from wavelens.engine.fixing import fixable
 from wavelens.engine.results import Result, with_pass
-from wavelens.ir.debug_info import DebugLines
+from wavelens.ir.debug_info import DebugLines, Frames
 from wavelens.rules.rule import FileNote, Severity
 from wavelens.text.buffer import Buffer
 from wavelens.text.span import Span
@@ -39,8 +39,15 @@ class Report(NamedTuple):
     is_in_fix_all: bool
     notes: list[FileNote]
     excerpt: Excerpt
-    source: SourceLine | None
     pass_name: str | None
+    frames: Frames = ()
+    note_frames: tuple[Frames, ...] = ()
+    """For each note."""
+    source: SourceLine | None = None
+    note_sources: tuple[SourceLine | None, ...] = ()
+    """With `source`, what `with_sources` finds for the frames."""
+    builds: tuple[tuple[str, int], ...] = ()
+    """For a finding on a source file, its path and line, from 1, in the IR of each build."""
 
     @property
     def message_with_pass(self) -> str:
@@ -48,40 +55,44 @@ class Report(NamedTuple):
 
 
 def reports_of(path: str, analyzer: Analyzer, results: Sequence[Result], sources: Sources) -> list[Report]:
+    return with_sources(unquoted_reports(path, analyzer, results), sources)
+
+
+def unquoted_reports(path: str, analyzer: Analyzer, results: Sequence[Result]) -> list[Report]:
     document = analyzer.document
     debug_lines = DebugLines(document)
     with_fixes = fixable(results, unsafe=True)
     in_fix_all = (
         set() if obstacle_to_fixing_all(analyzer, with_fixes) else {each.finding for each in with_fixes}
     )
-    reports = []
-    for result in results:
-        source = sources.own_line(debug_lines.frames_at(result.span.line, or_nearby=True))
-        reports.append(_report(path, document.buffer, result, source, result.finding in in_fix_all))
-    return reports
+    return [
+        Report(
+            path=path,
+            span=result.span,
+            function=result.function,
+            rule=result.rule.name,
+            severity=result.rule.severity,
+            message=result.message,
+            fix_title=result.fix.title if result.fix else None,
+            is_fix_safe=bool(result.fix and result.fix.is_safe),
+            is_in_fix_all=result.finding in in_fix_all,
+            notes=result.notes,
+            excerpt=excerpt_of(document.buffer, result.span),
+            pass_name=result.pass_name,
+            frames=debug_lines.frames_at(result.span.line, or_nearby=True),
+            note_frames=tuple(debug_lines.frames_at(note.span.line) for note in result.notes),
+        )
+        for result in results
+    ]
 
 
-def _report(
-    path: str, buffer: Buffer, result: Result, source: SourceLine | None, is_in_fix_all: bool
-) -> Report:
-    fix, rule = result.fix, result.rule
-    title, is_safe = (fix.title, fix.is_safe) if fix else (None, False)
-    excerpt = excerpt_of(buffer, result.span)
-    return Report(
-        path,
-        result.span,
-        result.function,
-        rule.name,
-        rule.severity,
-        result.message,
-        title,
-        is_safe,
-        is_in_fix_all,
-        result.notes,
-        excerpt,
-        source,
-        result.pass_name,
-    )
+def with_sources(reports: Sequence[Report], sources: Sources) -> list[Report]:
+    return [
+        each._replace(
+            source=sources.own_line(each.frames), note_sources=tuple(map(sources.own_line, each.note_frames))
+        )
+        for each in reports
+    ]
 
 
 def shown_path(source: SourceLine) -> str:

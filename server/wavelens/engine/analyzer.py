@@ -8,6 +8,7 @@ from functools import partial
 from wavelens.amdgpu.target import Claim, Origin, Target, claim_of_attributes, resolve_target
 from wavelens.analysis.facts import Facts, Gap, KeptAnswer
 from wavelens.analysis.module_facts import Inquiry, ModuleFacts
+from wavelens.engine.author_words import use_source_names
 from wavelens.engine.file_options import read_file_options
 from wavelens.engine.garbage import collector
 from wavelens.engine.lit_findings import Judged, is_about_cost, is_for_each_target, judged
@@ -281,6 +282,8 @@ class Analyzer:
         linked = self.facts_in(segment) if segment in self._facts else (yield from self._link(segment))
         for facts in linked:
             found = yield from self._judged(partial(_check_function, facts), segment, facts.function)
+            for rule, finding, _ in found:
+                use_source_names(rule, finding, facts)
             name = facts.function.name or None
             results += (Result(rule, finding, segment, name, lines) for rule, finding, lines in found)
             self.functions_analysed += 1

@@ -1,8 +1,10 @@
 """The findings as a user is shown them, by `check` and by the server alike."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from wavelens.engine.analyzer import Analyzer
+from wavelens.engine.coverage import FileCoverage
 from wavelens.engine.results import Result
 from wavelens.engine.steps import Steps
 from wavelens.engine.timeline import timeline_of
@@ -14,14 +16,28 @@ def has_dumps(analyzer: Analyzer) -> bool:
     return any(module.banner for module in analyzer.document.modules)
 
 
-def reported(analyzer: Analyzer) -> Steps[list[Result]]:
+class Reported(NamedTuple):
+    results: list[Result]
+    analyzer: Analyzer
+    """The one that did the work. For a file of dumps, it may have a text of its own."""
+
+    @property
+    def coverage(self) -> FileCoverage:
+        analyzer = self.analyzer
+        gaps = (gap for segment in analyzer.document.segments for gap in analyzer.gaps_in(segment))
+        return FileCoverage(analyzer.document.skipped_lines, list(dict.fromkeys(gaps)))
+
+
+def reported(analyzer: Analyzer) -> Steps[Reported]:
     """In a file of dumps, each finding appears once, where a pass brought it in."""
     if not has_dumps(analyzer):
-        return with_distant_notes(analyzer, (yield from analyzer.all_results()))
+        return Reported(with_distant_notes(analyzer, (yield from analyzer.all_results())), analyzer)
     timeline = yield from timeline_of(analyzer)
     results = [*timeline.outside, *(result for step in timeline.steps for result in step.new)]
     results = with_distant_notes(timeline.analyzer, sorted(results, key=lambda result: result.span))
-    return results if timeline.analyzer is analyzer else [_moved_to(analyzer, each) for each in results]
+    if timeline.analyzer is not analyzer:
+        results = [_moved_to(analyzer, each) for each in results]
+    return Reported(results, timeline.analyzer)
 
 
 def with_distant_notes(analyzer: Analyzer, results: list[Result]) -> list[Result]:

@@ -8,6 +8,7 @@ from functools import lru_cache
 from wavelens.amdgpu.catalogue import matching_signature
 from wavelens.amdgpu.intrinsics import base_name
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.libraries import is_in_installed_library
 from wavelens.engine.steps import Steps
 from wavelens.ir.instructions import Call
 from wavelens.ir.signatures import CallSignature
@@ -66,8 +67,9 @@ class Runner:
         for count, call in enumerate(facts.function.calls, 1):
             for call_rule in self._rules_for(call.callee_name, call.signature):
                 try:
-                    if outcome := call_rule.run(call, facts):
-                        found += ((call_rule, each) for each in _vetted(outcome, call_rule, call, others))
+                    findings = _listed(call_rule.run(call, facts))
+                    if findings and not _is_out_of_reach(call_rule, call, facts):
+                        found += ((call_rule, each) for each in _vetted(findings, call_rule, call, others))
                 except Exception:
                     report_failure(call_rule)
             if count % _CALLS_PER_SLICE == 0:
@@ -103,10 +105,12 @@ def _matches(pattern: str, whole: str, base: str | None) -> bool:
     return name == pattern or bool(name and star and name.startswith(prefix) and fnmatchcase(name, pattern))
 
 
-def _vetted(
-    outcome: Finding | Iterable[Finding], rule: CallRule, call: Call, others: list[Facts]
-) -> list[Finding]:
-    findings = _listed(outcome)
+def _is_out_of_reach(rule: CallRule, call: Call, facts: Facts) -> bool:
+    """An author cannot act on a remark about a library's code."""
+    return rule.severity is Severity.INFO and is_in_installed_library(call, facts)
+
+
+def _vetted(findings: list[Finding], rule: CallRule, call: Call, others: list[Facts]) -> list[Finding]:
     for finding in findings:
         if finding.fix and others:
             _mark_if_not_portable(finding, [(other, _listed(rule.run(call, other))) for other in others])

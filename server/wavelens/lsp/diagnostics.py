@@ -73,7 +73,7 @@ class Publisher:
             await file.run(analyzer.work(), progress.tick)
             if file.compiled.has_unread_cache:
                 await self._read_cache(file, progress)
-            found = await file.run(reported(analyzer), progress.tick)
+            found, _ = await file.run(reported(analyzer), progress.tick)
         build = file.compiled.build
         results = [*found, *(build.results(analyzer) if build else ())]
         diagnostics = [diagnostic_of(self._server, file, result) for result in results]

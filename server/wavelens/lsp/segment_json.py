@@ -4,30 +4,31 @@ A new line moves every segment below it. So the JSON is kept as a template, such
 its line numbers counted from the start of the segment.
 """
 
-import re
+import json
 from array import array
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from wavelens.engine.analyzer import Analyzer
 from wavelens.ide.answers import Answers
-from wavelens.lsp.bulk import items_as_json
 from wavelens.syntax.segment import Segment
 
-# A quote inside a string has a backslash before it, so this can only match the value of a key.
-_LINE_NUMBER = re.compile(rb'(?<=[lL]ine":)[0-9]+')
+_LINE_KEYS = frozenset({"line", "startLine", "endLine"})
 
 
 class _Template(NamedTuple):
     text: bytes
     lines: Sequence[int]
 
+    def filled(self, start: int) -> bytes:
+        return self.text % tuple([start + line for line in self.lines])
+
     def moved(self, lines: int) -> "_Template":
         return self
 
 
 class SegmentJson:
-    """For one feature, whose items must name lines only under keys such as `line` and `endLine`."""
+    """For one feature, whose items must name lines only under the keys `line`, `startLine` and `endLine`."""
 
     def __init__(self) -> None:
         self._templates: Answers[_Template] = Answers()
@@ -43,14 +44,30 @@ class SegmentJson:
         for segment in segments:
             start = segment.start
             if (kept := self._templates.find(analyzer, segment, options)) is not None:
-                for text, lines in kept:
-                    yield text % tuple([start + line for line in lines])
+                yield from (each.filled(start) for each in kept)
                 continue
             templates = []
-            for json in map(items_as_json, items_in(segment)):
-                if json:
-                    lines = array("i", [int(line) - start for line in _LINE_NUMBER.findall(json)])
-                    templates.append(_Template(_LINE_NUMBER.sub(b"%d", json.replace(b"%", b"%%")), lines))
-                yield json
+            for items in items_in(segment):
+                templates.append(_template_of(items, start))
+                yield templates[-1].filled(start)
             yield b""
-            self._templates.keep(analyzer, segment, templates, options)
+            self._templates.keep(analyzer, segment, (each for each in templates if each.text), options)
+
+
+def _template_of(items: Sequence[object], start: int) -> _Template:
+    lines = array("i")
+
+    def written(value: object) -> str:
+        if isinstance(value, dict):
+            return "{" + ",".join([f'"{key}":{member(key, each)}' for key, each in value.items()]) + "}"
+        if isinstance(value, list | tuple):
+            return "[" + ",".join(map(written, value)) + "]"
+        return str(value) if type(value) is int else json.dumps(value).replace("%", "%%")
+
+    def member(key: str, value: Any) -> str:
+        if key not in _LINE_KEYS:
+            return written(value)
+        lines.append(value - start)
+        return "%d"
+
+    return _Template(",".join(map(written, items)).encode(), lines)

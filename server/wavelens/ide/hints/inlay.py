@@ -15,6 +15,7 @@ from wavelens.ide import markdown
 from wavelens.ide.immediates import decoded_immediates, hexadecimal_floats, may_have_immediates
 from wavelens.ide.lanes.texts import access_hover, cost_hints
 from wavelens.ide.lines import instructions_on
+from wavelens.ide.subjects import describe_subject, has_a_hint_of_its_own
 from wavelens.ide.why import verdict, why_markdown
 from wavelens.ir.instructions import Instruction, Local
 from wavelens.text.span import SegmentSpan
@@ -58,7 +59,11 @@ def hints_between(analyzer: Analyzer, uri: str, first_line: int, last_line: int)
                 yield sorted(
                     (each for each in hints if first_line <= each.line <= last_line), key=itemgetter(0, 1, 2)
                 )
-        yield []
+        yield [
+            Hint(*each.span[2:], each.rule.name.replace("-", " "), partial(describe_subject, each))
+            for each in analyzer.subjects_in(segment)
+            if first_line <= each.span.end_line <= last_line and not has_a_hint_of_its_own(each)
+        ]
 
 
 def _notable(facts: Facts, instructions: list[Instruction], wanted: Hints) -> list[Instruction]:

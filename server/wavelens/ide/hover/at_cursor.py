@@ -15,6 +15,7 @@ from wavelens.ide.immediates import decoded_immediates, hexadecimal_floats
 from wavelens.ide.lanes.texts import access_hover
 from wavelens.ide.lines import document_span, instructions_on
 from wavelens.ide.navigation.symbols import Symbol, symbol_at
+from wavelens.ide.subjects import describe_subject
 from wavelens.ir.instructions import Call, Instruction
 from wavelens.rules.page import page_of
 from wavelens.rules.rule import Severity
@@ -41,6 +42,9 @@ def hover_at(analyzer: Analyzer, uri: str, line: int, column: int) -> Hover | No
         parts.append(found)
     for result in results_at(analyzer, Span(line, column, line, column))[:_MAX_FINDINGS]:
         parts.append(Hover(result.span, _describe_finding(analyzer, result)))
+    subjects = analyzer.subjects_in(analyzer.document.segment_at(line))
+    for result in [each for each in subjects if each.span.touches(line, column)][:_MAX_FINDINGS]:
+        parts.append(Hover(result.span, describe_subject(result)))
     parts = [part for part in parts if part.markdown]
     return Hover(parts[0].span, "\n\n---\n\n".join(part.markdown for part in parts)) if parts else None
 
