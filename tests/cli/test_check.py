@@ -163,7 +163,11 @@ def test_diff_changes_nothing_and_patch_applies_it(wavelens, text):
 def test_standard_input_is_fixed_to_standard_output():
     command = [sys.executable, "-m", "wavelens", "check", "-", "--fix"]
     ran = subprocess.run(command, input=TENSOR_COPY, capture_output=True, text=True, check=True)
-    assert (ran.stdout, ran.stderr) == (fixed(TENSOR_COPY), "Applied 2 fixes. No findings left in 1 file.\n")
+    assert ran.stdout == fixed(TENSOR_COPY)
+    assert ran.stderr.splitlines() == [
+        "Applied 2 fixes. No findings left in 1 file.",
+        "On guessed arguments: ran 1 launch, 1 of 1 block, no race seen.",
+    ]
 
 
 class TestSettings:

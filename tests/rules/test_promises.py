@@ -20,7 +20,8 @@ from wavelens.rules.rule import Severity
 
 FIXTURES = sorted((Path(__file__).parent / "fixtures").rglob("*.ll"))
 # The rules on compiled code need llc, and tests/toolchain runs their pages.
-RULES = [rule for rule in all_rules().values() if rule.family != "compiled"]
+# Only a launch of the user's shows a wrapped index, and tests/execution runs that page.
+RULES = [rule for rule in all_rules().values() if rule.family != "compiled" and rule.name != "wrapped-index"]
 MARK = re.compile(r"\s*;\s*(\^+) ([\w-]+)(?:: (.*))?")
 BYSTANDER = "\ndefine\ti32   @bystander( i32 %x ) {  ; é\n\t%1 =  add   i32 %x ,0\n ret i32 %x }\n"
 

@@ -53,7 +53,7 @@ def test_a_passing_line_passes(llc, command):
 
 def test_a_mismatch_is_on_its_check_line_with_the_text_that_came_instead(llc):
     [mismatch] = run("opt -S -passes=verify %s | FileCheck %s", llc)
-    assert (mismatch.line, "`%y = add i32 %x, 0`" in mismatch.message) == (3, True)
+    assert (mismatch.line, "`ret i32 %y`" in mismatch.message) == (3, True)
 
 
 def test_llcs_output_is_checked(llc):
@@ -163,7 +163,8 @@ def scripts(tmp_path):
     folder.mkdir()
     for name in ("update_test_checks.py", "update_llc_test_checks.py"):
         (folder / name).write_text(
-            f"import sys\nopen(sys.argv[-1], 'a').write('; {name} ' + sys.argv[1])\nopen(__file__ + '.ran', 'w')\n"
+            f"import sys\nopen(sys.argv[-1], 'a').write('; {name} ' + sys.argv[1])\n"
+            "open(__file__ + '.ran', 'w')\n"
         )
     return folder
 

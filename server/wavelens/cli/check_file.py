@@ -14,11 +14,10 @@ from wavelens.cli.report import Report, unquoted_reports
 from wavelens.cli.saving import fingerprint
 from wavelens.cli.shares import WHOLE, Share
 from wavelens.engine.analyzer import Analyzer
-from wavelens.engine.coverage import FileCoverage
 from wavelens.engine.fix_obstacles import obstacle_to_fixing_all
 from wavelens.engine.fixing import fix_all, fixable
 from wavelens.engine.garbage import collector
-from wavelens.engine.reporting import reported
+from wavelens.engine.reporting import FileCoverage, reported
 from wavelens.engine.settings import Settings
 from wavelens.engine.steps import finish
 from wavelens.ir.document import Document
@@ -76,7 +75,7 @@ class Outcome:
         """Adds the outcome of a later share of the same file."""
         self.reports += later.reports
         self.problem = self.problem or later.problem
-        self.coverage.absorb(later.coverage)
+        self.coverage = self.coverage.joined(later.coverage)
 
 
 def check_file(job: Job, on_progress: Callable[[float], None] | None = None) -> Outcome:
@@ -84,7 +83,7 @@ def check_file(job: Job, on_progress: Callable[[float], None] | None = None) -> 
     outcome = Outcome(job.path)
     try:
         source = read_source(job.path)
-        analyzer = Analyzer(source.text, job.settings, _parser)
+        analyzer = Analyzer(source.text, job.settings, _parser, job.path)
         if job.share.is_first:
             _require_ir(job.path, analyzer.document)
             outcome.was_read = True
@@ -126,7 +125,7 @@ def _fix(job: Job, source: Source, analyzer: Analyzer, outcome: Outcome) -> None
     text, counts = fix_all(analyzer, job.settings.unsafe_fixes)
     if text == source.text:
         return
-    after = Analyzer(text, job.settings, _parser)
+    after = Analyzer(text, job.settings, _parser, job.path)
     if (errors := _errors(after)) and (new := errors - _errors(analyzer)):
         raise UsageError(
             f"{job.path}: not fixed, because the result would have a new {next(iter(new))} error"
@@ -144,6 +143,7 @@ def _fix(job: Job, source: Source, analyzer: Analyzer, outcome: Outcome) -> None
 
 
 def _reports(job: Job, analyzer: Analyzer, outcome: Outcome, is_edited: bool = False) -> list[Report]:
+    finish(analyzer.run_kernels())
     found = finish(reported(analyzer))
     results, outcome.coverage = found.results, found.coverage
     try:
@@ -163,4 +163,7 @@ def _errors(analyzer: Analyzer) -> Counter[str]:
     if not all(map(analyzer.settings.enables, rules)):
         settings = replace(analyzer.settings, select=tuple(rule.name for rule in rules), ignore=())
         analyzer = Analyzer(analyzer.document.buffer.text, settings, _parser)
-    return Counter(each.rule.name for each in analyzer.results() if each.rule.severity is Severity.ERROR)
+    finish(analyzer.work())
+    return Counter(
+        each.rule.name for each in analyzer.results_so_far() if each.rule.severity is Severity.ERROR
+    )

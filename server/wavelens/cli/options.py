@@ -80,4 +80,4 @@ def open_one(path: str, options: Namespace) -> Analyzer:
     settings, problems = Configuration(options).settings_for(path)
     if problems:
         raise UsageError("; ".join(problems))
-    return Analyzer(read_source(path).text, settings)
+    return Analyzer(read_source(path).text, settings, path=path)

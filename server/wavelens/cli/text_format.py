@@ -8,7 +8,8 @@ from itertools import groupby, zip_longest
 from wavelens.analysis.facts import Gap
 from wavelens.cli.report import Report, shown_path
 from wavelens.cli.terminal import Style, visible
-from wavelens.engine.coverage import FileCoverage
+from wavelens.engine.coverage import describe_runs
+from wavelens.engine.reporting import FileCoverage
 from wavelens.ide.summary import counted
 from wavelens.rules.rule import Severity
 from wavelens.toolchain.sources import SourceLine
@@ -48,7 +49,9 @@ def summary_as_text(
         sentences.append(f"{safety[True]:,} can be fixed with --fix.")
     if safety[False]:
         sentences.append(f"{safety[False]:,} can be fixed with --fix --unsafe-fixes.")
-    return "\n".join([" ".join(sentences), *_gaps(by_path)])
+    runs = describe_runs([run for each in by_path.values() for run in each.runs])
+    ran = [visible(f"On guessed arguments: {runs}.")] if runs else []
+    return "\n".join([" ".join(sentences), *ran, *_gaps(by_path)])
 
 
 def _gaps(by_path: Mapping[str, FileCoverage]) -> Iterator[str]:

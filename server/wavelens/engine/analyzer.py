@@ -11,6 +11,7 @@ from wavelens.analysis.module_facts import Inquiry, ModuleFacts
 from wavelens.engine.author_words import use_source_names
 from wavelens.engine.file_options import read_file_options
 from wavelens.engine.garbage import collector
+from wavelens.engine.kernel_runs import KernelRuns
 from wavelens.engine.lit_findings import Judged, is_about_cost, is_for_each_target, judged
 from wavelens.engine.lit_test import LitTest, TestedTarget
 from wavelens.engine.results import Result
@@ -36,7 +37,11 @@ _Check = Callable[[Runner, Target], Steps[list[Found]]]
 
 
 class Analyzer:
-    def __init__(self, text: str, settings: Settings | None = None, parser: Parser | None = None) -> None:
+    def __init__(
+        self, text: str, settings: Settings | None = None, parser: Parser | None = None, path: str = "FILE"
+    ) -> None:
+        """`path` is only for the commands that messages suggest."""
+        self.path = path
         self.document = Document(text, parser)
         self.settings = settings or Settings()
         self.functions_analysed = 0
@@ -117,6 +122,13 @@ class Analyzer:
                     collector.tidy(is_loading=True)
                 yield
 
+    def run_kernels(self) -> Steps[None]:
+        """Does all the `work`, and then looks for the findings that take a run."""
+        yield from self.work()
+        for segment in self.runs.backlog():
+            yield from self.runs.run(segment, (yield from self._linked(segment)))
+            collector.tidy_if_overdue()
+
     def free_outdated(self, at_least: int = 1) -> None:
         """Frees old versions of functions, if that many wait. Nothing from before an edit may be in use."""
         if len(self._outdated) >= at_least:
@@ -136,12 +148,13 @@ class Analyzer:
         return finish(self.all_results())
 
     def all_results(self) -> Steps[list[Result]]:
-        yield from self.work()
+        yield from self.run_kernels()
         return self.results_so_far()
 
     def results_so_far(self) -> list[Result]:
         """Those of the segments that have been analysed."""
-        return self.results_in(sorted(self._results, key=lambda segment: segment.start))
+        segments = {*self._results, *self.runs.segments_with_results()}
+        return self.results_in(sorted(segments, key=lambda segment: segment.start))
 
     def results_in(self, segments: Iterable[Segment]) -> list[Result]:
         buffer = self.document.buffer
@@ -150,7 +163,9 @@ class Analyzer:
             self._clear_of_suspicion(segment)
             if segment in self._pending:
                 finish(self._analyse(segment))
-            found = self._results.get(segment, ())
+            found = self._results.get(segment, [])
+            if ran := self.runs.results_in(segment):
+                found = sorted(found + ran, key=_order)
             results += (each for each in found if not is_ignored(buffer, each.rule.name, each.span))
         return results
 
@@ -173,13 +188,13 @@ class Analyzer:
 
     def facts_in(self, segment: Segment) -> list[Facts]:
         """For each function in the segment. Spans in them count from `segment.start`."""
+        return finish(self._linked(segment))
+
+    def _linked(self, segment: Segment) -> Steps[list[Facts]]:
         self._clear_of_suspicion(segment)
         if segment in self._facts:
             self._facts.move_to_end(segment)
             return self._facts[segment]
-        return finish(self._link(segment))
-
-    def _link(self, segment: Segment) -> Steps[list[Facts]]:
         scope = self.scope_of(segment)
         functions = []
         for source in self.document.outline(segment).functions:
@@ -253,6 +268,7 @@ class Analyzer:
         self._dropped_lines = len(self.document.buffer.lines)
         enabled = (rule for rule in all_rules().values() if self.settings.enables(rule))
         self.rules = [rule for rule in enabled if rule.name not in self._options.ignored]
+        self.runs = KernelRuns(self.document, self.rules, self.path)
         self._runner = Runner(self.rules)
         self._runner_for_other_targets = Runner(filter(is_for_each_target, self.rules))
         self._targets: dict[tuple[Claim, str | None], Target] = {}
@@ -273,13 +289,14 @@ class Analyzer:
         if scope and scope.module in self._modules:
             self._modules[scope.module].told.pop(segment, None)
         self._suspects.pop(segment, None)
+        self.runs.forget(segment)
         self._outdated += self._facts.pop(segment, ())
         for known in (self._results, self._subjects, self._gaps):
             known.pop(segment, None)
 
     def _analyse(self, segment: Segment) -> Steps[None]:
         results: list[Result] = []
-        linked = self.facts_in(segment) if segment in self._facts else (yield from self._link(segment))
+        linked = yield from self._linked(segment)
         for facts in linked:
             found = yield from self._judged(partial(_check_function, facts), segment, facts.function)
             for rule, finding, _ in found:
@@ -297,9 +314,10 @@ class Analyzer:
                 Result(rule, finding, segment, _function_at(outline.functions, finding.span), lines)
             )
         if results:
-            self._keep(segment, sorted(results, key=lambda each: (each.finding.span, each.rule.name)))
+            self._keep(segment, sorted(results, key=_order))
         if gaps := [(facts.function.name, gap) for facts in linked for gap in facts.gaps]:
             self._gaps[segment] = gaps
+        self.runs.consider(segment, linked)
         self._pending.pop(segment, None)
 
     def _judged(
@@ -321,6 +339,10 @@ class Analyzer:
             self._subjects[segment] = [each for each in results if each.rule in subjects]
             results = [each for each in results if each.rule not in subjects]
         self._results[segment] = results
+
+
+def _order(result: Result) -> tuple[SegmentSpan, str]:
+    return result.finding.span, result.rule.name
 
 
 def _check_function(facts: Facts, runner: Runner, target: Target) -> Steps[list[Found]]:

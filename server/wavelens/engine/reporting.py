@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from wavelens.analysis.facts import Gap
 from wavelens.engine.analyzer import Analyzer
-from wavelens.engine.coverage import FileCoverage
+from wavelens.engine.coverage import Coverage
 from wavelens.engine.results import Result
 from wavelens.engine.steps import Steps
 from wavelens.engine.timeline import timeline_of
@@ -16,6 +17,20 @@ def has_dumps(analyzer: Analyzer) -> bool:
     return any(module.banner for module in analyzer.document.modules)
 
 
+class FileCoverage(NamedTuple):
+    """What a check left out, and how far it ran each kernel. Silence about the rest proves nothing."""
+
+    skipped_lines: int = 0
+    """Of text that is not IR."""
+    gaps: tuple[tuple[str, Gap], ...] = ()
+    """Each with its function's name."""
+    runs: tuple[Coverage, ...] = ()
+
+    def joined(self, other: "FileCoverage") -> "FileCoverage":
+        """With that of another share of the same file."""
+        return self._replace(gaps=self.gaps + other.gaps, runs=self.runs + other.runs)
+
+
 class Reported(NamedTuple):
     results: list[Result]
     analyzer: Analyzer
@@ -23,15 +38,25 @@ class Reported(NamedTuple):
 
     @property
     def coverage(self) -> FileCoverage:
-        analyzer = self.analyzer
-        gaps = (gap for segment in analyzer.document.segments for gap in analyzer.gaps_in(segment))
-        return FileCoverage(analyzer.document.skipped_lines, list(dict.fromkeys(gaps)))
+        analyzer, document = self.analyzer, self.analyzer.document
+        gaps = dict.fromkeys(gap for segment in document.segments for gap in analyzer.gaps_in(segment))
+        # The dumps of one kernel count once.
+        runs = {
+            name if document.module_of(segment).banner else (name, segment): coverage
+            for segment in document.segments
+            for name, coverage in analyzer.runs.coverage_in(segment).items()
+        }
+        return FileCoverage(document.skipped_lines, tuple(gaps), tuple(runs.values()))
 
 
 def reported(analyzer: Analyzer) -> Steps[Reported]:
-    """In a file of dumps, each finding appears once, where a pass brought it in."""
+    """In a file of dumps, each finding appears once, where a pass brought it in.
+
+    Of the findings that take a run, it has those of the kernels that `analyzer.run_kernels` has got to.
+    """
     if not has_dumps(analyzer):
-        return Reported(with_distant_notes(analyzer, (yield from analyzer.all_results())), analyzer)
+        yield from analyzer.work()
+        return Reported(with_distant_notes(analyzer, analyzer.results_so_far()), analyzer)
     timeline = yield from timeline_of(analyzer)
     results = [*timeline.outside, *(result for step in timeline.steps for result in step.new)]
     results = with_distant_notes(timeline.analyzer, sorted(results, key=lambda result: result.span))

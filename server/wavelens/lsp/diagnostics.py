@@ -1,13 +1,17 @@
 """Analyses open files in the background, and publishes what is found for the version analysed."""
 
+import asyncio
 from collections.abc import Iterator
 from pathlib import Path
 
 from lsprotocol import types as lsp
 
+from wavelens.engine.kernel_runs import load_the_machine
 from wavelens.engine.reporting import reported
-from wavelens.engine.results import Result, with_pass
+from wavelens.engine.results import Result
+from wavelens.engine.runs import RunRule
 from wavelens.ir.debug_info import DebugLines
+from wavelens.lsp.held_findings import Shown
 from wavelens.lsp.inbox import Json
 from wavelens.lsp.open_file import OpenFile
 from wavelens.lsp.progress import Progress
@@ -18,6 +22,7 @@ ISA_CHANGED = "wavelens/isaChanged"
 
 _FAILED_TEST = "failed-test"
 _MOST_SOURCE_LINES = 200
+_PAUSE_BEFORE_RUNNING_SECONDS = 0.4
 _RELATED_INFORMATION = "textDocument.publishDiagnostics.relatedInformation"
 _SEVERITIES = {
     Severity.ERROR: lsp.DiagnosticSeverity.Error.value,
@@ -38,8 +43,7 @@ class Publisher:
 
     def republish(self, file: OpenFile) -> None:
         """For when there is more to say about the same text. Requests under way go on."""
-        if file.analysis:
-            file.analysis.cancel()
+        _cancel(file)
         file.analysis = self._server.in_background(self._analyse(file))
 
     def show_new_code(self, file: OpenFile) -> None:
@@ -61,9 +65,7 @@ class Publisher:
     def _stop(self, file: OpenFile) -> None:
         file.generation += 1
         file.test_failures.clear()
-        if file.analysis:
-            file.analysis.cancel()
-        file.analysis = None
+        _cancel(file)
 
     async def _analyse(self, file: OpenFile) -> None:
         analyzer = file.analyzer
@@ -74,17 +76,41 @@ class Publisher:
             if file.compiled.has_unread_cache:
                 await self._read_cache(file, progress)
             found, _ = await file.run(reported(analyzer), progress.tick)
+        _hold_run_findings(file, found)
+        self._publish(file, found)
+        self._server.housekeeper.published(analyzer)
+        if analyzer.runs.backlog():
+            file.running = self._server.in_background(self._run_kernels(file))
+
+    async def _run_kernels(self, file: OpenFile) -> None:
+        analyzer, before = file.analyzer, file.run_findings.shown
+        await asyncio.sleep(_PAUSE_BEFORE_RUNNING_SECONDS)
+        # An import cannot pause, so on this thread it would hold up every answer.
+        await asyncio.to_thread(load_the_machine)
+        total = len(analyzer.runs.backlog())
+        with Progress(
+            self._server, "Running kernels", lambda: 1 - len(analyzer.runs.backlog()) / total
+        ) as progress:
+            await file.run(analyzer.run_kernels(), progress.tick)
+        found, _ = await file.run(reported(analyzer))
+        _hold_run_findings(file, found)
+        if file.run_findings.shown != before:
+            self._publish(file, found)
+        self._server.refresh_views("codeLens")
+        self._server.housekeeper.published(analyzer)
+
+    def _publish(self, file: OpenFile, found: list[Result]) -> None:
         build = file.compiled.build
-        results = [*found, *(build.results(analyzer) if build else ())]
-        diagnostics = [diagnostic_of(self._server, file, result) for result in results]
+        results = [*found, *(build.results(file.analyzer) if build else ())]
+        shown = [Shown.of(each) for each in results if not isinstance(each.rule, RunRule)]
+        shown += file.run_findings.shown
+        diagnostics = [_diagnostic(self._server, file, each) for each in shown]
         if self._server.client.has(_RELATED_INFORMATION):
-            _add_source_lines(self._server, file, results, diagnostics)
-        diagnostics += _failed_tests(file)
+            _add_source_lines(self._server, file, shown, diagnostics)
         self._server.protocol.notify_plain(
             lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS,
-            {"uri": file.uri, "version": file.version, "diagnostics": diagnostics},
+            {"uri": file.uri, "version": file.version, "diagnostics": [*diagnostics, *_failed_tests(file)]},
         )
-        self._server.housekeeper.published(analyzer)
 
     async def _read_cache(self, file: OpenFile, progress: Progress) -> None:
         before = file.compiled.build
@@ -94,7 +120,26 @@ class Publisher:
             self.announce_code(file)
 
 
-def _add_source_lines(server: Server, file: OpenFile, results: list[Result], diagnostics: list[Json]) -> None:
+def _cancel(file: OpenFile) -> None:
+    for task in filter(None, (file.analysis, file.running)):
+        task.cancel()
+    file.analysis = file.running = None
+
+
+def _hold_run_findings(file: OpenFile, found: list[Result]) -> None:
+    """A kernel with an error cannot be run, and most lines have one while they are being typed."""
+    analyzer = file.analyzer
+    unsettled = {
+        *analyzer.runs.backlog(),
+        *(each.segment for each in found if each.rule.severity is Severity.ERROR),
+    }
+    file.run_findings.renew(
+        (each for each in found if isinstance(each.rule, RunRule)),
+        lambda line: analyzer.document.segment_at(line) in unsettled,
+    )
+
+
+def _add_source_lines(server: Server, file: OpenFile, results: list[Shown], diagnostics: list[Json]) -> None:
     debug_lines, sources = DebugLines(file.analyzer.document), server.sources_of(file)
     for result, diagnostic in zip(results[:_MOST_SOURCE_LINES], diagnostics, strict=False):
         source = sources.own_line(debug_lines.frames_at(result.span.line, or_nearby=True))
@@ -113,16 +158,20 @@ def _failed_tests(file: OpenFile) -> Iterator[Json]:
 
 
 def diagnostic_of(server: Server, file: OpenFile, result: Result) -> Json:
+    return _diagnostic(server, file, Shown.of(result))
+
+
+def _diagnostic(server: Server, file: OpenFile, shown: Shown) -> Json:
     diagnostic = {
-        "range": file.plain_range(result.span),
-        "severity": _SEVERITIES[result.rule.severity],
+        "range": file.plain_range(shown.span),
+        "severity": _SEVERITIES[shown.rule.severity],
         "source": "wavelens",
-        "code": result.rule.name,
-        "message": with_pass(result.message, result.pass_name),
+        "code": shown.rule.name,
+        "message": shown.message,
     }
-    if result.notes and server.client.has(_RELATED_INFORMATION):
+    if shown.notes and server.client.has(_RELATED_INFORMATION):
         diagnostic["relatedInformation"] = [
             {"location": {"uri": file.uri, "range": file.plain_range(span)}, "message": message}
-            for span, message in result.notes
+            for span, message in shown.notes
         ]
     return diagnostic

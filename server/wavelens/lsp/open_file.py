@@ -12,6 +12,7 @@ from wavelens.engine.analyzer import Analyzer
 from wavelens.lsp import housekeeping
 from wavelens.lsp.compiled_code import CompiledCode
 from wavelens.lsp.disk import path_of
+from wavelens.lsp.held_findings import HeldFindings
 from wavelens.lsp.inbox import Inbox
 from wavelens.lsp.positions import Positions
 from wavelens.rules.rule import FileNote
@@ -33,6 +34,9 @@ class OpenFile(Positions):
         """Goes up whenever results are outdated: by an edit, by settings, or by closing."""
         self.analysis: asyncio.Task[None] | None = None
         """The background work that ends in this generation's diagnostics."""
+        self.running: asyncio.Task[None] | None = None
+        """What follows that: the runs on guessed launches."""
+        self.run_findings = HeldFindings()
         self.compiled = CompiledCode(self.path)
         self.chosen_mcpu: str | None = None
         self.chosen_wave_size: int | None = None

@@ -9,6 +9,7 @@ from wavelens.engine.analyzer import Analyzer
 from wavelens.lsp.compiler import Compiler
 from wavelens.lsp.configuration import Configuration
 from wavelens.lsp.diagnostics import Publisher
+from wavelens.lsp.disk import path_of
 from wavelens.lsp.open_file import OpenFile
 from wavelens.lsp.positions import Positions
 from wavelens.lsp.server import Server
@@ -35,7 +36,7 @@ class Workspace:
         if len(text) > MAX_FILE_BYTES:
             self._set_aside(uri, Buffer(text))
             return
-        analyzer = Analyzer(text, self.configuration.settings_for(uri))
+        analyzer = Analyzer(text, self.configuration.settings_for(uri), path=str(path_of(uri) or "FILE"))
         file = OpenFile(uri, version, analyzer, server.client.position_encoding, server.protocol.inbox)
         server.files[uri] = file
         server.housekeeper.opened(uri, analyzer)
@@ -100,6 +101,7 @@ class Workspace:
             self._set_aside(uri, Buffer(file.buffer.edited([edit])))
         else:
             file.analyzer.apply(edit)
+            file.run_findings.follow(edit)
 
     def _set_aside(self, uri: str, buffer: Buffer) -> None:
         self._stop_serving(uri)
