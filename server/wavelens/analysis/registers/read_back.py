@@ -28,8 +28,9 @@ def may_be_read_back(value: Local, user: Instruction, facts: Facts, skipped: Blo
     is_widened = user.opcode in ("sext", "getelementptr") and register_count(user.type) > register_count(
         value.type
     )
-    gain = -min(register_count(value.type), register_count(user.type)) - is_widened
-    chain = [user]
+    copies = min(register_count(value.type), register_count(user.type))
+    gain = -(copies + 1) if is_widened else -copies
+    chain = _users_of_same_copy(value, user)
     for each in chain:
         if len(chain) > _MAX_FOLLOWED:
             return True
@@ -48,6 +49,13 @@ def may_be_read_back(value: Local, user: Instruction, facts: Facts, skipped: Blo
             ):
                 chain += (next_user for next_user in dict.fromkeys(each.users) if next_user not in chain)
     return gain >= _LEAST_GAIN
+
+
+def _users_of_same_copy(value: Local, user: Instruction) -> list[Instruction]:
+    """A value leaves its block by one copy, so llc weighs all that use it elsewhere together."""
+    if not isinstance(value, Instruction) or user.block is value.block:
+        return [user]
+    return [each for each in dict.fromkeys(value.users) if each.block is not value.block]
 
 
 def _is_indirect_call(instruction: Instruction) -> bool:

@@ -66,7 +66,7 @@ class ScalarUse(NamedTuple):
 def scalar_uses(instruction: Instruction, facts: Facts) -> Iterator[ScalarUse]:
     if not isinstance(instruction, Call):
         if instruction.opcode in MEMORY_OPCODES:
-            yield from _fat_pointers(instruction, [int(instruction.opcode == "store")])
+            yield from _fat_pointers(instruction, [1 if instruction.opcode == "store" else 0])
         elif instruction.opcode == "ret" and facts.get(launch_of).convention is Convention.SHADER:
             yield from _returned(instruction)
     elif intrinsic := intrinsic_of(instruction):

@@ -4,6 +4,8 @@ The tables record what llc 22 does with its default instruction selector. Where 
 span several instructions, the answer is `UNKNOWN`.
 """
 
+from math import ceil
+
 from wavelens.amdgpu.address_spaces import AddressSpace, address_space_of
 from wavelens.amdgpu.calls import called_intrinsic, is_call_to
 from wavelens.amdgpu.intrinsics import Divergence, divergence_of
@@ -39,6 +41,8 @@ _SCALAR_RESULTS = ("s.", "wave.reduce.", "wavefrontsize", "groupstaticsize", "di
 _SCALAR_POINTERS = ("implicitarg.ptr", "kernarg.segment.ptr", "queue.ptr", "implicit.buffer.ptr")
 _FLOAT_DIVISION_BITS = 24
 _LONG = 12
+"""Stands for any sequence of instructions that is long enough to be worth keeping in the scalar unit."""
+_EXTRA_DIVISION_STEPS = {"udiv": 0, "sdiv": 2, "urem": 2, "srem": 4}
 
 
 def selection_of(instruction: Instruction, facts: Facts) -> Selection:
@@ -83,7 +87,7 @@ def is_wide_mask(value: Value | None) -> bool:
 def register_count(type: Type) -> int:
     """Of a number, a plain pointer or a vector of them; 1 for anything else."""
     count = type.count if isinstance(type, VectorType) else 1
-    return max(1, -(-count * _bits(type) // 32))
+    return max(1, ceil(count * _bits(type) / 32))
 
 
 def _bits(type: Type) -> int:
@@ -97,7 +101,7 @@ def _bits(type: Type) -> int:
 def _element_move(move: Instruction) -> Selection:
     if move.opcode != "shufflevector" and constant_position(move) is None:
         return UNKNOWN
-    return scalar(int(_bits(move.type) < 32))
+    return scalar(1 if _bits(move.type) < 32 else 0)
 
 
 def _extension(extension: Instruction) -> Selection:
@@ -105,7 +109,8 @@ def _extension(extension: Instruction) -> Selection:
     if source.type.scalar is not I1:
         # A short load extends its result by itself.
         is_loaded = isinstance(source, Instruction) and source.opcode == "load"
-        return scalar(int(not is_loaded if _bits(source.type) < 32 else extension.opcode == "sext"))
+        is_free = is_loaded if _bits(source.type) < 32 else extension.opcode == "zext"
+        return scalar(0 if is_free else 1)
     # An addition takes the bit as its carry, and other users may fold the extension into a select.
     is_comparison = isinstance(source, Instruction) and source.opcode in ("icmp", "fcmp")
     may_fold = any(user.opcode in _ABSORBING_BITS for user in extension.users)
@@ -128,9 +133,10 @@ def _address(address: Instruction) -> Selection:
     indices = [each.value for each in address.operands[1:] if not is_all_zero_bits(each.value)]
     variables = [each for each in indices if not isinstance(each, Constant)]
     # Each variable index is widened, scaled and added. The constant ones are added together.
-    is_scaled = address.source_element_type is not I8
-    steps = sum(1 + is_scaled + (_bits(each.type) < _bits(address.type)) for each in variables)
-    return scalar(steps + (len(indices) > len(variables)))
+    widenings = len([each for each in variables if _bits(each.type) < _bits(address.type)])
+    scalings = 0 if address.source_element_type is I8 else len(variables)
+    additions = len(variables) + 1 if len(indices) > len(variables) else len(variables)
+    return scalar(widenings + scalings + additions)
 
 
 def _arithmetic(operation: Instruction, facts: Facts) -> Selection:
@@ -158,9 +164,8 @@ def _division(division: Instruction, facts: Facts) -> Selection:
     if not facts.target.has("gfx9-insts"):
         return UNKNOWN
     if isinstance(divisor, Constant):
-        return scalar(
-            (2 if _bits(division.type) <= 32 else _LONG) + 2 * (is_signed + ("rem" in division.opcode))
-        )
+        # It multiplies by the reciprocal and shifts. A sign and a remainder each take two more steps.
+        return scalar((2 if _bits(division.type) <= 32 else _LONG) + _EXTRA_DIVISION_STEPS[division.opcode])
     known = [facts.get(KnownBitsAnalysis).of(each.value) for each in division.operands]
     width = max(each.max.bit_length() if each else 128 for each in known)
     if width <= _FLOAT_DIVISION_BITS and division.opcode == "udiv" and not facts.target.has("salu-float"):
@@ -185,7 +190,9 @@ def _call(call: Call, facts: Facts) -> Selection:
     if name == "make.buffer.rsrc":
         processor = facts.target.processor
         has_stride = not all(is_all_zero_bits(each.value) for each in call.arguments[1:2])
-        return scalar(1 + has_stride + bool(processor and processor.is_gfx1250_family))
+        steps = 2 if has_stride else 1
+        # On gfx1250 the size shares a word with the address.
+        return scalar(steps + 1 if processor and processor.is_gfx1250_family else steps)
     if name in ("readlane", "ballot") and _is_folded_by_llc(call, facts):
         return scalar(0)
     if name.endswith("s.buffer.load") or name.startswith(_SCALAR_RESULTS) or name in _SCALAR_POINTERS:
