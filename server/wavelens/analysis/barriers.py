@@ -6,13 +6,15 @@ from enum import Enum, auto
 from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.analysis.call_graph import path_to
 from wavelens.analysis.facts import Facts, ModuleView
-from wavelens.analysis.lanes import Term, blocks_reached_with, number_term
+from wavelens.analysis.lanes import TRUE, Constants, Lanes, calls_made_with, constants_passed, term_of
 from wavelens.analysis.live_code import is_reached
 from wavelens.ir.constants import IntConstant
 from wavelens.ir.instructions import Call
+from wavelens.syntax.types import I1
 
 _WORK_GROUP_BARRIER = -1
 _MAX_SIGNAL_DISTANCE = 8
+_MOST_CALLS_DOWN = 3
 _ASSEMBLY_COMMENT = re.compile(r"(;|//).*|/\*.*?\*/")
 _ASSEMBLY = re.compile(r"\bs_barrier(?:\b|_(signal|wait)(?:_isfirst)?\s+(?:-1|0xffff)\b)")
 # The libraries' barriers, for modules that only declare them.
@@ -61,24 +63,36 @@ def path_to_barrier(call: Call, facts: Facts) -> tuple[str, ...] | None:
     attributes = callee.attributes
     if attributes.words.get("memory") == "none" or "readnone" in attributes:
         return None
-    values = (each.value for each in call.arguments)
-    constants = tuple(number_term(each) if isinstance(each, IntConstant) else None for each in values)
-    return facts.ask(_path_with, call.callee_name, constants)
+    return facts.ask(path_to, _holds_barrier, call.callee_name)
 
 
-def _path_with(module: ModuleView, name: str, constants: tuple[Term | None, ...]) -> tuple[str, ...] | None:
-    """Constant arguments may keep the callee from its barrier, as in `reduce(x, /*sync=*/false)`."""
+def path_with_arguments(call: Call, facts: Facts) -> tuple[str, ...] | None:
+    """The same, unless the arguments may rule the barrier out, as in `reduce(x, /*sync=*/false)`."""
+    assert call.callee_name
+    constants = constants_passed(call, facts.get(Lanes).for_any_caller)
+    path = None
+    # A flag of unknown value may well be off just where the lanes are apart, so it must not matter.
+    for flag in (term_of(1, 0), TRUE):
+        given = (
+            known or (flag if each.type is I1 else None)
+            for each, known in zip(call.arguments, constants, strict=True)
+        )
+        path = facts.ask(_path_with, call.callee_name, tuple(given), _MOST_CALLS_DOWN)
+        if path is None:
+            break
+    return path
+
+
+def _path_with(module: ModuleView, name: str, constants: Constants, depth: int) -> tuple[str, ...] | None:
     path = module.ask(path_to, _holds_barrier, name)
-    facts = module.facts_of(name) if path and any(constants) else None
+    facts = module.facts_of(name) if path and depth and any(constants) else None
     if facts is None:
         return path
-    reached = blocks_reached_with(facts, constants)
-    for call in facts.function.calls:
-        if call.block in reached:
-            if _part_of(call):
-                return (name,)
-            if call.callee_name and (rest := module.ask(path_to, _holds_barrier, call.callee_name)):
-                return (name, *rest)
+    for call, passed in calls_made_with(facts, constants):
+        if _part_of(call):
+            return (name,)
+        if call.callee_name and (rest := module.ask(_path_with, call.callee_name, passed, depth - 1)):
+            return (name, *rest)
     return None
 
 

@@ -4,7 +4,7 @@ from collections.abc import Generator
 from typing import NamedTuple
 
 from wavelens.amdgpu.calls import called_intrinsic
-from wavelens.analysis.barriers import may_be_barrier, path_to_barrier, starts_barrier
+from wavelens.analysis.barriers import may_be_barrier, path_to_barrier, path_with_arguments, starts_barrier
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.lanes import Lanes
 from wavelens.analysis.live_code import is_reached
@@ -13,6 +13,7 @@ from wavelens.ir.function import Block
 from wavelens.ir.instructions import Call, Instruction
 
 _MOST_BLOCKS_TO_RETURN = 8
+_MOST_BLOCKS_TRIED = 8
 
 
 class Barrier(NamedTuple):
@@ -32,12 +33,23 @@ def parted_barriers(facts: Facts) -> Generator[None, None, dict[Instruction, lis
             barriers.append(Barrier(call, path))
     if not barriers:
         return {}
-    branches = yield from facts.get(Lanes).parting_branches(each.call.block for each in barriers)
+    lanes = facts.get(Lanes)
+    branches = yield from lanes.parting_branches(each.call.block for each in barriers)
     parted: dict[Instruction, list[Barrier]] = {}
-    for barrier in barriers:
-        if barrier.call.block in branches and is_reached(barrier.call, facts):
-            parted.setdefault(branches[barrier.call.block], []).append(barrier)
-    return parted
+    for call, any_path in barriers:
+        if call.block in branches and is_reached(call, facts):
+            path = path_with_arguments(call, facts) if any_path else ()
+            if path is not None:
+                parted.setdefault(branches[call.block], []).append(Barrier(call, path))
+    witnessed = {}
+    for branch, affected in parted.items():
+        blocks = list(dict.fromkeys(each.call.block for each in affected))
+        for place, block in enumerate(blocks[:_MOST_BLOCKS_TRIED]):
+            if lanes.keeps_some_lanes_from(block, branch):
+                witnessed[branch] = [each for each in affected if each.call.block not in blocks[:place]]
+                break
+            yield
+    return witnessed
 
 
 def is_early_return(branch: Instruction) -> bool:

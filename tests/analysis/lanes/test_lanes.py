@@ -6,6 +6,7 @@ from tests.support.engine import analyzer_of
 from wavelens.analysis.lanes import Agreement, Lanes, describe_lanes
 
 SAME, DIFFERS, UNKNOWN = Agreement
+HIDDEN = "in a launch whose rows are whole waves, although LLVM must assume otherwise"
 
 
 def module(body, others=""):
@@ -176,16 +177,31 @@ def test_a_long_chain_needs_no_deep_stack():
         ),
         ("%r = sub i32 255, %id", "-lane + 255: 255, 254, 253, 252, 251, 250, ..."),
         ("%r = and i32 %id, 3", "(lane % 4): 0, 1, 2, 3, 0, 1, ..."),
-        ("%r = lshr i32 %id, 4", "(lane / 16): 0 in lanes 0-15, then 1"),
+        (
+            "%r = lshr i32 %id, 4",
+            "(lane / 16): 0 in lanes 0-15, 1 in lanes 16-31, 2 in lanes 32-47, 3 in lanes 48-63",
+        ),
+        (
+            "%r = call i32 @llvm.umin.i32(i32 %id, i32 40)",
+            "A fixed pattern: 0, 1, 2, 3, 4, 5, ...; from lane 41: 40, 40, 40, ...",
+        ),
+        (
+            "%r = call i32 @llvm.umax.i32(i32 %id, i32 40)",
+            "A fixed pattern: 40 in lanes 0-40, then 41, 42, 43, ...",
+        ),
+        (
+            "%t = icmp eq i32 %id, 50; %r = zext i1 %t to i32",
+            "A fixed pattern: 0 in lanes 0-49, 1 in lane 50, 0 in lanes 51-63",
+        ),
+        ("%t = and i32 %id, 17; %r = icmp eq i32 %t, 1", "True in 16 lanes: 1, 3, 5, 7, ..., 47"),
+        ("%r = icmp ult i32 %id, 5000", f"Always true {HIDDEN}"),
+        ("%r = icmp ugt i32 %id, 5000", f"Always false {HIDDEN}"),
+        ("%r = icmp ult i32 %id, 128", f"True in every lane of waves 0-1 and false in the others {HIDDEN}"),
         ("%r = mul i32 %id, %n", "lane x %n"),
         ("%r = xor i32 %id, 3", "-(lane % 4) + 4 x (lane / 4) + 3: 3, 2, 1, 0, 7, 6, ..."),
         ("%r = urem i32 %id, 3", "A fixed pattern: 0, 1, 2, 0, 1, 2, ..."),
         ("%r = icmp ult i32 %id, 100", "True in lanes 0-35 in wave 1"),
-        (
-            "%r = lshr i32 %id, 6",
-            "The same in every lane in a launch whose rows are whole waves, "
-            "although LLVM must assume otherwise",
-        ),
+        ("%r = lshr i32 %id, 6", f"The same in every lane {HIDDEN}"),
         (
             "%q = lshr i32 %id, 2; %at = getelementptr float, ptr addrspace(1) %p, i32 %q; "
             "%r = load float, ptr addrspace(1) %at",

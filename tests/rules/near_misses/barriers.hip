@@ -1,9 +1,6 @@
 // Near misses of divergent-barrier. Each kernel is valid, unless its name starts with `wrong_`.
 #include "hip.h"
 
-// The barrier keeps work on both sides, so that the optimiser leaves it where it is.
-#define STEP(out) do { (out)[thread_x()] += 1; __syncthreads(); (out)[thread_x() + 1024] += 2; } while (0)
-
 // The launch's own sizes.
 __global__ void padded_loop(int *out, unsigned n) {
   unsigned end = (n + block_dim_x() - 1) / block_dim_x() * block_dim_x();
@@ -26,6 +23,7 @@ __global__ void __launch_bounds__(64) bounded(int *out) { if (thread_x() < 100) 
 __global__ void square_tile(int *out, int tiles) {
   for (int k = thread_x(); k < 16 * tiles; k += 16) { out[thread_y() * 16 + k] += 1; __syncthreads(); }
 }
+__global__ void wave_roles(int *out) { if (thread_x() < 128) out[3] = out[thread_x()]; else STEP(out); }
 
 // Preconditions that the source states.
 __global__ void assumed(int *out, unsigned n) {
@@ -145,4 +143,7 @@ static __device__ __noinline__ void wrong_helper(int *out, unsigned id, unsigned
 __global__ void second_caller_is_careless(int *out, unsigned n) {
   wrong_helper(out, thread_x(), 128);
   wrong_helper(out, thread_x(), n);
+}
+__global__ void wrong_other_side(int *out, unsigned n) {
+  if (thread_x() < n) out[3] = out[thread_x()]; else STEP(out);
 }

@@ -47,6 +47,9 @@ static __device__ void __syncthreads() {
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
 
+// The barrier keeps work on both sides, so that the optimiser leaves it where it is.
+#define STEP(out) do { (out)[thread_x()] += 1; __syncthreads(); (out)[thread_x() + 1024] += 2; } while (0)
+
 #define atomicAdd(at, value) __atomic_fetch_add(at, value, __ATOMIC_RELAXED)
 #define atomicOr(at, value) __atomic_fetch_or(at, value, __ATOMIC_ACQUIRE)
 #define atomicExch(at, value) __atomic_exchange_n(at, value, __ATOMIC_ACQ_REL)

@@ -17,6 +17,10 @@ __global__ void by_lane(int *lock, int *out) { if (lane() == 0) LOCKED(lock, out
 __global__ void by_remainder(int *lock, int *out) { if (thread_x() % wave_size() == 0) LOCKED(lock, out); }
 __global__ void by_last(int *lock, int *out) { if (thread_x() == block_dim_x() - 1) LOCKED(lock, out); }
 __global__ void by_tail(int *lock, int *out, unsigned n) { if (global_x() == n - 1) LOCKED(lock, out); }
+__global__ void by_first_two_ids(int *lock, int *out) { if (thread_x() == 0 && thread_y() == 0) LOCKED(lock, out); }
+__global__ void by_x_in_rows(int *lock, int *out) { if (thread_x() == 0) LOCKED(lock, out + thread_y()); }
+__global__ void __launch_bounds__(1) by_only_item(int *lock, int *out) { LOCKED(lock, out); }
+__global__ void by_owner(int *lock, int *out, const int *owner) { if (thread_x() == *owner) LOCKED(lock, out); }
 __global__ void by_rank(int *lock, int *out, unsigned n) {
   if (thread_x() >= n) return;
   unsigned long active = ballot(true);

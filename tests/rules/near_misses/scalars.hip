@@ -4,7 +4,12 @@
 
 #define READ_LANE(out, index) ((out)[thread_x()] = __builtin_amdgcn_readlane((out)[thread_x()], index))
 #define FIRST(value) __builtin_amdgcn_readfirstlane(value)
-#define BUFFER(base) __builtin_amdgcn_make_buffer_rsrc(base, 0, 4096, 0x27000)
+#ifdef __gfx942__
+#define FLAGS 0x27000
+#else
+#define FLAGS 0x31027000
+#endif
+#define BUFFER(base) __builtin_amdgcn_make_buffer_rsrc(base, 0, 4096, FLAGS)
 #define LOAD(buffer, scalar_offset) __builtin_amdgcn_raw_buffer_load_b32(buffer, thread_x() * 4, scalar_offset, 0)
 
 __global__ void wave_index(int *out) { READ_LANE(out, thread_x() / wave_size()); }

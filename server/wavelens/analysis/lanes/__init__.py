@@ -6,13 +6,17 @@ Each part imports only those before it: terms, group, instructions, flow, witnes
 
 from wavelens.analysis.lanes.answers import Agreement, Lanes
 from wavelens.analysis.lanes.flow import evaluator
-from wavelens.analysis.lanes.flow.callees import TURN_LANES_OFF, blocks_reached_with
+from wavelens.analysis.lanes.flow.callees import TURN_LANES_OFF, Constants, calls_made_with, constants_passed
+from wavelens.analysis.lanes.flow.evaluator import Evaluator
 from wavelens.analysis.lanes.flow.parting import Parting, assumed_parting
+from wavelens.analysis.lanes.flow.slots import Slots
 from wavelens.analysis.lanes.group.ids import lane_number, library_function
 from wavelens.analysis.lanes.group.layout import Layout, in_wave, layout_of, reads_row
+from wavelens.analysis.lanes.group.sizes import GROUP_ID
 from wavelens.analysis.lanes.instructions.intrinsics import LANE_INTRINSICS
 from wavelens.analysis.lanes.instructions.meaning import LOCKING_ATOMICS
 from wavelens.analysis.lanes.instructions.steps import number_term
+from wavelens.analysis.lanes.lists import first_values, lane_ranges
 from wavelens.analysis.lanes.terms.algebra import add, apply, by_lane, multiple, resized, subtract
 from wavelens.analysis.lanes.terms.columns import Column
 from wavelens.analysis.lanes.terms.guards import TRUE, Guards, negated
@@ -29,9 +33,10 @@ from wavelens.analysis.lanes.terms.term import (
     unknown,
 )
 from wavelens.analysis.lanes.trail import trail_to_source
-from wavelens.analysis.lanes.wording import describe_lanes, first_values, lane_ranges, name_of_factor
+from wavelens.analysis.lanes.wording import describe_lanes, name_of_factor
 
 __all__ = [
+    "GROUP_ID",
     "LANE_INTRINSICS",
     "LOCKING_ATOMICS",
     "OPERAND_COUNTS",
@@ -40,19 +45,23 @@ __all__ = [
     "Agreement",
     "Atom",
     "Column",
+    "Constants",
+    "Evaluator",
     "Factor",
     "Guards",
     "Lanes",
     "Layout",
     "Origin",
     "Parting",
+    "Slots",
     "Term",
     "Unknown",
     "add",
     "apply",
     "assumed_parting",
-    "blocks_reached_with",
     "by_lane",
+    "calls_made_with",
+    "constants_passed",
     "describe_lanes",
     "evaluator",
     "first_values",

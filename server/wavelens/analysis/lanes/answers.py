@@ -91,8 +91,15 @@ class Lanes:
 
         return self._witnesses.exist(lambda evaluator: evaluator.choice(branch), branch.block, is_alone)
 
+    def keeps_some_lanes_from(self, block: Block, branch: Instruction) -> bool:
+        """Whether there is a launch in which the branch parts lanes, and the block is run by only some.
+
+        Later tests may rule that out, as in `if (id < n) { if (n >= 1024) ... }`.
+        """
+        return self._witnesses.keep_some_lanes_from(block, branch)
+
     def parting_branches(self, blocks: Iterable[Block]) -> Generator[None, None, dict[Block, Instruction]]:
-        """For each block, the outermost branch that certainly keeps some lanes from it, if there is one.
+        """For each block, the outermost branch around it at which lanes certainly part, if there is one.
 
         Only branches around those blocks are judged. It yields after each, so that its caller can pause.
         """

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.lanes.answers import Agreement, Lanes
 from wavelens.analysis.lanes.instructions.steps import count_of, is_integer
+from wavelens.analysis.lanes.lists import all_lane_ranges, first_values, lane_ranges
 from wavelens.analysis.lanes.terms.columns import APART, Column
 from wavelens.analysis.lanes.terms.integers import signed
 from wavelens.analysis.lanes.terms.term import Atom, Origin, Term
 from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.ir.instructions import Instruction, Local
 
-_FEWEST_SHOWN = 6
-_MOST_SHOWN = 10
+_MOST_PARTS = 3
 
 
 def describe_lanes(facts: Facts, value: Local, user: Instruction | None = None) -> str | None:
@@ -24,12 +24,14 @@ def describe_lanes(facts: Facts, value: Local, user: Instruction | None = None) 
     agreement = lanes.agreement(value, user)
     block = user.block if user else None
     term = lanes.exact.term(value, block)
+    is_number = is_integer(value.type) and count_of(value.type) == 1
     if agreement is Agreement.SAME:
         if not term.is_same:
             return "The same in the lanes that run this, which a test above has picked"
         launch = "" if lanes.layout.shape else " in a launch whose rows are whole waves"
-        return f"The same in every lane{launch}, although LLVM must assume otherwise"
-    if is_integer(value.type) and count_of(value.type) == 1:
+        shared = _shared_value(term) if is_number and not term.atoms else "The same in every lane"
+        return f"{shared}{launch}, although LLVM must assume otherwise"
+    if is_number:
         if formula := _formula(term):
             return formula
         if formula := _formula(lanes.first_pass.term(value, block)):
@@ -41,6 +43,17 @@ def describe_lanes(facts: Facts, value: Local, user: Instruction | None = None) 
     is_certain = lanes.differs_whatever_the_data(value, user)
     words = "Certainly differs between lanes" if is_certain else "Differs between lanes as the data does"
     return words if term.pattern is None or term.pattern is APART else words + _groups(term.pattern.waves[0])
+
+
+def _shared_value(term: Term) -> str:
+    """For a term without atoms, on which the lanes of each wave agree."""
+    known = term.known_part
+    if not isinstance(known, Column):
+        return f"Always {('false', 'true')[known] if term.bits == 1 else signed(known, term.bits)}"
+    by_wave = [wave[0] for wave in known.waves]
+    if term.bits == 1:
+        return f"True in every lane of {lane_ranges(by_wave, noun='wave')} and false in the others"
+    return "The same in every lane"
 
 
 def _groups(classes: Sequence[int]) -> str:
@@ -66,11 +79,9 @@ def _formula(term: Term) -> str | None:
     wave = min(_first_varying_wave(column) for column in columns if column.pattern)
     where = f" in wave {wave}" if wave else ""
     if term.bits == 1:
-        return (
-            f"True in {lane_ranges(known.waves[wave])}{where}"
-            if isinstance(known, Column) and not term.atoms
-            else None
-        )
+        if term.atoms or not isinstance(known, Column):
+            return None
+        return f"True in {all_lane_ranges(known.waves[wave])}{where}"
     values = (
         _numbers(known, wave, term.bits) if isinstance(known, Column) else [signed(known or 0, term.bits)]
     )
@@ -78,9 +89,12 @@ def _formula(term: Term) -> str | None:
         values = [each - values[0] for each in values]
     parts = sorted(_product(_numbers(factor, wave, term.bits), _name_of(atom)) for atom, factor in scaled)
     words = _in_lane_bits(values) if any(values) else ""
-    if words is None and not parts:
-        return f"A fixed pattern{' + a uniform base' * has_base}{where}: {first_values(values)}"
-    parts += filter(None, ["a fixed pattern" if words is None else words, "a uniform base" * has_base])
+    if words is None:
+        words = "a fixed pattern" if parts else "A fixed pattern"
+    if words:
+        parts.append(words)
+    if has_base:
+        parts.append("a uniform base")
     formula = " + ".join(parts).replace("+ -", "- ") + where
     return formula if scaled else f"{formula}: {first_values(values)}"
 
@@ -115,38 +129,20 @@ def _in_lane_bits(values: Sequence[int]) -> str | None:
     """Such as `4 x (lane % 16) + 128 x (lane / 16)`, if each bit of the lane's number adds a fixed amount."""
     weights = [values[1 << bit] - values[0] for bit in range((len(values) - 1).bit_length())]
     sums = (
-        values[0] + sum(weight for bit, weight in enumerate(weights) if lane >> bit & 1)
+        values[0] + sum(weight for bit, weight in enumerate(weights) if lane & (1 << bit))
         for lane in range(len(values))
     )
     if list(sums) != list(values):
         return None
+    # Bits whose weights keep doubling make up one field of the lane's number.
     starts = [bit for bit, weight in enumerate(weights) if bit == 0 or weight != 2 * weights[bit - 1]]
     parts = []
     for start, stop in zip(starts, [*starts[1:], len(weights)], strict=False):
-        digits = "lane" + f" / {1 << start}" * bool(start) + f" % {1 << stop - start}" * (stop < len(weights))
-        digits = digits if digits == "lane" else f"({digits})"
+        division = f" / {1 << start}" if start else ""
+        remainder = f" % {1 << (stop - start)}" if stop < len(weights) else ""
+        digits = f"(lane{division}{remainder})" if division or remainder else "lane"
         if weights[start]:
             parts.append({1: digits, -1: f"-{digits}"}.get(weights[start]) or f"{weights[start]} x {digits}")
-    return " + ".join([*parts, *[str(values[0])] * bool(values[0])]) if len(parts) <= 3 else None
-
-
-def first_values(values: Sequence[int]) -> str:
-    """Enough of them to show a change, if one comes soon."""
-    change = next((lane for lane, each in enumerate(values) if each != values[0]), 0)
-    if change >= _MOST_SHOWN:
-        return f"{values[0]} in lanes 0-{change - 1}, then {values[change]}"
-    shown = max(_FEWEST_SHOWN, change + 2)
-    return ", ".join(map(str, values[:shown])) + ", ..." * (len(values) > shown)
-
-
-def lane_ranges(is_chosen: Sequence[int], most: int = 4) -> str:
-    """Such as `lanes 0-3, 8`."""
-    runs: list[list[int]] = []
-    for lane in (lane for lane, chosen in enumerate(is_chosen) if chosen):
-        if runs and runs[-1][1] == lane - 1:
-            runs[-1][1] = lane
-        else:
-            runs.append([lane, lane])
-    words = [str(first) if first == last else f"{first}-{last}" for first, last in runs]
-    noun = "lane" if sum(map(bool, is_chosen)) == 1 else "lanes"
-    return f"{noun} {', '.join(words[:most])}{', ...' * (len(words) > most)}"
+    if len(parts) > _MOST_PARTS:
+        return None
+    return " + ".join([*parts, str(values[0])] if values[0] else parts)

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from wavelens.analysis.cfg.cycles import Cycles
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.lanes import trail_to_source
+from wavelens.analysis.lanes import Lanes, trail_to_source
 from wavelens.analysis.launch import Convention, launch_of
 from wavelens.analysis.parted_barriers import Barrier, is_early_return, parted_barriers
 from wavelens.analysis.uniformity.verdicts import Uniformity
@@ -15,7 +15,7 @@ _MOST_NOTES = 8
 
 
 @function_check(Severity.WARNING, needs=[traits.BRANCHES])
-def divergent_barrier(facts: Facts) -> Iterator[Finding]:
+def divergent_barrier(facts: Facts) -> Iterator[Finding | None]:
     """Only some lanes of a wave reach a barrier, or some reach it more often than others.
 
     A barrier counts waves, not lanes. A wave arrives once if any lane takes the path and not at all if none
@@ -44,12 +44,7 @@ def divergent_barrier(facts: Facts) -> Iterator[Finding]:
           ret void
         }
     """
-    steps = parted_barriers(facts)
-    try:
-        while True:
-            next(steps)
-    except StopIteration as finished:
-        parted = finished.value
+    parted = yield from parted_barriers(facts)
     for branch, barriers in parted.items():
         first, *others = barriers
         causes = _notes(branch, facts)
@@ -82,7 +77,8 @@ def _outcome(returns: bool, facts: Facts) -> str:
     # A barrier does not wait for a wave that has ended.
     if returns and facts.get(launch_of).convention in (Convention.KERNEL, Convention.SHADER):
         return "the lanes that leave write nothing for the others to read, so guard their work instead"
-    return "the work-group can race or hang"
+    is_one_wave = facts.get(Lanes).layout.wave_count == 1
+    return "the lanes can race" if is_one_wave else "the work-group can race or hang"
 
 
 def _missed(barriers: list[Barrier]) -> list[Note]:

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.libraries import is_in_installed_library
 from wavelens.analysis.registers.hidden import Cost, hidden_uniforms
 from wavelens.rules.hazard.support.hidden_values import hidden_fact, revealing_fixes
 from wavelens.rules.rule import Finding, Note, Severity, function_check
@@ -20,9 +21,9 @@ def hidden_uniform(facts: Facts) -> Iterator[Finding]:
 
     GPUs: all, if the wave size is known.
 
-    Not when: nothing gains, or inlining and promoting variables would cure it anyway. Nor in a kernel that
-    reads the y or z id, unless the shape of its work-group is known. A comparison such as `id < 256`
-    is reported only if it guards a loop, since reading it costs more than masking exec once.
+    Not when: nothing gains, or inlining and promoting variables would cure it anyway. Nor in code from
+    an installed library, or in a kernel that reads the y or z id and whose shape is not known. A comparison
+    such as `id < 256` is reported only if it guards a loop: reading it costs more than masking exec once.
 
     Before:
         define amdgpu_kernel void @first_wave(ptr addrspace(1) %out) "target-cpu"="gfx942" {
@@ -52,18 +53,21 @@ def hidden_uniform(facts: Facts) -> Iterator[Finding]:
         }
     """
     for value, costs in facts.get(hidden_uniforms).items():
+        if is_in_installed_library(value, facts):
+            continue
         message = f"{hidden_fact(value, facts)}, but LLVM cannot tell, so {_price(costs)}"
         notes = [Note(each.user.span, _note(each)) for each in costs[:_MOST_NOTES]]
         yield Finding(value.name_span or value, message, facts.get(revealing_fixes)[value], notes)
 
 
 def _price(costs: list[Cost]) -> str:
-    loops = sum(each.is_waterfall for each in costs)
+    loops = len([each for each in costs if each.is_waterfall])
     branches = len(costs) - loops
-    parts = [f"{branches} branches mask exec" if branches > 1 else "a branch masks exec"] * bool(branches)
-    parts += [f"llc builds {loops} waterfall loops" if loops > 1 else "llc builds a waterfall loop"] * bool(
-        loops
-    )
+    parts = []
+    if branches:
+        parts.append(f"{branches} branches mask exec" if branches > 1 else "a branch masks exec")
+    if loops:
+        parts.append(f"llc builds {loops} waterfall loops" if loops > 1 else "llc builds a waterfall loop")
     return " and ".join(parts)
 
 

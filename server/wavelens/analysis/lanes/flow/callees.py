@@ -11,19 +11,23 @@ Recursion is settled by induction. Suppose that the inner call gives all lanes o
 the same arguments. If the function then does so too, it does at any depth.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from wavelens.amdgpu.calls import is_call_to
 from wavelens.analysis.facts import Asker, Facts, Gap, ModuleView
-from wavelens.analysis.lanes.flow.evaluator import block_chosen
+from wavelens.analysis.lanes.flow.evaluator import Evaluator, block_chosen
 from wavelens.analysis.lanes.flow.every_pass import EveryPass
 from wavelens.analysis.lanes.group.layout import Layout, layout_of
 from wavelens.analysis.lanes.instructions.context import Allowance, Context, OutOfWork, Purpose
 from wavelens.analysis.lanes.instructions.steps import bits_of
 from wavelens.analysis.lanes.terms.term import Origin, Term, Unknown, unknown
 from wavelens.analysis.launch import Convention, launch_of
-from wavelens.ir.function import Block
-from wavelens.ir.instructions import Instruction
+from wavelens.ir.instructions import Call, Instruction
+from wavelens.syntax.types import IntType
+
+Constants = tuple[Term | None, ...]
+"""The arguments of a call. None stands for any value."""
 
 TURN_LANES_OFF = ("kill", "wqm.demote", "init.exec", "init.exec.from.input")
 COSTLY_CALLS = Gap("what each lane gets from some calls", "their callees are too large or too deeply nested")
@@ -152,8 +156,8 @@ def _followed_returns(facts: Facts) -> list[Instruction]:
     return [last for last in lasts if last and last.opcode == "ret" and last.operands]
 
 
-def blocks_reached_with(facts: Facts, arguments: tuple[Term | None, ...]) -> set[Block]:
-    """Those that the function can run if it is given these arguments. None stands for any value."""
+def calls_made_with(facts: Facts, arguments: Constants) -> Iterator[tuple[Call, Constants]]:
+    """The calls that the function can make if it is given these arguments, each with its own."""
     context = Context(facts.get(layout_of), Purpose.AGREEMENT, _Given(arguments), starts_with_all_lanes=False)
     evaluator = EveryPass(facts, context)
     pending = facts.function.blocks[:1]
@@ -166,7 +170,17 @@ def blocks_reached_with(facts: Facts, arguments: tuple[Term | None, ...]) -> set
         fresh = set(taken) - reached
         reached |= fresh
         pending += fresh
-    return reached
+    return (
+        (call, constants_passed(call, evaluator)) for call in facts.function.calls if call.block in reached
+    )
+
+
+def constants_passed(call: Call, evaluator: Evaluator) -> Constants:
+    terms = (
+        evaluator.operand(call, place) if isinstance(each.type, IntType) else None
+        for place, each in enumerate(call.arguments)
+    )
+    return tuple(term if term and term.number is not None else None for term in terms)
 
 
 class _Given(NamedTuple):

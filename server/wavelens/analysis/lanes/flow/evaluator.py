@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
+from wavelens.analysis.cfg.annotated import condition_of
 from wavelens.analysis.cfg.cycles import Cycles
 from wavelens.analysis.cfg.dominators import Dominators
 from wavelens.analysis.facts import Facts, Gap
@@ -226,7 +227,7 @@ class Evaluator(ABC):
     def _choice(self, branch: Instruction) -> Term:
         step, targets = step_of(branch), branch.block.successors
         if branch.opcode == "br" and step.source_bits == (1,) and len(targets) == 2:
-            return self._operand(branch, step, 0)
+            return self._condition(branch, branch.block)
         if branch.opcode != "switch" or len(targets) != len(step.sources):
             return self._doubtful(branch, 1)
         if len(targets) > _MOST_CASES:
@@ -235,6 +236,11 @@ class Evaluator(ABC):
         for place, target in enumerate(targets[1:], 1):
             choice = apply("select", 32, self._is_case(branch, place), term_of(32, target.index), choice)
         return choice
+
+    def _condition(self, branch: Instruction, block: Block) -> Term:
+        holder, is_negated = condition_of(branch)
+        test = self._operand(holder, step_of(holder), 0, block)
+        return negated(test) if is_negated else test
 
     def _is_case(self, switch: Instruction, place: int, block: Block | None = None) -> Term:
         step = step_of(switch)
@@ -267,7 +273,7 @@ class Evaluator(ABC):
             return None
         step, place = step_of(branch), targets.index(block)
         if branch.opcode == "br" and step.source_bits == (1,):
-            test = self._operand(branch, step, 0, block)
+            test = self._condition(branch, block)
             return negated(test) if place else test
         is_case = branch.opcode == "switch" and place and len(targets) == len(step.sources)
         return self._is_case(branch, place, block) if is_case else None

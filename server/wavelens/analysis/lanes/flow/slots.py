@@ -14,6 +14,7 @@ from wavelens.analysis.facts import Facts, structural
 from wavelens.ir.addresses import constant_offset
 from wavelens.ir.function import Block
 from wavelens.ir.instructions import Instruction
+from wavelens.ir.values import Value
 
 _INDEX = attrgetter("index")
 _HARMLESS_CALLS = ("llvm.lifetime.", "llvm.dbg.")
@@ -89,6 +90,8 @@ class Slots:
         self._data_layout = facts.function.scope.data_layout
         self.dominators = facts.get(Dominators)
         self._of_load: dict[Instruction, _Slot] = {}
+        self.stores: set[Instruction] = set()
+        """Those to a slot that is followed."""
         for instruction in facts.function.instructions:
             if instruction.opcode == "alloca":
                 self._add_fields(instruction)
@@ -98,6 +101,15 @@ class Slots:
 
     def read_by(self, load: Instruction) -> Content:
         return self._of_load[load].read_by(load)
+
+    def source_of(self, value: Value) -> Value:
+        """The value itself, or the one that was stored if it has only been through slots."""
+        seen = set()
+        while isinstance(value, Instruction) and self.is_followed(value) and value not in seen:
+            seen.add(value)
+            if isinstance(store := self.read_by(value), Instruction):
+                value = store.operands[0].value
+        return value
 
     @cached_property
     def frontiers(self) -> dict[Block, set[Block]]:
@@ -124,7 +136,9 @@ class Slots:
             reached = max(reached, end)
             if not overlaps:
                 accesses = fields[offset, bits]
-                slot = _Slot(self, alloca.text, bits, [each for each in accesses if each.opcode == "store"])
+                stores = [each for each in accesses if each.opcode == "store"]
+                slot = _Slot(self, alloca.text, bits, stores)
+                self.stores.update(stores)
                 self._of_load |= {each: slot for each in accesses if each.opcode == "load"}
 
     def _fields_of(self, alloca: Instruction) -> dict[tuple[int, int], list[Instruction]] | None:

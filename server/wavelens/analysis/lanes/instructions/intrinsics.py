@@ -29,6 +29,9 @@ from wavelens.analysis.lanes.terms.term import (
     unknown,
 )
 
+_ROW_LANES = 16
+_BANK_LANES = 4
+
 
 class Place(NamedTuple):
     """What is known of the call."""
@@ -75,12 +78,18 @@ def _move_some(place: Place, data: Term, sources: Sources | None, others: Sequen
     return result
 
 
+def _is_enabled(lane: int, row_mask: int, bank_mask: int) -> bool:
+    """A row has 16 lanes, in four banks of four. A lane is written if its row and its bank both are."""
+    row, place = divmod(lane, _ROW_LANES)
+    return bool(row_mask & (1 << row)) and bool(bank_mask & (1 << (place // _BANK_LANES)))
+
+
 def _update_dpp(place: Place, old: Term, data: Term, *immediates: Term) -> Term | None:
     control, rows, banks, gives_zero = (each.number for each in immediates)
     sources = None if control is None else dpp_sources(control, place.layout.wave_size)
     if sources is None or rows is None or banks is None:
         return None
-    written = [rows >> lane // 16 & banks >> lane // 4 % 4 & 1 for lane in range(len(sources))]
+    written = [_is_enabled(lane, rows, banks) for lane in range(len(sources))]
     others = [term_of(place.bits) if is_written and gives_zero else old for is_written in written]
     kept = tuple(source if is_written else None for source, is_written in zip(sources, written, strict=True))
     return _move_some(place, data, kept, others)
@@ -117,9 +126,12 @@ def _permlane16_var(
     if column.atoms:
         return None
     lanes = lane_number(place.layout).known_part
-    return _move(
-        place, data, by_lane(lambda at, lane: (lane & ~15 ^ row_flip) + at % 16, 32, column.known_part, lanes)
-    )
+
+    def source(chosen: int, lane: int) -> int:
+        row_start = (lane - lane % _ROW_LANES) ^ row_flip
+        return row_start + chosen % _ROW_LANES
+
+    return _move(place, data, by_lane(source, 32, column.known_part, lanes))
 
 
 def _permlane64(place: Place, data: Term) -> Term | None:

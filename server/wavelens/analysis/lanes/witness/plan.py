@@ -1,10 +1,12 @@
 """Picks out the part of a function that a trial has to run, and the conditions that bear on it."""
 
 from collections.abc import Collection, Hashable, Iterable, Iterator
+from enum import Enum, auto
 from functools import cache, cached_property
 from itertools import islice
 from typing import NamedTuple
 
+from wavelens.analysis.cfg.cycles import Cycles
 from wavelens.analysis.cfg.dominators import Dominators
 from wavelens.analysis.facts import Facts, Gap
 from wavelens.analysis.lanes.flow.every_pass import EveryPass
@@ -22,15 +24,25 @@ _MOST_PHIS = 200
 _TOO_TANGLED = Gap("whether lanes differ at some branches or operands", "too much code leads up to them")
 
 
+class End(Enum):
+    LEAVES = auto()
+    """The lanes cannot come to the goal any more."""
+    UNKNOWN = auto()
+    """Where they go cannot be computed, so the trial shows nothing from here on."""
+
+
+Way = Term | Block | End
+"""What a block's branch tests, or the block that all its lanes go on to."""
+
+
 class Plan(NamedTuple):
     start: Block
     tests: tuple[Term, ...]
     """What holds in the lanes that come to the start, in the order in which they are tested."""
     promises: tuple[Term, ...]
-    ways: dict[Block, Term | Block | None]
-    """For each block that is run: what its branch tests, or the block that all lanes go on to, if any."""
+    ways: dict[Block, Way]
+    """For each block that is run."""
     phis: dict[Block, dict[Atom, dict[Block, Term]]]
-
     mixes_lanes: bool = False
     """Whether a lane reads another's value."""
 
@@ -56,30 +68,33 @@ class Planner:
         self._hops = facts.get(Hops)
         self._through_phis = cache(self._ingredients_through_phis)
 
-    def plan(self, term: Term, goal: Block) -> Plan | None:
-        """None if something that bears on the term cannot be computed."""
+    def plan(self, term: Term, goal: Block, via: Block | None = None) -> Plan | None:
+        """None if something that bears on the term cannot be computed. The block `via` is run as well."""
         try:
-            return self._grown(term, goal) if self._dominators.is_reachable(goal) else None
+            return self._grown(term, goal, via) if self._dominators.is_reachable(goal) else None
         except _TooTangled:
             self._facts.note_gap(_TOO_TANGLED)
             return None
 
-    def _grown(self, term: Term, goal: Block) -> Plan | None:
+    def _grown(self, term: Term, goal: Block, via: Block | None) -> Plan | None:
         """Each phi moves the start up, and each test on the way may bring in more phis and inputs."""
         needed, lowest_start = self._through_phis(term), goal
+        stops = [via] if via else []
+        if via and (cycle := self._facts.get(Cycles).innermost(via)):
+            stops.append(cycle.header)
         while needed.is_computable:
             phis: dict[Block, dict[Atom, dict[Block, Term]]] = {}
             for symbol in _symbols_in(needed):
-                phis.setdefault(self.symbolic.symbols[symbol].block, {})[symbol] = self.symbolic.inputs_of(
-                    symbol
-                )
-            start = self._above(lowest_start, phis)
+                home = self.symbolic.symbols[symbol].block
+                phis.setdefault(home, {})[symbol] = self.symbolic.inputs_of(symbol)
+            start = self._above(lowest_start, [*phis, *stops])
             if start is not goal and not self._facts.get(is_reducible):
                 return None
             tests, lowest_start = self._tests_above(start, needed)
             if lowest_start is not start:
                 continue
-            plan = Plan(start, tests, self._promises_on(needed), self._ways(start, goal, phis, needed), phis)
+            ways = self._ways(start, goal, {*phis, *stops}, needed, via)
+            plan = Plan(start, tests, self._promises_on(needed), ways, phis)
             grown = _merged([needed, *map(self._through_phis, plan.terms())])
             if grown == needed:
                 return plan._replace(mixes_lanes=any(atom.operation in ACROSS_LANES for atom in needed.atoms))
@@ -138,8 +153,8 @@ class Planner:
         return by_input
 
     def _ways(
-        self, start: Block, goal: Block, merges: Collection[Block], needed: Ingredients
-    ) -> dict[Block, Term | Block | None]:
+        self, start: Block, goal: Block, merges: Collection[Block], needed: Ingredients, via: Block | None
+    ) -> dict[Block, Way]:
         """Walks back from the goal. It jumps over code that all lanes get through and that sets no phi."""
         kept = {goal, *merges}
         jumps: dict[Block, Block] = {}
@@ -157,15 +172,25 @@ class Planner:
             if len(on_way) > _MOST_BLOCKS:
                 raise _TooTangled
         if start is goal:
-            return {goal: None}
-        return {block: jumps.get(block) or self._way_from(block, on_way, needed) for block in on_way}
+            return {goal: End.LEAVES}
+        return {block: jumps.get(block) or self._way_from(block, on_way, needed, via) for block in on_way}
 
-    def _way_from(self, block: Block, on_way: set[Block], needed: Ingredients) -> Term | Block | None:
+    def _way_from(self, block: Block, on_way: set[Block], needed: Ingredients, via: Block | None) -> Way:
         onward = on_way.intersection(block.successors)
         branch = block.terminator if onward and len(set(block.successors)) > 1 else None
-        if branch and (len(onward) > 1 or self._matters(branch, needed) or self._counts_passes(branch)):
-            return self.symbolic.choice(branch)
-        return next(iter(onward), None)
+        is_decisive = branch and (
+            len(onward) > 1 or block is via or self._matters(branch, needed) or self._counts_passes(branch)
+        )
+        if not (branch and is_decisive):
+            return next(iter(onward), End.LEAVES)
+        choice = self.symbolic.choice(branch)
+        ingredients = self._through_phis(choice)
+        if ingredients.is_computable or ingredients.is_too_large:
+            return choice
+        # Once the lanes have parted, an unrelated test can only keep more of them from the goal.
+        is_past = via is not None and self._dominators.dominates(via, block)
+        is_harmless = is_past and len(onward) == 1 and not self._bears_on(choice, needed)
+        return onward.pop() if is_harmless else End.UNKNOWN
 
     def _counts_passes(self, branch: Instruction) -> bool:
         """Taking such a branch for granted could run its loop past the counter's last value."""

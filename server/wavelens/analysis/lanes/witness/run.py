@@ -5,17 +5,40 @@ from collections.abc import Callable, Iterator
 
 from wavelens.analysis.lanes.flow.evaluator import block_chosen
 from wavelens.analysis.lanes.terms.term import Term
-from wavelens.analysis.lanes.witness.plan import Plan
+from wavelens.analysis.lanes.witness.plan import End, Plan
 from wavelens.analysis.lanes.witness.trial import Trial
 from wavelens.ir.function import Block
 
 _MOST_PASSES_WHILE_OTHERS_WAIT = 8
 
 
-def values_at(
-    goal: Block, term: Term, plan: Plan, trial: Trial, order: Callable[[Block], list[int]]
-) -> Iterator[list[int]]:
+Order = Callable[[Block], list[int]]
+
+
+def values_at(goal: Block, term: Term, plan: Plan, trial: Trial, order: Order) -> Iterator[list[int]]:
     """The term in the lanes that run the goal together, each time. It ends if the launch is invalid."""
+    for block in _run(plan, trial, order, given_up=set()):
+        if block is goal:
+            values = _defined(term, trial)
+            if values is None or not _keeps_promises(plan, trial):
+                return
+            yield values
+
+
+def comes_without_some(goal: Block, via: Block, plan: Plan, trial: Trial, order: Order) -> bool:
+    """Whether lanes part at the end of `via`, and then only some of them run the goal together."""
+    parted: set[int] = set()
+    given_up: set[int] = set()
+    for block in _run(plan, trial, order, given_up):
+        if block is goal and not parted.isdisjoint(trial.active) and parted - given_up - set(trial.active):
+            return _keeps_promises(plan, trial)
+        if block is via and len(set(_targets(block, plan, trial) or ())) > 1:
+            parted = set(trial.active)
+    return False
+
+
+def _run(plan: Plan, trial: Trial, order: Order, given_up: set[int]) -> Iterator[Block]:
+    """Each block as it is entered, with the trial's active lanes and phis set. Adds to `given_up`."""
     if not _passes_tests(plan, trial):
         return
     waiting = {plan.start: list(trial.active)}
@@ -29,13 +52,10 @@ def values_at(
             passes[block] += 1
             # One lane with a huge trip count would use up the trial. Those that have left can do without it.
             if passes[block] > _MOST_PASSES_WHILE_OTHERS_WAIT:
+                given_up.update(lanes)
                 continue
         _set_phis(block, plan, trial, came_from)
-        if block is goal:
-            values = _defined(term, trial)
-            if values is None or not all(_is_kept(each, trial) for each in plan.promises):
-                return
-            yield values
+        yield block
         targets = _targets(block, plan, trial)
         if targets is None:
             return
@@ -55,9 +75,9 @@ def _passes_tests(plan: Plan, trial: Trial) -> bool:
     return len(trial.active) > 1
 
 
-def _is_kept(promise: Term, trial: Trial) -> bool:
+def _keeps_promises(plan: Plan, trial: Trial) -> bool:
     """A lane that does not come to the goal can break a promise too. One with poison never made it."""
-    return 0 not in trial.of(promise)
+    return all(0 not in trial.of(promise) for promise in plan.promises)
 
 
 def _defined(term: Term, trial: Trial) -> list[int] | None:
@@ -84,9 +104,11 @@ def _set_phis(block: Block, plan: Plan, trial: Trial, came_from: dict[int, Block
 
 
 def _targets(block: Block, plan: Plan, trial: Trial) -> list[Block | None] | None:
-    """Where each active lane goes. None if one branches on poison."""
+    """Where each active lane goes. None if that is not known, or if one branches on poison."""
     way, branch = plan.ways[block], block.terminator
-    if not isinstance(way, Term):
+    if isinstance(way, End):
+        return None if way is End.UNKNOWN else [None] * len(trial.active)
+    if isinstance(way, Block):
         return [way] * len(trial.active)
     choices = _defined(way, trial)
     return None if choices is None or branch is None else [block_chosen(branch, each) for each in choices]

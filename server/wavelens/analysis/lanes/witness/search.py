@@ -18,6 +18,7 @@ Each search has its own allowance of work, so that no question can starve anothe
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
+from typing import NamedTuple
 
 from wavelens.analysis.facts import Facts, Gap
 from wavelens.analysis.lanes.flow.evaluator import Evaluator
@@ -30,11 +31,12 @@ from wavelens.analysis.lanes.terms.term import Atom, Term, Unknown
 from wavelens.analysis.lanes.witness.entries import Rows, entries_of
 from wavelens.analysis.lanes.witness.ingredients import ingredients_of, is_atomic
 from wavelens.analysis.lanes.witness.inputs import Inputs, telling_numbers
-from wavelens.analysis.lanes.witness.plan import Planner
-from wavelens.analysis.lanes.witness.run import values_at
+from wavelens.analysis.lanes.witness.plan import Plan, Planner
+from wavelens.analysis.lanes.witness.run import comes_without_some, values_at
 from wavelens.analysis.lanes.witness.stores import Stores
 from wavelens.analysis.lanes.witness.trial import Trial
 from wavelens.ir.function import Block
+from wavelens.ir.instructions import Instruction
 
 Subject = Callable[[Evaluator], Term]
 Outcome = Callable[[Sequence[int]], bool]
@@ -50,6 +52,13 @@ def are_different(values: Sequence[int]) -> bool:
     return len(set(values)) > 1
 
 
+class _Question(NamedTuple):
+    subject: Subject
+    goal: Block
+    via: Block | None
+    shows: Callable[[Term, Plan, Trial], bool]
+
+
 class Witnesses:
     def __init__(self, facts: Facts, exact: EveryPass) -> None:
         self._facts = facts
@@ -59,10 +68,25 @@ class Witnesses:
 
     def exist(self, subject: Subject, goal: Block, outcome: Outcome = are_different) -> bool:
         """Whether some launch has that outcome among the lanes that run the goal together."""
+
+        def shows(term: Term, plan: Plan, trial: Trial) -> bool:
+            return any(map(outcome, values_at(goal, term, plan, trial, self._order)))
+
+        return self._exist(_Question(subject, goal, None, shows))
+
+    def keep_some_lanes_from(self, goal: Block, branch: Instruction) -> bool:
+        """Whether in some launch lanes part at the branch, and some but not all of them come to the goal."""
+
+        def shows(_: Term, plan: Plan, trial: Trial) -> bool:
+            return comes_without_some(goal, branch.block, plan, trial, self._order)
+
+        return self._exist(_Question(lambda evaluator: evaluator.choice(branch), goal, branch.block, shows))
+
+    def _exist(self, question: _Question) -> bool:
         for rows in Rows:
             entries = entries_of(self._facts, self._facts, rows)
             planners = map(self._planner_for, entries.some)
-            found = next((each for each in planners if self._search(each, subject, goal, outcome)), None)
+            found = next((each for each in planners if self._search(each, question)), None)
             if found is None:
                 if entries.gap:
                     self._facts.note_gap(entries.gap)
@@ -71,9 +95,9 @@ class Witnesses:
                 break
         return True
 
-    def _search(self, planner: Planner, subject: Subject, goal: Block, outcome: Outcome) -> bool:
-        term = subject(planner.symbolic)
-        plan = None if term.is_same else planner.plan(term, goal)
+    def _search(self, planner: Planner, question: _Question) -> bool:
+        term = question.subject(planner.symbolic)
+        plan = None if term.is_same else planner.plan(term, question.goal, question.via)
         if plan is None:
             return False
         terms = [term, *plan.terms()]
@@ -85,10 +109,7 @@ class Witnesses:
         waves = [wave for wave in range(layout.wave_count) if _may_split(term, masks, layout, wave)]
         has_inputs = any(not atom.operands and atom.operation is not Unknown.SYMBOL for atom in atoms)
         has_inputs = has_inputs or any(atom.operation == "load" or is_atomic(atom) for atom in atoms)
-
-        def shows(trial: Trial) -> bool:
-            return any(map(outcome, values_at(goal, term, plan, trial, self._order)))
-
+        shows = partial(question.shows, term, plan)
         is_found = self._try(shows, layout, waves, telling_numbers(terms), has_inputs)
         return is_found and not any(map(self._stores_for(planner).may_decide, atoms))
 
