@@ -9,8 +9,8 @@ function that asks for one feature is inlined exactly where the processor has it
 import re
 import subprocess
 
-from scripts.catalogue.output import COLUMN_NAMES, write_table
-from wavelens.amdgpu.catalogue.support import COLUMNS, Support
+from scripts.catalogue.output import write_table
+from wavelens.amdgpu.catalogue.support import Support, probed_processors
 
 _TRIPLE = "-mtriple=amdgcn-amd-amdhsa"
 
@@ -23,15 +23,15 @@ def main() -> None:
     features = sorted(
         {name for name in re.findall(r"(?m)^  (\S+) +- ", section) if "wavefrontsize" not in name}
     )
-    lacking = {each: _lacking(features, each.name) for each in {column.processor for column in COLUMNS}}
+    # Processors with the same instructions can still differ in features, so each is asked.
+    lacking = {each.name: _lacking(features, each.name) for each in probed_processors()}
     rows = {
         feature: "".join(
-            (Support.REJECTED if feature in lacking[column.processor] else Support.COMPILES).value
-            for column in COLUMNS
+            (Support.REJECTED if feature in lacked else Support.COMPILES).value for lacked in lacking.values()
         )
         for feature in features
     }
-    write_table("features", __spec__.name, COLUMN_NAMES | rows)
+    write_table("features", __spec__.name, {"(columns)": " ".join(lacking)} | rows)
 
 
 def _lacking(features: list[str], cpu: str) -> set[str]:

@@ -22,13 +22,22 @@ _SCALARS = {
 }
 
 
+def read_records(include: Path) -> Record:
+    command = ["llvm-tblgen-22", "-dump-json", f"-I{include}", f"{include}/llvm/IR/Intrinsics.td"]
+    records: Record = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    return records
+
+
+def name_of(intrinsic: Record) -> str:
+    return str(intrinsic["LLVMName"] or "llvm." + intrinsic["!name"].removeprefix("int_").replace("_", "."))
+
+
 def read_signatures(include: Path) -> dict[str, str]:
     """Each AMDGPU intrinsic's signature, in the form that `Signature.parse` reads."""
-    command = ["llvm-tblgen-22", "-dump-json", f"-I{include}", f"{include}/llvm/IR/Intrinsics.td"]
-    records = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    records = read_records(include)
     signatures = {}
     for key in records["!instanceof"]["Intrinsic"]:
-        name = records[key]["LLVMName"] or "llvm." + key.removeprefix("int_").replace("_", ".")
+        name = name_of(records[key])
         if name.startswith(PREFIX):
             signatures[name.removeprefix(PREFIX)] = _signature(records[key], records)
     return signatures

@@ -1,7 +1,12 @@
+import pickle
 import re
+from typing import get_args
 
 import pytest
 
+from wavelens.amdgpu.catalogue.features import has_feature
+from wavelens.amdgpu.catalogue.support import probed_processors
+from wavelens.amdgpu.features import Feature
 from wavelens.amdgpu.processors import (
     ALIASES,
     PLACEHOLDER_NAMES,
@@ -63,18 +68,22 @@ def test_triples(triple, name):
 
 def test_instruction_features_match_the_assembler(llvm, processor):
     samples = [
-        (processor.has_16_bit_instructions, "v_add_f16 v0, v1, v2", "v_add_f16 v0.l, v1.l, v2.l"),
-        (processor.has_fmed3_f16, "v_med3_f16 v0, v1, v2, v3", "v_med3_f16 v0.l, v1.l, v2.l, v3.l"),
+        ("16-bit-insts" in processor.features, "v_add_f16 v0, v1, v2", "v_add_f16 v0.l, v1.l, v2.l"),
+        (
+            "gfx9-insts" in processor.features,
+            "v_med3_f16 v0, v1, v2, v3",
+            "v_med3_f16 v0.l, v1.l, v2.l, v3.l",
+        ),
         (processor.has_dpp, "v_mov_b32 v0, v1 row_mirror"),
         (processor.has_dpp_wave_controls, "v_mov_b32 v0, v1 wave_shl:1"),
         (processor.has_row_share, "v_mov_b32 v0, v1 row_share:1", "v_mov_b32 v0, v1 row_newbcast:1"),
         (processor.has_row_xmask, "v_mov_b32 v0, v1 row_xmask:1"),
-        (processor.has_dpp8, "v_mov_b32 v0, v1 dpp8:[0,1,2,3,4,5,6,7]"),
+        ("dpp8" in processor.features, "v_mov_b32 v0, v1 dpp8:[0,1,2,3,4,5,6,7]"),
         (processor.has_permlane16, "v_permlanex16_b32 v0, v1, s0, s1"),
         (processor.has_permlane64, "v_permlane64_b32 v0, v1"),
         (processor.has_swizzle_rotate, "ds_swizzle_b32 v0, v1 offset:swizzle(ROTATE,0,1)"),
         (
-            processor.has_images,
+            "image-insts" in processor.features,
             "image_load v0, v0, s[0:7] dmask:1",
             "image_load v0, v0, s[0:7] dmask:1 dim:SQ_RSRC_IMG_1D",
         ),
@@ -127,11 +136,11 @@ define float @ieee(float %x, float %y) "amdgpu-ieee"="false" {
 def test_combine_features_match_instcombine(llvm, processor):
     text = llvm.opt(COMBINED, "instcombine", processor.name).stdout
     assert f"ret i32 {processor.default_wave_size}" in text
-    assert processor.has_default_component_zero == ("store.format.f32(" in text)
-    assert processor.has_default_component_broadcast == ("store.format.f16(" in text)
-    assert processor.has_d16_images == ("image.load.1d.f16" in text)
-    assert processor.has_a16 == ("image.load.1d.f32.i16" in text)
-    assert processor.has_g16 == ("image.sample.d.1d.f32.f16.f32" in text)
+    assert ("default-component-zero" in processor.features) == ("store.format.f32(" in text)
+    assert ("default-component-broadcast" in processor.features) == ("store.format.f16(" in text)
+    assert ("16-bit-insts" in processor.features) == ("image.load.1d.f16" in text)
+    assert ("a16" in processor.features) == ("image.load.1d.f32.i16" in text)
+    assert ("g16" in processor.features) == ("image.sample.d.1d.f32.f16.f32" in text)
     assert processor.has_ieee_mode_switch == ("minimumnum" in text)
 
 
@@ -141,4 +150,20 @@ def test_globally_addressable_scratch_matches_the_uniformity_analysis(llvm, proc
       ret void
     }"""
     report = llvm.opt(text, "print<uniformity>", processor.name).stderr
-    assert processor.has_globally_addressable_scratch == ("DIVERGENT" in report)
+    assert ("globally-addressable-scratch" in processor.features) == ("DIVERGENT" in report)
+
+
+# LLVM's own `a16` leaves out gfx9, which has the same addresses as `r128-a16`. The inliner, which the table
+# comes from, ignores `cumode`.
+@pytest.mark.parametrize("feature", sorted({*get_args(Feature)} - {"a16", "cumode"}))
+def test_each_record_has_the_features_that_llvm_gives_it(feature):
+    for each in probed_processors():
+        assert has_feature(each, feature) == (feature in each.features), each
+
+
+def test_scalar_floats_begin_within_gfx11():
+    assert [has_feature(PROCESSORS[name], "salu-float") for name in ("gfx1103", "gfx1150")] == [False, True]
+
+
+def test_a_processor_is_still_itself_in_another_process(processor):
+    assert pickle.loads(pickle.dumps(processor)) is processor

@@ -6,24 +6,16 @@ from wavelens.amdgpu.processors import Processor
 
 VECTOR_REGISTERS = 256
 """As many as an instruction can name."""
-_NEWEST_KNOWN = 12
 
 
 def lds_limit(processor: Processor) -> int | None:
     """The bytes of LDS for one work-group."""
-    if processor.major > _NEWEST_KNOWN:
-        return None
-    if processor.is_gfx1250_family:
-        return 320 << 10
-    return 160 << 10 if processor.name == "gfx950" else 32 << 10 if processor.major == 6 else 64 << 10
+    return processor.lds_bytes
 
 
 def stack_limit(processor: Processor, wave_size: int) -> int | None:
-    """The bytes of scratch for one lane. The hardware counts a wave's scratch in a field of so many units."""
-    if processor.major > _NEWEST_KNOWN:
-        return None
-    field_bits, unit = {11: (15, 256), 12: (18, 256)}.get(processor.major, (13, 1024))
-    return ((1 << field_bits) - 1) * unit // wave_size
+    """The bytes of scratch for one lane."""
+    return processor.scratch_bytes and processor.scratch_bytes // wave_size
 
 
 def vector_register_budget(processor: Processor, attributes: Mapping[str, str]) -> int:
@@ -45,4 +37,4 @@ def vector_register_budget(processor: Processor, attributes: Mapping[str, str]) 
 
 
 def scalar_register_count(processor: Processor) -> int:
-    return 106 if processor.major >= 10 else 102 if processor.major >= 8 else 104
+    return processor.scalar_registers

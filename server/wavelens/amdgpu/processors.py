@@ -1,168 +1,177 @@
-"""The AMDGPU processors, their spellings, and what each can do."""
+"""One record for each AMDGPU processor: its spellings, and what it can do.
 
-from dataclasses import dataclass
+Each family is written as what changed since an earlier one. To add a GPU, add its name to `_MEMBERS`.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from wavelens.amdgpu.features import Feature
+
+_KIB = 1024
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Processor:
-    """One `-mcpu` value. A generic processor has what all the members of its family share."""
+    """One `-mcpu` value. A generic processor has what all the members of its family share.
 
-    name: str
-    major: int
-    minor: int
-    stepping: int
+    The defaults are those of gfx6. None means unknown.
+    """
+
+    name: str = ""
+    major: int = 0
+    minor: int = 0
+    stepping: int = 0
     is_generic: bool = False
+    probed_as: str | None = None
+    """The processor with the same instructions that the catalogue has verdicts for."""
+    features: frozenset[Feature] = frozenset({"default-component-zero", "image-insts"})
+    """Those that are on by default. `Target.has` also knows what a function overrides."""
+    wave_sizes: tuple[int, ...] = (64,)
+    """The default comes first."""
+    lds_bytes: int | None = 32 * _KIB
+    """For one work-group."""
+    scratch_bytes: int | None = (2**13 - 1) * 1024
+    """For one wave. The hardware counts them in a field of so many bits, in units of so many bytes."""
+    scalar_registers: int = 104
+    permute_span: int | None = 64
+    """How many lanes `ds.permute` and `ds.bpermute` reach across."""
+    is_gfx90a_family: bool = False
+    """gfx90a and its successors up to gfx950."""
+    is_gfx940_family: bool = False
+    """gfx940 to gfx950."""
+    is_gfx1250_family: bool = False
+    has_ieee_mode_switch: bool = True
+    """Whether IEEE mode can be off. Without the switch it is on, whatever "amdgpu-ieee" says."""
+    has_number_minimum: bool = False
+    """Minimum, maximum and median prefer a number to any NaN, signalling or not."""
+    has_flushing_minimum: bool = False
+    """Minimum and maximum follow the denormal mode."""
+    has_faulty_frexp: bool = True
+    """`frexp` gives wrong results for an infinity or a NaN."""
+    has_fnuz_floats: bool = False
+    """Its 8-bit floats have no infinity and no negative zero, unlike the OCP formats of later GPUs."""
+    has_full_range_sine: bool = False
+    """`sin` and `cos` take angles beyond 256 turns."""
+    has_dpp_wave_controls: bool = False
+    """The DPP controls that cross rows: wave shifts, wave rotates and row_bcast."""
+    has_row_share: bool = False
+    """DPP controls 336 to 351, which the gfx90a family calls row_newbcast."""
+    has_row_xmask: bool = False
+    has_permlane16: bool = False
+    """Both permlane16 and permlanex16."""
+    has_permlane64: bool = False
+    """The instruction exists; it moves data only in wave64."""
+    has_swizzle_rotate: bool = False
+    """The rotate and FFT modes of ds.swizzle."""
+    has_64k_images: bool = False
+    """An image's side may be too long for a signed 16-bit address."""
 
     def __str__(self) -> str:
         return self.name
+
+    __repr__ = __str__
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Each processor exists once, so that comparing two is quick. A pickle must keep it so."""
+        return find_processor, (self.name,)
 
     @property
     def version(self) -> tuple[int, int, int]:
         return (self.major, self.minor, self.stepping)
 
     @property
-    def is_gfx940_family(self) -> bool:
-        """gfx940 to gfx950."""
-        return self.major == 9 and self.minor >= 4
-
-    @property
-    def is_gfx90a_family(self) -> bool:
-        """gfx90a and its successors up to gfx950."""
-        return self.version == (9, 0, 10) or self.is_gfx940_family
-
-    @property
-    def is_gfx1250_family(self) -> bool:
-        return (self.major, self.minor) == (12, 5)
-
-    @property
-    def wave_sizes(self) -> tuple[int, ...]:
-        if self.major < 10:
-            return (64,)
-        return (32,) if self.is_gfx1250_family else (32, 64)
-
-    @property
     def default_wave_size(self) -> int:
         return self.wave_sizes[0]
 
     @property
-    def has_16_bit_instructions(self) -> bool:
-        return self.major >= 8
-
-    @property
-    def has_fmed3_f16(self) -> bool:
-        return self.major >= 9
-
-    @property
-    def has_ieee_mode_switch(self) -> bool:
-        """Whether IEEE mode can be off. Without the switch it is on, whatever "amdgpu-ieee" says."""
-        return self.version < (11, 7, 0)
-
-    @property
-    def has_number_minimum(self) -> bool:
-        """Minimum, maximum and median prefer a number to any NaN, signalling or not."""
-        return self.major >= 12
-
-    @property
-    def has_fnuz_floats(self) -> bool:
-        """Its 8-bit floats have no infinity and no negative zero, unlike the OCP formats of later GPUs."""
-        return (self.major, self.minor) == (9, 4)
-
-    @property
-    def has_full_range_sine(self) -> bool:
-        """`sin` and `cos` take angles beyond 256 turns."""
-        return self.major >= 10 or self.is_gfx940_family
-
-    @property
-    def permute_span(self) -> int | None:
-        """How many lanes `ds.permute` and `ds.bpermute` reach across. gfx13 is not documented."""
-        return None if self.major >= 13 else 32 if self.major in (10, 11) else 64
-
-    @property
     def has_dpp(self) -> bool:
-        return self.major >= 8
-
-    @property
-    def has_dpp_wave_controls(self) -> bool:
-        """The DPP controls that cross rows: wave shifts, wave rotates and row_bcast."""
-        return self.major in (8, 9)
-
-    @property
-    def has_row_share(self) -> bool:
-        """DPP controls 336 to 351, which the gfx90a family calls row_newbcast."""
-        return self.major >= 10 or self.is_gfx90a_family
-
-    @property
-    def has_row_xmask(self) -> bool:
-        return self.major >= 10
-
-    @property
-    def has_dpp8(self) -> bool:
-        return self.major >= 10
-
-    @property
-    def has_permlane16(self) -> bool:
-        """Both permlane16 and permlanex16."""
-        return self.major >= 10
-
-    @property
-    def has_permlane64(self) -> bool:
-        """The instruction exists; it moves data only in wave64."""
-        return self.major >= 11
-
-    @property
-    def has_swizzle_rotate(self) -> bool:
-        """The rotate and FFT modes of ds.swizzle."""
-        return self.major >= 9
-
-    @property
-    def has_images(self) -> bool:
-        return not (self.is_gfx940_family or self.is_gfx1250_family)
-
-    @property
-    def has_d16_images(self) -> bool:
-        """16-bit image data. Like A16 and G16, it goes by generation, with or without `has_images`."""
-        return self.major >= 8
-
-    @property
-    def has_a16(self) -> bool:
-        """16-bit image addresses."""
-        return self.major >= 9
-
-    @property
-    def has_g16(self) -> bool:
-        """16-bit image gradients beside 32-bit addresses."""
-        return self.major >= 10
-
-    @property
-    def has_default_component_zero(self) -> bool:
-        """A format or image store writes zero to the components that it omits."""
-        return self.major < 12
-
-    @property
-    def has_default_component_broadcast(self) -> bool:
-        """A format or image store copies component 0 to the components that it omits."""
-        return self.major >= 12
-
-    @property
-    def has_globally_addressable_scratch(self) -> bool:
-        """A flat pointer to private memory holds the lane's number, so it is divergent."""
-        return self.is_gfx1250_family or self.major >= 13
+        return "dpp" in self.features
 
 
-_NAMES = """
-    gfx600 gfx601 gfx602
-    gfx700 gfx701 gfx702 gfx703 gfx704 gfx705
-    gfx801 gfx802 gfx803 gfx805 gfx810
-    gfx900 gfx902 gfx904 gfx906 gfx908 gfx909 gfx90a gfx90c gfx9-generic
-    gfx940 gfx941 gfx942 gfx950 gfx9-4-generic
-    gfx1010 gfx1011 gfx1012 gfx1013 gfx10-1-generic
-    gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036 gfx10-3-generic
-    gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153 gfx1154 gfx11-generic
-    gfx1170 gfx1171 gfx1172 gfx11-7-generic
-    gfx1200 gfx1201 gfx12-generic
-    gfx1250 gfx1251 gfx12-5-generic
-    gfx1310 gfx13-generic
-"""
+def _after(
+    earlier: Processor, gains: tuple[Feature, ...] = (), loses: tuple[Feature, ...] = (), **changes: Any
+) -> Processor:
+    return replace(earlier, features=earlier.features.union(gains).difference(loses), **changes)
+
+
+_GFX6 = Processor()
+_GFX7 = _after(_GFX6, lds_bytes=64 * _KIB, has_faulty_frexp=False)
+_GFX8 = _after(_GFX7, ("16-bit-insts", "dpp"), scalar_registers=102, has_dpp_wave_controls=True)
+_GFX9 = _after(_GFX8, ("a16", "gfx9-insts", "r128-a16"), has_flushing_minimum=True, has_swizzle_rotate=True)
+_GFX908 = _after(_GFX9, ("mai-insts",))
+_GFX90A = _after(_GFX908, is_gfx90a_family=True, has_row_share=True)
+_GFX942 = _after(
+    _GFX90A, loses=("image-insts",), is_gfx940_family=True, has_fnuz_floats=True, has_full_range_sine=True
+)
+_GFX950 = _after(_GFX942, lds_bytes=160 * _KIB, has_fnuz_floats=False)
+_GFX10 = _after(
+    _GFX9,
+    gains=("dpp8", "g16", "gfx10-insts"),
+    loses=("r128-a16",),
+    wave_sizes=(32, 64),
+    scalar_registers=106,
+    permute_span=32,
+    has_full_range_sine=True,
+    has_dpp_wave_controls=False,
+    has_row_share=True,
+    has_row_xmask=True,
+    has_permlane16=True,
+)
+_GFX11 = _after(_GFX10, ("gfx11-insts",), scratch_bytes=(2**15 - 1) * 256, has_permlane64=True)
+_GFX115 = _after(_GFX11, ("salu-float",))
+_GFX117 = _after(_GFX115, has_ieee_mode_switch=False)
+_GFX12 = _after(
+    _GFX117,
+    gains=("default-component-broadcast", "gfx12-insts"),
+    loses=("default-component-zero",),
+    scratch_bytes=(2**18 - 1) * 256,
+    permute_span=64,
+    has_number_minimum=True,
+    has_64k_images=True,
+)
+_GFX125 = _after(
+    _GFX12,
+    gains=("cumode", "globally-addressable-scratch"),
+    loses=("image-insts",),
+    wave_sizes=(32,),
+    lds_bytes=320 * _KIB,
+    is_gfx1250_family=True,
+)
+_GFX13 = _after(
+    _GFX12, ("globally-addressable-scratch",), lds_bytes=None, scratch_bytes=None, permute_span=None
+)
+
+# Oldest first: names, their family, and `probed_as`, which is None where LLVM 22 does not know them.
+_MEMBERS = (
+    ("gfx600 gfx601 gfx602", _GFX6, "gfx600"),
+    ("gfx700 gfx701 gfx702 gfx703 gfx704 gfx705", _GFX7, "gfx700"),
+    ("gfx801 gfx802 gfx803 gfx805 gfx810", _GFX8, "gfx803"),
+    ("gfx900 gfx902 gfx904", _GFX9, "gfx900"),
+    ("gfx906", _GFX9, "gfx906"),
+    ("gfx908", _GFX908, "gfx908"),
+    ("gfx909", _GFX9, "gfx900"),
+    ("gfx90a", _GFX90A, "gfx90a"),
+    ("gfx90c gfx9-generic", _GFX9, "gfx900"),
+    ("gfx940 gfx941", _GFX942, None),
+    ("gfx942", _GFX942, "gfx942"),
+    ("gfx950", _GFX950, "gfx950"),
+    ("gfx9-4-generic", _GFX942, "gfx9-4-generic"),
+    ("gfx1010", _GFX10, "gfx1010"),
+    ("gfx1011 gfx1012", _GFX10, "gfx1011"),
+    ("gfx1013", _GFX10, "gfx1013"),
+    ("gfx10-1-generic", _GFX10, "gfx1010"),
+    ("gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036 gfx10-3-generic", _GFX10, "gfx1030"),
+    ("gfx1100 gfx1101 gfx1102 gfx1103", _GFX11, "gfx1100"),
+    ("gfx1150 gfx1151 gfx1152 gfx1153", _GFX115, "gfx1100"),
+    ("gfx1154", _GFX115, None),
+    ("gfx11-generic", _GFX11, "gfx1100"),
+    ("gfx1170 gfx1171 gfx1172 gfx11-7-generic", _GFX117, None),
+    ("gfx1200 gfx1201 gfx12-generic", _GFX12, "gfx1200"),
+    ("gfx1250 gfx1251", _GFX125, "gfx1250"),
+    ("gfx12-5-generic", _GFX125, None),
+    ("gfx1310 gfx13-generic", _GFX13, None),
+)
 
 ALIASES = {
     "tahiti": "gfx600",
@@ -192,15 +201,20 @@ PLACEHOLDER_NAMES = frozenset({"", "generic", "generic-hsa"})
 _TRIPLE_FAMILIES = {"9.5": "9.4", "10": "10.1"}
 
 
-def _from_name(name: str) -> Processor:
+def _numbered(name: str, family: Processor, probed_as: str | None) -> Processor:
+    named = replace(family, name=name, probed_as=probed_as)
     digits = name.removeprefix("gfx")
     if digits.endswith("-generic"):
         major, _, minor = digits.removesuffix("-generic").partition("-")
-        return Processor(name, int(major), int(minor or 0), 0, is_generic=True)
-    return Processor(name, int(digits[:-2]), int(digits[-2]), int(digits[-1], 16))
+        return replace(named, major=int(major), minor=int(minor or 0), is_generic=True)
+    return replace(named, major=int(digits[:-2]), minor=int(digits[-2]), stepping=int(digits[-1], 16))
 
 
-PROCESSORS: dict[str, Processor] = {name: _from_name(name) for name in _NAMES.split()}
+PROCESSORS: dict[str, Processor] = {
+    name: _numbered(name, family, probed_as)
+    for names, family, probed_as in _MEMBERS
+    for name in names.split()
+}
 
 
 def find_processor(name: str) -> Processor | None:

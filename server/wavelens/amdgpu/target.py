@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
 
-from wavelens.amdgpu.features import DEFAULTS, Feature, overrides_in, read_features
+from wavelens.amdgpu.features import Feature, overrides_in, read_features
 from wavelens.amdgpu.processors import PLACEHOLDER_NAMES, Processor, find_processor, processor_of_triple
 from wavelens.amdgpu.run_lines import targets_of
 from wavelens.amdgpu.workgroups import WorkgroupSize
@@ -75,7 +75,7 @@ class Target:
         for overridden, is_on in self.overrides:
             if overridden == feature:
                 return is_on
-        return DEFAULTS[feature](self.processor) if self.processor else None
+        return feature in self.processor.features if self.processor else None
 
     @property
     def turns_off_unaligned_access(self) -> bool:
@@ -170,7 +170,7 @@ def _combine(claims: Iterable[Claim]) -> Target:
         cpu_origin=naming.origin if naming else None,
         wave_size_origin=sizing.origin if sizing else None,
         features=features,
-        overrides=overrides_in(features, processor),
+        overrides=overrides_in(features, processor.features if processor else None),
         workgroup_size=shaping.workgroup_size if shaping else None,
         workgroup_size_origin=shaping.origin if shaping else None,
         launch_lds_bytes=next((c.launch_lds_bytes for c in ranked if c.launch_lds_bytes is not None), None),

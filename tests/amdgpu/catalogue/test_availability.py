@@ -8,10 +8,8 @@ from scripts.catalogue.operations import operation_probes
 from scripts.catalogue.probes import form_probes_of, probes_of
 from tests.amdgpu.catalogue.compiling import compile_to_assembly, compiles
 from wavelens.amdgpu.catalogue import lookup
-from wavelens.amdgpu.catalogue.features import has_feature
 from wavelens.amdgpu.catalogue.forms import forms_of
 from wavelens.amdgpu.catalogue.support import COLUMNS, Support, probed_processors, support_in, table
-from wavelens.amdgpu.features import DEFAULTS
 from wavelens.amdgpu.intrinsics import base_names
 from wavelens.amdgpu.processors import PROCESSORS
 
@@ -62,14 +60,6 @@ def test_a_seeded_sample_of_operations_matches_llc(llvm):
         verdicts.append(compile_to_assembly([function], "amdgcn-amd-amdhsa", processor.name) is None)
         assert verdicts[-1] == (support_in(table("operations").get(key), processor) is Support.REJECTED), key
     assert 5 < sum(verdicts) < 35
-
-
-@pytest.mark.parametrize(
-    "feature", ["16-bit-insts", "dpp8", "g16", "gfx11-insts", "image-insts", "mai-insts"]
-)
-def test_the_probed_features_agree_with_the_written_ones(feature):
-    for processor in probed_processors():
-        assert has_feature(processor, feature) == DEFAULTS[feature](processor), processor
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import re
 
-from wavelens.amdgpu.catalogue.support import Support, support_in, table
+from wavelens.amdgpu.catalogue.support import Support, table
 from wavelens.amdgpu.features import read_features
 from wavelens.amdgpu.processors import Processor
 from wavelens.caches import bounded_cache
@@ -37,8 +37,10 @@ def added_features(listed: str, processor: Processor) -> tuple[str, ...]:
 
 def has_feature(processor: Processor, feature: str) -> bool | None:
     """None for a feature or a processor that LLVM 22 does not know."""
-    support = support_in(table("features").get(feature), processor)
-    return None if support is Support.UNKNOWN else support is Support.COMPILES
+    row = table("features").get(feature)
+    if row is None or processor.probed_as is None:
+        return None
+    return Support(row[table("features")["(columns)"].split().index(processor.name)]) is Support.COMPILES
 
 
 @bounded_cache(256)

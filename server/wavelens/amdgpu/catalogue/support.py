@@ -10,27 +10,7 @@ from typing import NamedTuple
 from wavelens.amdgpu.processors import PROCESSORS, Processor
 from wavelens.amdgpu.tables import read_table
 
-# The members of a group have the same instructions. Only the first is probed.
-_GROUPS = (
-    "gfx600 gfx601 gfx602",
-    "gfx700 gfx701 gfx702 gfx703 gfx704 gfx705",
-    "gfx803 gfx801 gfx802 gfx805 gfx810",
-    "gfx900 gfx902 gfx904 gfx909 gfx90c gfx9-generic",
-    "gfx906",
-    "gfx908",
-    "gfx90a",
-    "gfx942",
-    "gfx950",
-    "gfx9-4-generic",
-    "gfx1010 gfx10-1-generic",
-    "gfx1011 gfx1012",
-    "gfx1013",
-    "gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036 gfx10-3-generic",
-    "gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153 gfx11-generic",
-    "gfx1200 gfx1201 gfx12-generic",
-    "gfx1250 gfx1251",
-)
-_PROBED_FOR = {name: PROCESSORS[group.split()[0]] for group in _GROUPS for name in group.split()}
+_PROBED_FOR = {name: PROCESSORS[each.probed_as] for name, each in PROCESSORS.items() if each.probed_as}
 
 
 class Support(Enum):

@@ -7,6 +7,7 @@ from wavelens.amdgpu.calls import is_call_to
 from wavelens.amdgpu.intrinsics import Divergence, divergence_of
 from wavelens.amdgpu.lane_moves import bpermute_spans_wave
 from wavelens.amdgpu.target import Target
+from wavelens.amdgpu.traits import Crossing, traits_of
 from wavelens.analysis.uniformity.register_sources import seed_assembly, seed_register
 from wavelens.analysis.uniformity.seeds import Seeds, SourceKind
 from wavelens.caches import bounded_cache
@@ -26,10 +27,7 @@ _SOURCE_REASONS = {
     r"writelane": "changes one lane only",
     r"set\.inactive": "gives inactive lanes another value",
 }
-# Interpolation, and sampling that works out its own derivatives rather than taking a level or gradients.
-_READS_QUAD = re.compile(r"interp\.|image\.(getlod|sample|gather4)(?!.*\.(l|lz|d|cd)\.)")
 _ADD_TID_ENABLE = 1 << 23
-_ONE_RESULT_PER_WAVE = ("wave.reduce.", "s.wqm", "s.quadmask", "s.bitreplicate")
 
 # Target-independent intrinsics whose result depends on their operands alone, or on the state of the wave.
 _GENERIC = re.compile(
@@ -127,12 +125,12 @@ def _seed_intrinsic(seeds: Seeds, call: Call, intrinsic: str, target: Target) ->
         seeds.add(call, SourceKind.ASSUMPTION, reason)
     elif intrinsic.startswith("cvt.scale.pk"):
         seeds.add(call, SourceKind.ASSUMPTION, f"comes from {intrinsic}, which takes scales from other lanes")
-    elif _READS_QUAD.match(intrinsic):
+    elif traits_of(intrinsic).crossing is Crossing.READS_QUAD:
         reason = f"comes from {intrinsic}, which reads the other lanes of its quad, active or not"
         seeds.add(call, SourceKind.INACTIVE_LANES, reason)
     elif "buffer.load" in intrinsic and not intrinsic.startswith(("s.", "ptr.s.")) and _adds_lane(call):
         seeds.add(call, SourceKind.REAL, "is loaded through a descriptor that adds the lane's number")
-    elif intrinsic.startswith(_ONE_RESULT_PER_WAVE):
+    elif traits_of(intrinsic).gives_one_result:
         seeds.opaque[call] = f"LLVM counts that as divergent, although {intrinsic} has one result per wave"
     elif ".load" in intrinsic:
         seed_load(seeds, call)

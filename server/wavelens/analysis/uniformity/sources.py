@@ -1,8 +1,7 @@
 """Finds where divergence starts in a function, and what it cannot reach."""
 
-import re
-
 from wavelens.amdgpu.calls import intrinsic_of, is_call_to
+from wavelens.amdgpu.traits import traits_of
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.launch import ID_DIMENSIONS, Convention, launch_of
 from wavelens.analysis.uniformity.call_sources import seed_call, seed_cast, seed_load
@@ -12,13 +11,6 @@ from wavelens.ir.function import Block, Function
 from wavelens.ir.instructions import Argument, Call, Instruction, Local
 
 _NOTABLE = frozenset({"load", "atomicrmw", "cmpxchg", "addrspacecast", "va_arg", "landingpad"})
-_WAKES_LANES = frozenset(
-    {"wwm", "strict.wwm", "wqm", "strict.wqm", "softwqm", "set.inactive", "set.inactive.chain.arg"}
-    | {"init.whole.wave", "call.whole.wave", "init.exec", "init.exec.from.input"}
-)
-# These write lanes whether or not they are active, so a readlane can fetch something else from there.
-_IGNORES_EXEC = re.compile(r"writelane|s?(mfma|wmma|wmmac)|permlane\d+\.swap|.*\.(load|read)\.tr")
-_FETCHES_ANY_LANE = ("readlane", "permlane", "ds.bpermute.fi", "mov.dpp", "update.dpp")
 
 
 def added_inreg(facts: Facts) -> frozenset[Argument]:
@@ -110,10 +102,10 @@ def _has_unknown_edges(block: Block) -> bool:
 def _keeps_other_lanes_off(facts: Facts) -> bool:
     """Whole-wave code, here or in a caller, runs lanes that hold no work-item."""
     function = facts.function
-    called = set(map(intrinsic_of, function.calls))
-    if not _WAKES_LANES.isdisjoint(called):
+    called = [traits_of(name) for name in set(map(intrinsic_of, function.calls))]
+    if any(each.wakes_lanes for each in called):
         return False
-    if any(name and name.startswith(_FETCHES_ANY_LANE) for name in called) and any(
+    if any(each.reads_inactive_lanes for each in called) and any(
         map(_may_write_inactive_lanes, function.calls)
     ):
         return False
@@ -125,4 +117,4 @@ def _keeps_other_lanes_off(facts: Facts) -> bool:
 
 def _may_write_inactive_lanes(call: Call) -> bool:
     is_opaque = call.signature.is_inline_asm or is_call_to(call, "llvm.read_register")
-    return is_opaque or bool(_IGNORES_EXEC.match(intrinsic_of(call) or ""))
+    return is_opaque or traits_of(intrinsic_of(call)).writes_inactive_lanes

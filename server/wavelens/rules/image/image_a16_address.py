@@ -6,8 +6,6 @@ from wavelens.rules.image.support.sixteen_bit import denormal_risk, is_sign_exte
 from wavelens.rules.rule import Finding, combine
 from wavelens.rules.shared.named_arguments import NamedArguments
 
-_FIRST_WITH_64K_IMAGES = 12
-
 
 @combine(*TEXEL_READS, *QUERIES, "image.store.*", "image.atomic.*")
 def image_a16_address(call: Call, facts: Facts) -> Finding | None:
@@ -48,9 +46,7 @@ def image_a16_address(call: Call, facts: Facts) -> Finding | None:
         return None
     rewrite = Rewriter(facts)
     rewrite.change_call(call, arguments.intrinsic, arguments.changed(**address))
-    may_wrap = processor.major >= _FIRST_WITH_64K_IMAGES and any(
-        is_sign_extended(arguments[name]) for name in address
-    )
+    may_wrap = processor.has_64k_images and any(is_sign_extended(arguments[name]) for name in address)
     risk = "a negative coordinate may land inside a large image" if may_wrap else None
     risk = risk or denormal_risk(arguments, address, facts)
     return Finding(call, "the whole address fits in 16 bits", rewrite.fix("Use a 16-bit address", risk))

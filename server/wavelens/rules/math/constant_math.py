@@ -78,7 +78,7 @@ def constant_math(call: Call, facts: Facts) -> Finding | None:
 
 
 def _may_be_gfx6(facts: Facts) -> bool:
-    return facts.target.processor is None or facts.target.processor.major == 6
+    return facts.target.processor is None or facts.target.processor.has_faulty_frexp
 
 
 def _number(name: str, value: Value) -> FloatBits | int | None:

@@ -47,7 +47,7 @@ def widened_fmed3(call: Call, facts: Facts) -> Finding | None:
         }
     """
     processor = facts.target.processor
-    if not (processor and processor.has_fmed3_f16) or call.type is not types.FLOAT:
+    if not (processor and "gfx9-insts" in processor.features) or call.type is not types.FLOAT:
         return None
     rewrite = Rewriter(facts)
     halves = [half for each in call.arguments if (half := _narrowed(each.value, call, facts, rewrite))]

@@ -11,7 +11,7 @@ from wavelens.syntax import types
 def returning_halves(call: Call, facts: Facts) -> Rewriter | None:
     """Starts a fix in which the call returns halves instead of floats. None if it cannot."""
     processor = facts.target.processor
-    if processor is None or not processor.has_d16_images or call.type.scalar is not types.FLOAT:
+    if processor is None or "16-bit-insts" not in processor.features or call.type.scalar is not types.FLOAT:
         return None
     arguments = NamedArguments(call)
     if reports_faults(arguments):

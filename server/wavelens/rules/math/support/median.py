@@ -22,7 +22,6 @@ from wavelens.semantics.floats import median
 SIGNALLING_DIFFERS = "a signalling NaN gives another result"
 
 _FIRST_LLVM_WITH_MINIMUMNUM = 20
-_FIRST_WITH_FLUSHING_MINIMUM = 9
 
 
 class Extreme(NamedTuple):
@@ -73,7 +72,7 @@ def risk_of(reduction: Operand | Extreme, facts: Facts) -> str | None:
         return SIGNALLING_DIFFERS
     # Up to gfx8 the median never flushes, but llc may put an instruction that does before a minimum.
     processor = facts.target.processor
-    follows_mode = processor is not None and processor.major >= _FIRST_WITH_FLUSHING_MINIMUM
+    follows_mode = processor is not None and processor.has_flushing_minimum
     return DENORMAL_DIFFERS if not follows_mode and may_flush(facts, reduction.operands) else None
 
 
