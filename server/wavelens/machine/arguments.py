@@ -9,6 +9,7 @@ from wavelens.amdgpu.address_spaces import AddressSpace, address_space_of
 from wavelens.analysis.author_names import SourceNames
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.launch import Convention, launch_of
+from wavelens.analysis.memory.triton import is_from_triton
 from wavelens.ir.instructions import Argument
 from wavelens.machine.array_files import locate, read_array
 from wavelens.machine.guess import guess_launch
@@ -73,7 +74,7 @@ def hidden_arguments(facts: Facts) -> list[Argument]:
     function, recorded = facts.function, facts.target.kernel_names
     if recorded and recorded.function == function.name:
         return function.arguments[len(recorded.arguments) :]
-    if facts.target.launch_lds_bytes is None and not function.scope.mentions('producer: "triton"'):
+    if launch_of(facts).convention is not Convention.KERNEL or not is_from_triton(facts):
         return []
     last = function.arguments[-_TRITON_SCRATCH_POINTERS:]
     while last and any(address_space_of(each.type) != AddressSpace.GLOBAL or each.users for each in last):

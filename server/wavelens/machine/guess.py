@@ -71,6 +71,13 @@ def stated_shape(facts: Facts, wave_size: int) -> Triple | None:
     if entry.required_size:
         x, y, z = entry.required_size
         return x, y, z
+    if (
+        facts.target.workgroup_size is None
+        and entry.flat_limit
+        and facts.function.scope.defines("@global_smem")
+    ):
+        # Triton states only the upper limit, and always launches that many along x.
+        return entry.flat_limit, 1, 1
     return facts.target.workgroup_size
 
 

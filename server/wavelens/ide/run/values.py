@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from wavelens.engine.execution import Execution
-from wavelens.ide import markdown
 from wavelens.ide.lines import instructions_on
 from wavelens.ide.summary import counted
 from wavelens.ir.instructions import Instruction
@@ -12,8 +11,6 @@ from wavelens.ir.instructions import Instruction
 INACTIVE = "-"
 
 _MOST_COLUMNS = 16
-_HOVER_WIDTH = 88
-_HOVER_ROWS = 16
 
 
 class LineValues(NamedTuple):
@@ -70,15 +67,6 @@ def all_line_values(execution: Execution, line: int) -> Iterator[LineValues]:
         while pass_number < passes and (found := line_values(execution, line, wave, pass_number)):
             yield found
             pass_number, passes = pass_number + 1, found.passes
-
-
-def hover_text(execution: Execution, line: int) -> str | None:
-    """Markdown, for the first wave and pass."""
-    found = line_values(execution, line)
-    if found is None:
-        return None
-    rows = tables(found, _HOVER_WIDTH, _HOVER_ROWS)
-    return f"**In the run**: {markdown.plain(heading(found))}\n\n" + markdown.fenced("\n".join(rows), "text")
 
 
 def heading(found: LineValues) -> str:
