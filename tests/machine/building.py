@@ -45,7 +45,14 @@ def compile_triton(kernel, gpu, arguments, constants, **options):
 
 def compile_hip(name, gpu, level, folder):
     path = folder / f"{name}.{gpu}{level}.ll"
-    flags = ["-xhip", "--offload-device-only", f"--offload-arch={gpu}", "-nogpulib", "-nogpuinc", "-std=c++20"]
+    flags = [
+        "-xhip",
+        "--offload-device-only",
+        f"--offload-arch={gpu}",
+        "-nogpulib",
+        "-nogpuinc",
+        "-std=c++20",
+    ]
     subprocess.run(
         [needs.program("clang-22"), *flags, level, "-S", "-emit-llvm", KERNELS / f"{name}.hip", "-o", path],
         check=True,

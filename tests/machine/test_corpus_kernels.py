@@ -46,7 +46,11 @@ def test_matmul(build, random, folder, tile, depth):
 
 @pytest.mark.parametrize(
     ("name", "dtype"),
-    [("softmax_good.gfx942", np.float32), ("softmax_good.gfx1100", np.float32), ("softmax_f64.gfx942", np.float64)],
+    [
+        ("softmax_good.gfx942", np.float32),
+        ("softmax_good.gfx1100", np.float32),
+        ("softmax_f64.gfx942", np.float64),
+    ],
 )
 def test_softmax(build, random, name, dtype):
     x = random.normal(size=(3, 1008)).astype(dtype)
@@ -77,7 +81,9 @@ def test_scattered_atomics(build, random):
     x = random.integers(-3, 4, (512, 1024)).astype(bfloat16)
     indices = random.integers(0, 16 * 40, 512).astype(np.int64)
     arrays = build("triton-cache/scatter.gfx942", 2, x, indices, np.zeros(40, bfloat16), 16)
-    np.testing.assert_array_equal(arrays[2].astype(float), np.bincount(indices // 16, x[:, 0].astype(float), 40))
+    np.testing.assert_array_equal(
+        arrays[2].astype(float), np.bincount(indices // 16, x[:, 0].astype(float), 40)
+    )
 
 
 def test_column_sums(build, random):

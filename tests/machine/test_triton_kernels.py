@@ -157,7 +157,12 @@ def test_random_numbers(launch):
     counter, key = [np.arange(256, dtype=np.uint64), *np.zeros((3, 256), np.uint64)], [1234, 0]
     for _ in range(10):
         first, second = counter[0] * 0xD2511F53, counter[2] * 0xCD9E8D57
-        counter = second >> 32 ^ counter[1] ^ key[0], second & word, first >> 32 ^ counter[3] ^ key[1], first & word
+        counter = (
+            second >> 32 ^ counter[1] ^ key[0],
+            second & word,
+            first >> 32 ^ counter[3] ^ key[1],
+            first & word,
+        )
         key = key[0] + 0x9E3779B9 & word, key[1] + 0xBB67AE85 & word
     assert_array_equal(launch("philox", 1, np.zeros(256, np.uint32), 1234, N=256)[0], counter[0])
 
