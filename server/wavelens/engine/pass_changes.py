@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from wavelens.amdgpu.intrinsics import base_name
+from wavelens.amdgpu.traits import traits_of
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.dumps import DumpedFunction
 from wavelens.engine.timeline import Step
 from wavelens.ir.instructions import Instruction
-from wavelens.rules.miscompile.missing_convergent import AMONG_LANES
 from wavelens.syntax.numbering import without_local_names
 from wavelens.text.line_diff import matching_runs
 
@@ -75,4 +75,4 @@ def _counterparts(old: list[Instruction], new: list[Instruction]) -> dict[Instru
 
 def _cross_lane_calls(facts: Facts) -> Counter[str]:
     callees = (call.callee_name for call in facts.function.calls)
-    return Counter(callee for callee in callees if callee and AMONG_LANES.fullmatch(base_name(callee) or ""))
+    return Counter(callee for callee in callees if callee and traits_of(base_name(callee)).is_cross_lane)

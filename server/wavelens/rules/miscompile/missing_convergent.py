@@ -1,8 +1,8 @@
-import re
 from collections.abc import Iterator
 
 from wavelens.amdgpu.calls import intrinsic_of, is_call_to
 from wavelens.amdgpu.conventions import CALLABLE, convention_name
+from wavelens.amdgpu.traits import traits_of
 from wavelens.analysis.call_graph import path_to
 from wavelens.analysis.facts import Facts, ModuleView
 from wavelens.ir.instructions import Call
@@ -11,11 +11,6 @@ from wavelens.rewrite.rewriter import Rewriter
 from wavelens.rules.rule import Finding, Note, Severity, function_check
 from wavelens.rules.shared.indexes import calls_by_callee
 
-# Of the convergent intrinsics, those whose effect plainly depends on which lanes run them together.
-AMONG_LANES = re.compile(
-    r"ballot|[if]cmp|read(first)?lane|writelane|permlane(x?16|32|64).*|ds\.(b?permute|swizzle).*|(mov|update)\.dpp8?"
-    r"|wave\.(reduce\..*|shuffle)|s?mfmac?\..*|s?wmmac?\..*|s\.barrier(\.signal|\.wait)?|wqm\.vote"
-)
 _TOKEN_MAKERS = [f"llvm.experimental.convergence.{each}" for each in ("entry", "anchor", "loop")]
 
 
@@ -76,8 +71,7 @@ def missing_convergent(facts: Facts) -> Iterator[Finding]:
 
 
 def _is_among_lanes(call: Call) -> bool:
-    base = intrinsic_of(call)
-    return bool(base and AMONG_LANES.fullmatch(base))
+    return traits_of(intrinsic_of(call)).is_cross_lane
 
 
 def _works_among_lanes(facts: Facts) -> bool:
