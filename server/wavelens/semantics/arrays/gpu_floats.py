@@ -17,7 +17,7 @@ from wavelens.semantics.arrays.floats import float_operation, flushed, in_double
 from wavelens.semantics.arrays.forms import BFLOAT16, Builder, Request
 from wavelens.semantics.arrays.group import Cause, Group, Operation
 from wavelens.semantics.arrays.rounding import rounded, rounded_towards
-from wavelens.semantics.arrays.values import UNDEFINED, Array, LaneValue, as_bits, data_of, rearranged
+from wavelens.semantics.arrays.values import UNDEFINED, Array, LaneValue, Marked, as_bits, data_of, rearranged
 from wavelens.semantics.errors import NotModelled
 
 _MOST_TURNS = 256
@@ -47,6 +47,19 @@ def _by_exact_function(function: Callable[..., FloatBits | None], request: Reque
 
 def _exactly(function: Callable[..., FloatBits | None], request: Request) -> Operation:
     return float_operation(request, _by_exact_function(function, request))
+
+
+def _segment_of_two_over_pi(request: Request) -> Operation:
+    """Whatever an undefined operand holds, the result lies from 0 to 1, so its top two bits are clear."""
+    plain = _exactly(exact.segment_of_two_over_pi, request)
+
+    def operation(group: Group, *operands: LaneValue) -> LaneValue:
+        result = plain(group, *operands)
+        if type(result) is not Marked:
+            return result
+        return Marked(result.data, result.marks, np.full(result.marks.shape, (1 << 62) - 1, np.uint64))
+
+    return operation
 
 
 def _transcendental(function: Compute, request: Request) -> Operation:
@@ -166,13 +179,14 @@ _TRANSCENDENTAL: dict[str, Compute] = {
     "log": np.log2,
     "tanh": np.tanh,
 }
-_EXACT = ("fmul.legacy", "fma.legacy", "cubeid", "cubema", "cubesc", "cubetc", "trig.preop", "cvt.off.f32.i4")
+_EXACT = ("fmul.legacy", "fma.legacy", "cubeid", "cubema", "cubesc", "cubetc", "cvt.off.f32.i4")
 _DOT_PRODUCTS = ("fdot2", "fdot2.f16.f16", "fdot2.bf16.bf16", "fdot2.f32.bf16", "fdot2c.f32.bf16")
 
 BUILDERS: dict[str, Builder] = {
     **{name: partial(_transcendental, function) for name, function in _TRANSCENDENTAL.items()},
     **{name: partial(_exactly, exact.INTRINSICS[name]) for name in _EXACT},
     **dict.fromkeys(_DOT_PRODUCTS, _dot_product),
+    "trig.preop": _segment_of_two_over_pi,
     "rsq.clamp": _clamped_reciprocal_root,
     "sin": partial(_sine, 0),
     "cos": partial(_sine, 1),

@@ -37,6 +37,8 @@ class Group:
         self.wave_size = wave_size
         self.active: Array | None = None
         """A bool for each lane, or None if all are active."""
+        self.doubts_defined_reads = True
+        """Whether `doubts` marks anything."""
         self.approximations: set[str] = set()
         self.lane_numbers: Array = np.arange(size) % wave_size
         """Each lane's number within its wave."""
@@ -55,7 +57,7 @@ class Group:
         Such a read gives zero for an inactive lane, or wraps a source that lies outside the wave. Correct
         code often leaves its sources to wrap, so only the first kind is marked here.
         """
-        return lanes & (sources < self.wave_size)
+        return lanes & (sources < self.wave_size) & self.doubts_defined_reads
 
     def fault(self, cause: Cause, lanes: Array) -> None:
         """Those lanes have undefined behaviour. If this returns, their result is poison."""

@@ -1,6 +1,7 @@
 """The way in: gives the operation of an instruction, and the values of constants and of bytes."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ from wavelens.semantics.arrays import (
     small_floats,
     vectors,
     votes,
+    whole_waves,
 )
 from wavelens.semantics.arrays.codec import Codec, codec_for
 from wavelens.semantics.arrays.forms import Builder, Form, Request, Setting
@@ -45,6 +47,7 @@ _BUILDERS: dict[str, Builder] = {
     **gpu_floats.BUILDERS,
     **shuffles.BUILDERS,
     **votes.BUILDERS,
+    **whole_waves.BUILDERS,
 }
 _FAMILIES = (matrices.builder_for, small_floats.builder_for, library.builder_for)
 _ALSO_INTRINSICS = ("icmp", "fcmp")
@@ -67,6 +70,7 @@ class Meanings:
         self.setting = Setting(
             target, scope.data_layout, scope.resolve, flushed, tells_nans_apart(function, target)
         )
+        self._function = function
         self._operations: dict[object, Operation] = {}
         self._codecs: dict[Type, Codec] = {}
 
@@ -80,7 +84,17 @@ class Meanings:
             # The shape leaves out the text of assembly and of metadata, which decides what these do.
             if not (statement.shape.is_call and (not key[1] or types.METADATA in instruction.operand_types)):
                 self._operations[key] = operation
+        if statement.shape.is_call:
+            inside, unfollowed = self._whole_wave_calls
+            if instruction in unfollowed:
+                return whole_waves.only_in_whole(None, called_intrinsic(instruction) or "")
+            if instruction in inside:
+                return whole_waves.in_all_lanes(operation)
         return operation
+
+    @cached_property
+    def _whole_wave_calls(self) -> tuple[set[Instruction], set[Instruction]]:
+        return whole_waves.whole_wave_calls(self._function)
 
     def named(
         self, name: str, result: Type, operands: Sequence[Type], flags: Sequence[str] = ()

@@ -14,7 +14,6 @@ from wavelens.semantics.arrays.integers import from_numbers, on_arrays
 from wavelens.semantics.arrays.lane_reads import (
     active_by_wave,
     by_wave,
-    fills_groups,
     from_waves,
     spoiled_unless_uniform,
     with_wave_marks,
@@ -124,16 +123,6 @@ def reduction(kind: str, request: Request) -> Operation:
     return approximate(request.name, operation) if kind in ("fadd", "fsub") else operation
 
 
-def _in_whole_groups(size: int | None, request: Request) -> Operation:
-    """These switch on lanes that are inactive. Where there are none, they pass their operand through."""
-
-    def operation(group: Group, value: LaneValue, *_: LaneValue) -> LaneValue:
-        request.require(fills_groups(group, size or group.wave_size), "while some lanes are inactive")
-        return value
-
-    return operation
-
-
 def _read_register(request: Request) -> Operation:
     register = request.metadata[0]
     request.require(register in ("exec", "exec_lo", "exec_hi"), f"of `{register}`")
@@ -155,6 +144,4 @@ BUILDERS: dict[str, Builder] = {
     "wqm.vote": always(_quad_vote),
     "llvm.read_register": _read_register,
     **{f"wave.reduce.{kind}": partial(reduction, kind) for kind in _REDUCTIONS},
-    **dict.fromkeys(("set.inactive", "strict.wwm", "wwm"), partial(_in_whole_groups, None)),
-    **dict.fromkeys(("wqm", "softwqm", "strict.wqm"), partial(_in_whole_groups, _QUAD)),
 }
