@@ -102,7 +102,7 @@ def _integer_to_float(request: Request) -> Operation:
     conditions = [
         on_arrays(each, source.bits) for each in integers.poison_conditions(request.name, request.flags)
     ]
-    return elementwise(request, compute, conditions)
+    return floats.clamping(request, elementwise(request, compute, conditions))
 
 
 class _IntegerRange:

@@ -10,15 +10,16 @@ from functools import partial
 
 import numpy as np
 
-from wavelens.ir.floats import FloatFormat
+from wavelens.ir.floats import HALF, FloatFormat
 from wavelens.semantics.arrays.elementwise import Compute, approximate, elementwise
 from wavelens.semantics.arrays.forms import FLOAT_DTYPES, Builder, Form, Request, integer_form
-from wavelens.semantics.arrays.group import Operation
+from wavelens.semantics.arrays.group import Group, Operation
 from wavelens.semantics.arrays.integers import from_numbers, signed
 from wavelens.semantics.arrays.rounding import fused_multiply_add, rounded
-from wavelens.semantics.arrays.values import Array, as_bits
+from wavelens.semantics.arrays.values import Array, LaneValue, as_bits, data_of, marked, marks_of
 from wavelens.syntax.types import StructType
 
+_WITH_POLE_AT_ZERO = ("fdiv", "rcp", "rsq", "log", "llvm.log", "llvm.log2", "llvm.log10")
 _FARTHEST_EXPONENT = 5000
 """Scaling any double by more than this overflows or underflows alike."""
 
@@ -30,7 +31,7 @@ def float_operation(request: Request, compute: Compute, *, flushes: bool = True)
         compute = flushing(request, compute)
     excluded = [test for flag, test in _EXCLUDED_BY_FLAG.items() if {flag, "fast"} & set(request.flags)]
     if not excluded:
-        return elementwise(request, compute)
+        return clamping(request, elementwise(request, compute))
 
     def breaks_promise(*operands: Array) -> Array:
         where = np.zeros(1, np.bool_)
@@ -39,7 +40,29 @@ def float_operation(request: Request, compute: Compute, *, flushes: bool = True)
                 where = where | test(array)
         return where
 
-    return elementwise(request, compute, [breaks_promise])
+    return clamping(request, elementwise(request, compute, [breaks_promise]))
+
+
+def clamping(request: Request, operation: Operation) -> Operation:
+    """Under MODE.FP16_OVFL, a half that overflows becomes the largest finite one. True infinities stay."""
+    if request.result.format is not HALF:
+        return operation
+
+    def clamped(group: Group, *operands: LaneValue) -> LaneValue:
+        result = operation(group, *operands)
+        if group.clamps_overflow is None:
+            return result
+        data = data_of(result)
+        overflows = np.isinf(data) & group.clamps_overflow.reshape(-1, *[1] * (data.ndim - 1))
+        for number in map(data_of, operands):
+            if number.dtype.kind not in "ubO":
+                overflows = overflows & np.isfinite(number)
+        if request.name in _WITH_POLE_AT_ZERO:
+            overflows = overflows & (data_of(operands[-1]) != 0)
+        largest = np.copysign(np.finfo(np.float16).max, data)
+        return marked(np.where(overflows, largest, data), marks_of(result))
+
+    return clamped
 
 
 _EXCLUDED_BY_FLAG = {"nnan": np.isnan, "ninf": np.isinf}

@@ -37,6 +37,8 @@ class Group:
         self.wave_size = wave_size
         self.active: Array | None = None
         """A bool for each lane, or None if all are active."""
+        self.clamps_overflow: Array | None = None
+        """For each lane, whether MODE.FP16_OVFL is set. None if it is in none."""
         self.doubts_defined_reads = True
         """Whether `doubts` marks anything."""
         self.approximations: set[str] = set()

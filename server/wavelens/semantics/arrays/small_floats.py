@@ -118,6 +118,7 @@ def _narrowing(format_name: str, request: Request) -> Operation:
     scale = inputs.pop() if "scalef32" in request.name else None
     others = [index for index, form in enumerate(forms) if not form.format]
     fields = integer_form(format.bits, (result.total_bits // format.bits,))
+    largest = float(ml_dtypes.finfo(format.dtype).max)
     split, join = reinterpreter(result, fields), reinterpreter(fields, result)
 
     def operation(group: Group, *operands: LaneValue) -> LaneValue:
@@ -125,6 +126,9 @@ def _narrowing(format_name: str, request: Request) -> Operation:
         numbers = data_of(values).astype(np.float64)
         if scale is not None:
             numbers = numbers / _scale_of(operands[scale])
+        if group.clamps_overflow is not None:
+            is_clamped = np.isfinite(numbers) & group.clamps_overflow[:, None]
+            numbers = np.where(is_clamped, numbers.clip(-largest, largest), numbers)
         codes = marked(numbers.astype(np.float32).astype(format.dtype).view(np.uint8), marks_of(values))
         if scale is not None:
             codes = _with_marks_of(codes, operands[scale])
