@@ -9,7 +9,7 @@ import venv
 import pytest
 
 from tests.support import needs
-from tests.support.samples import ROOT, TENSOR_COPY
+from tests.support.samples import EXAMPLES, ROOT, TENSOR_COPY
 
 
 def built_wheel(folder):
@@ -25,7 +25,7 @@ def git_url(_):
 
 
 @pytest.mark.parametrize("source", [built_wheel, git_url])
-def test_installed_command_checks_fixes_and_serves(source, tmp_path):
+def test_installed_command_checks_fixes_runs_and_serves(source, tmp_path):
     venv.create(tmp_path / "env")
     programs = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin")
     install = [
@@ -51,5 +51,7 @@ def test_installed_command_checks_fixes_and_serves(source, tmp_path):
     assert "Shorten to tensor.load.to.lds.d2" in run("check", "a.ll")
     run("check", "--fix", "a.ll")
     assert "call void @llvm.amdgcn.tensor.load.to.lds.d2(" in (tmp_path / "a.ll").read_text()
+    shutil.copy(EXAMPLES / "race.ll", tmp_path)
+    assert "warning[lds-race]" in run("check", "race.ll", "--fail-on", "error")
     body = '{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"capabilities": {}}}'
     assert "hoverProvider" in run("serve", input=f"Content-Length: {len(body)}\r\n\r\n{body}")
