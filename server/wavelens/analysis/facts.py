@@ -50,17 +50,6 @@ class Gap(NamedTuple):
         return f"{self.what}: {self.why}"
 
 
-class KeptAnswer(NamedTuple):
-    """What an analysis gave for an earlier version of the function."""
-
-    basis: object
-    """All that it read of the function's body."""
-    answer: Any
-    consulted: frozenset[str]
-    """The keys that it looked up in the module."""
-    gaps: tuple[Gap, ...]
-
-
 class Facts:
     """One function on one target. An analysis is any class or function that takes a `Facts`.
 
@@ -74,11 +63,7 @@ class Facts:
         target: Target,
         llvm_version: int | None = None,
         module: Asker | None = None,
-        kept_answers: dict[Hashable, KeptAnswer] | None = None,
     ) -> None:
-        """`kept_answers` are from earlier versions of the function, with one header, module and target."""
-        self._kept_answers = {} if kept_answers is None else kept_answers
-        self._has_asked = False
         self.function = function
         self.target = target
         self.llvm_version = llvm_version
@@ -107,26 +92,7 @@ class Facts:
         The answer is a summary: plain data that can be compared, with no IR and no positions in it. After an
         edit elsewhere, this function is analysed again only if the answer has changed.
         """
-        self._has_asked = True
         return self._module.ask(question, *about)
-
-    def kept(self, purpose: Hashable, basis: object, compute: Callable[[], _Answer]) -> _Answer:
-        """What `compute` gave before the last edit, if `basis`, which is all it reads of the body, is equal.
-
-        The answer must hold no IR and no positions.
-        """
-        consulted = self.function.scope.consulted
-        kept = self._kept_answers.get(purpose)
-        if kept is None or kept.basis != basis:
-            earlier_gaps = len(self.gaps)
-            kept = KeptAnswer(basis, compute(), frozenset(consulted), tuple(self.gaps)[earlier_gaps:])
-            # An answer that may rest on another function's body can change while this one does not.
-            if not self._has_asked:
-                self._kept_answers[purpose] = kept
-        consulted |= kept.consulted
-        self.gaps.update(dict.fromkeys(kept.gaps))
-        answer: _Answer = kept.answer
-        return answer
 
     def note_gap(self, gap: Gap) -> None:
         self.gaps[gap] = None
@@ -146,7 +112,7 @@ class Facts:
 
     def for_target(self, target: Target) -> "Facts":
         other = Facts(self.function, target, self.llvm_version, self._module)
-        other._structure = self._structure
+        other._structure, other.gaps = self._structure, self.gaps
         return other
 
 

@@ -1,12 +1,12 @@
 """Keeps a document's findings up to date, redoing only what an edit outdates."""
 
-from collections import OrderedDict, defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable
+from collections import OrderedDict, deque
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 
 from wavelens.amdgpu.target import Claim, Origin, Target, claim_of_attributes, resolve_target
-from wavelens.analysis.facts import Facts, Gap, KeptAnswer
+from wavelens.analysis.facts import Facts, Gap
 from wavelens.analysis.module_facts import Inquiry, ModuleFacts
 from wavelens.engine.author_words import use_source_names
 from wavelens.engine.file_options import read_file_options
@@ -91,8 +91,6 @@ class Analyzer:
             self._forget(segment)
             self._pending.pop(segment, None)
         keys = change.keys
-        if keys:
-            self._kept_answers.clear()
         users = (
             [each for each, scope in self._scopes.items() if not keys.isdisjoint(scope.consulted)]
             if keys
@@ -248,8 +246,7 @@ class Analyzer:
 
     def _facts_for(self, function: Function, inquiry: Inquiry | None = None) -> Facts:
         target = self.target_of(function.scope.segment, function)
-        kept_answers = self._kept_answers[function.scope.module, function.name] if inquiry else None
-        return Facts(function, target, self.llvm_version, inquiry, kept_answers)
+        return Facts(function, target, self.llvm_version, inquiry)
 
     def _facts_of_module(self, module: Module) -> ModuleFacts:
         if module not in self._modules:
@@ -279,8 +276,6 @@ class Analyzer:
         self._subjects: dict[Segment, list[Result]] = {}
         self._gaps: dict[Segment, list[tuple[str, Gap]]] = {}
         self._modules: dict[Module, ModuleFacts] = {}
-        self._kept_answers: defaultdict[tuple[Module, str], dict[Hashable, KeptAnswer]] = defaultdict(dict)
-        """They last through edits inside function bodies, and no others."""
         self._suspects: dict[Segment, None] = {}
         self._pending = dict.fromkeys(self.document.segments)
 
