@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from wavelens.amdgpu.workgroups import parse_workgroup_size
 from wavelens.analysis.facts import Facts
@@ -24,8 +23,8 @@ from wavelens.engine.execution import Costing, execute, sole_kernel
 from wavelens.engine.steps import finish
 from wavelens.ide.run import summary
 from wavelens.machine.arguments import argument_called, hidden_arguments
-from wavelens.machine.launch import Given, LaunchError
-from wavelens.machine.requests import Request, read_grid, read_group
+from wavelens.machine.launch import LaunchError
+from wavelens.machine.requests import Request, Written, read_grid, read_group
 
 __all__ = ["Finding", "Run", "RunError", "run"]
 
@@ -50,8 +49,8 @@ class Finding:
 
 @dataclass(frozen=True)
 class Run:
-    arrays: dict[int | str, NDArray[Any]]
-    """What each array holds after the run, under the position or name that it was given by."""
+    arrays: dict[int | str, Any]
+    """What each array holds now, by the position or name that it was given by. A tuple for a struct's."""
     findings: list[Finding]
     summary: str
     """What ran, what was guessed, and which results are approximate."""
@@ -73,7 +72,7 @@ def run(
 
     `ir` is a path, or text of several lines. `arguments` has all of the kernel's in order, or else maps
     positions or names to some of them, and the rest are guessed. Each is an array, a number, None for a null
-    pointer, or text as `--arg` takes it. The keywords mean what the flags of `wavelens run` do.
+    pointer, a tuple for a struct, or text as `--arg` takes it. The keywords are the flags of `wavelens run`.
     """
     is_text = isinstance(ir, str) and "\n" in ir
     path = STDIN if is_text else os.fspath(ir)
@@ -102,10 +101,11 @@ def run(
     for each in reports_of(path, analyzer, execution.results, sources_of(path, analyzer.settings)):
         source = f"{shown_path(each.source)}:{each.source.line}" if each.source else None
         findings.append(Finding(each.rule, str(each.severity), each.message, each.span.line + 1, source))
-    positions = {which: argument_called(str(which), facts).index for which in given}
-    arrays = execution.outcome.arrays
-    named = {which: arrays[position] for which, position in positions.items() if position in arrays}
-    return Run(named, findings, "\n".join(summary.sentences(execution)))
+    arrays = {}
+    for which in given:
+        if own := execution.outcome.arrays.get(argument_called(str(which), facts).index):
+            arrays[which] = own[0] if len(own) == 1 else tuple(own)
+    return Run(arrays, findings, "\n".join(summary.sentences(execution)))
 
 
 def _by_position(arguments: Sequence[object], facts: Facts) -> dict[Any, object]:
@@ -117,7 +117,7 @@ def _by_position(arguments: Sequence[object], facts: Facts) -> dict[Any, object]
     return dict(enumerate(arguments))
 
 
-def _given(which: object, value: object) -> "str | Path | Given":
+def _given(which: object, value: object) -> Written:
     if value is None or isinstance(value, str | int | float | np.ndarray):
         return value
     if isinstance(value, os.PathLike):
@@ -125,7 +125,7 @@ def _given(which: object, value: object) -> "str | Path | Given":
     if isinstance(value, np.generic):
         return _given(which, value.item())
     if isinstance(value, tuple):
-        return value
+        return tuple(_given(which, member) for member in value)
     if hasattr(value, "__array__"):
         return np.asarray(value)
     raise LaunchError(f"argument {which}: expected an array, a number or None, not a {type(value).__name__}")

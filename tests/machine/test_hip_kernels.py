@@ -74,12 +74,16 @@ def test_switch(launch, random):
         return value
 
     values = random.integers(0, 1 << 32, 128, np.uint32)
-    assert launch("interpreter", 1, 128, values)[0].tolist() == list(map(interpreted, range(128), values.tolist()))
+    assert launch("interpreter", 1, 128, values)[0].tolist() == list(
+        map(interpreted, range(128), values.tolist())
+    )
 
 
 def test_atomics(launch, random):
     keys = random.integers(1, 900, 192, np.uint32)
-    arrays = launch("hash_set", 2, 96, keys, np.zeros(251, np.uint32), np.array([999, 0], np.uint32), np.zeros(1))
+    arrays = launch(
+        "hash_set", 2, 96, keys, np.zeros(251, np.uint32), np.array([999, 0], np.uint32), np.zeros(1)
+    )
     assert sorted(arrays[1][arrays[1] > 0]) == sorted(set(keys))
     assert [*arrays[2], *arrays[3]] == [keys.min(), keys.max(), keys.sum()]
 

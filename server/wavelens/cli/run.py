@@ -28,7 +28,7 @@ from wavelens.machine.arguments import argument_called
 from wavelens.machine.array_files import write_array
 from wavelens.machine.endings import Ending
 from wavelens.machine.launch import LaunchError
-from wavelens.machine.requests import Request, spelled
+from wavelens.machine.requests import Request, files_in, spelled
 from wavelens.rules.rule import Severity
 
 _COULD_NOT_RUN = 2
@@ -113,36 +113,42 @@ def _shown(execution: Execution, line: int, path: str, style: Style) -> Iterator
     yield ""
 
 
-def _file_for(folder: Path, position: int) -> Path:
-    return folder / f"arg{position}.npy"
+def _files_for(folder: Path, position: int, count: int) -> list[Path]:
+    """The arrays of a struct that has several are numbered in turn."""
+    suffixes = [f".{number}" for number in range(count)] if count != 1 else [""]
+    return [folder / f"arg{position}{suffix}.npy" for suffix in suffixes]
 
 
 def _require_savable(folder: Path, facts: Facts, request: Request) -> None:
     """Before the run, which may be long."""
-    inputs = {which: value for which, value in request.arguments if isinstance(value, Path)}
+    inputs = {os.path.realpath(path) for _, value in request.arguments for path in files_in(value)}
     if not inputs:
         raise UsageError("--save: no argument is a .npy file, so there is nothing to save")
     if os.path.lexists(folder) and not os.path.isdir(folder):
         raise UsageError(f"--save: {folder} is not a folder")
-    try:
-        outputs = [_file_for(folder, argument_called(which, facts).index) for which in inputs]
-    except LaunchError as error:
-        raise UsageError(str(error)) from None
-    real_inputs = set(map(os.path.realpath, inputs.values()))
-    for output in outputs:
-        if os.path.realpath(output) in real_inputs:
-            raise UsageError(f"--save: {output} is an input, and those never change; name another folder")
+    for which, value in request.arguments:
+        try:
+            position = argument_called(which, facts).index
+        except LaunchError as error:
+            raise UsageError(str(error)) from None
+        for output in _files_for(folder, position, len(files_in(value))):
+            if os.path.realpath(output) in inputs:
+                raise UsageError(f"--save: {output} is an input, and those never change; name another folder")
 
 
 def _save(folder: Path, execution: Execution) -> list[str]:
     """Returns what to tell the user."""
     if not execution.outcome.is_finished:
         return ["Saved nothing, since the run did not finish."]
-    arrays = execution.outcome.arrays
+    outputs = [
+        pair
+        for position, arrays in execution.outcome.arrays.items()
+        for pair in zip(_files_for(folder, position, len(arrays)), arrays, strict=True)
+    ]
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for position, array in arrays.items():
-            write_array(_file_for(folder, position), array)
+        for path, array in outputs:
+            write_array(path, array)
     except OSError as error:
         raise UsageError(describe(f"--save: {folder}", error)) from None
-    return [f"Saved {counted(len(arrays), 'array')} in {folder}."]
+    return [f"Saved {counted(len(outputs), 'array')} in {folder}."]

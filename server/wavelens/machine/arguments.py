@@ -14,7 +14,7 @@ from wavelens.ir.instructions import Argument
 from wavelens.machine.array_files import locate, read_array
 from wavelens.machine.guess import guess_launch
 from wavelens.machine.launch import MAX_STEPS, Buffer, Given, Launch, LaunchError, Triple
-from wavelens.machine.requests import Request, read_value
+from wavelens.machine.requests import Request, Written, read_value
 from wavelens.syntax.names import canonical
 from wavelens.syntax.types import IntType
 
@@ -24,14 +24,28 @@ _MOST_NAMES_LISTED = 12
 
 def with_files_located(request: Request, folder: Path | None, within: Sequence[Path] | None) -> Request:
     """Reads the values' text. Array files are looked for in `folder`, and must lie `within` any given."""
-    arguments: list[tuple[str, str | Path | Given]] = []
+
+    def located(value: Written) -> Written:
+        if isinstance(value, str):
+            return located(read_value(value))
+        if isinstance(value, tuple):
+            return tuple(map(located, value))
+        return locate(value, folder, within) if isinstance(value, Path) else value
+
+    arguments = []
     for which, written in request.arguments:
         try:
-            value = read_value(written) if isinstance(written, str) else written
+            arguments.append((which, located(written)))
         except LaunchError as error:
             raise LaunchError(f"argument {which}: {error}") from None
-        arguments.append((which, locate(value, folder, within) if isinstance(value, Path) else value))
     return replace(request, arguments=tuple(arguments))
+
+
+def _with_arrays_read(value: Written) -> Given:
+    assert not isinstance(value, str)
+    if isinstance(value, tuple):
+        return tuple(map(_with_arrays_read, value))
+    return read_array(value) if isinstance(value, Path) else value
 
 
 def open_launch(
@@ -51,8 +65,7 @@ def open_launch(
         each.index: Buffer() if each.users else None for each in hidden_arguments(facts)
     }
     for argument, value in chosen.items():
-        assert not isinstance(value, str)
-        given[argument.index] = read_array(value) if isinstance(value, Path) else value
+        given[argument.index] = _with_arrays_read(value)
         _hold_to_promises(argument, given[argument.index], facts)
     launch = guess_launch(facts, given)
     guessed = frozenset(place for place in launch.guessed if function.arguments[place].users)

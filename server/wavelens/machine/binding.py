@@ -1,5 +1,7 @@
 """Turns a launch's arguments into values, and gives each pointer its memory."""
 
+from collections.abc import Iterator, Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -7,17 +9,19 @@ from numpy.typing import NDArray
 
 from wavelens.amdgpu.address_spaces import AddressSpace
 from wavelens.analysis.launch import MAX_WORK_GROUP_SIZE
+from wavelens.ir.by_reference import referenced_type
 from wavelens.ir.function import Function
 from wavelens.ir.instructions import Argument
-from wavelens.machine.launch import MAX_BUFFER_BYTES, Buffer, Given, Launch, LaunchError, PerLane
+from wavelens.machine.launch import MAX_BUFFER_BYTES, Buffer, Given, Launch, LaunchError, PerLane, leaves_of
 from wavelens.machine.memory import addresses
 from wavelens.machine.memory.descriptors import plain_descriptor
 from wavelens.machine.memory.regions import Region
 from wavelens.machine.memory.storage import Dense
 from wavelens.machine.program import Program
 from wavelens.machine.work_group import WorkGroup
+from wavelens.semantics.arrays.codec import members_of
 from wavelens.semantics.arrays.values import LaneValue
-from wavelens.syntax.types import ArrayType, FloatType, IntType, PointerType, StructType, Type, VectorType
+from wavelens.syntax.types import FloatType, IntType, PointerType, Type, VectorType
 
 _MOST_GROUPS_ALONG_AN_AXIS = (1 << 32) - 1
 _GUESSED_PRIVATE_BYTES = 4096
@@ -43,7 +47,7 @@ class Binding:
     """Sets `group.arguments`."""
 
     def __init__(self, program: Program, group: WorkGroup) -> None:
-        self.arrays: dict[int, NDArray[Any]] = {}
+        self.arrays: dict[int, list[NDArray[Any]]] = {}
         self.regions: dict[int, Region] = {}
         self._program = program
         self._group = group
@@ -51,21 +55,41 @@ class Binding:
         self._bound: dict[object, tuple[Region, NDArray[Any] | None]] = {}
         pairs = zip(program.facts.function.arguments, group.launch.arguments, strict=True)
         with np.errstate(all="ignore"):
-            group.arguments = [self._value(argument, argument.type, given) for argument, given in pairs]
+            group.arguments = [self._argument(argument, given) for argument, given in pairs]
 
-    def _value(self, argument: Argument, type: Type, given: Given) -> LaneValue:
+    def _argument(self, argument: Argument, given: Given) -> LaneValue:
         if isinstance(given, PerLane):
             return given.value
+        if not isinstance(given, tuple):
+            return self._value(argument, argument.type, repeat(given))
+        referenced = referenced_type(argument)
+        type, leaves = referenced or argument.type, list(leaves_of(given))
+        if (wanted := self._leaf_count(type)) != len(leaves):
+            raise _misfit(argument, f"takes {wanted} value{'' if wanted == 1 else 's'}, not {len(leaves)}")
+        value = self._value(argument, type, iter(leaves))
+        if referenced is None:
+            return value
+        data, _ = self._program.meanings.codec(type).encode(value)
+        region = self._group.memory.map.allocate(addresses.GLOBAL, argument.text, data[0].copy())
+        region.argument, region.is_guessed = argument.index, argument.index in self._group.launch.guessed
+        return np.array([region.base], self._program.meanings.dtype(argument.type))
+
+    def _members(self, type: Type) -> Sequence[Type] | None:
         type = self._scope.resolve(type)
-        if isinstance(type, VectorType | ArrayType | StructType):
-            members = type.fields if isinstance(type, StructType) else [type.element] * type.count
-            parts = given if isinstance(given, tuple) else (given,) * len(members)
-            if len(parts) != len(members):
-                raise _misfit(argument, f"takes {len(members)} values, not {len(parts)}")
-            values = [self._value(argument, *pair) for pair in zip(members, parts, strict=True)]
-            if not isinstance(type, VectorType):
-                return tuple(values)
-            return None if values[0] is None else np.stack(values, axis=1)
+        if isinstance(type, VectorType):
+            return [type.element] * self._program.meanings.form(type).elements
+        return members_of(type, self._program.meanings.setting)
+
+    def _leaf_count(self, type: Type) -> int:
+        members = self._members(type)
+        return 1 if members is None else sum(map(self._leaf_count, members))
+
+    def _value(self, argument: Argument, type: Type, leaves: Iterator[Given]) -> LaneValue:
+        type = self._scope.resolve(type)
+        if (members := self._members(type)) is not None:
+            values = [self._value(argument, member, leaves) for member in members]
+            return np.stack(values, axis=1) if isinstance(type, VectorType) else tuple(values)
+        given = next(leaves)
         if not isinstance(type, PointerType | IntType | FloatType):
             return None
         number = self._address(argument, type, given) if isinstance(type, PointerType) else given
@@ -77,7 +101,10 @@ class Binding:
             if not -(1 << type.bits - 1) <= number < 1 << type.bits:
                 raise _misfit(argument, f"cannot hold {number}")
             number %= 1 << type.bits
-        return np.array([number], self._program.meanings.dtype(type))
+        try:
+            return np.array([number], self._program.meanings.dtype(type))
+        except (OverflowError, TypeError):
+            raise _misfit(argument, f"cannot hold {number}") from None
 
     def _address(self, argument: Argument, type: PointerType, given: Given) -> int:
         if given is None:
@@ -100,7 +127,7 @@ class Binding:
         region, array = self._bound[key]
         self.regions.setdefault(argument.index, region)
         if array is not None:
-            self.arrays[argument.index] = array
+            self.arrays.setdefault(argument.index, []).append(array)
         return region
 
     def _allocate(

@@ -41,8 +41,17 @@ class PerLane:
 Given: TypeAlias = "int | float | Buffer | NDArray[Any] | PerLane | tuple[Given, ...] | None"
 """An argument. None is a null pointer. An array is copied, and never changes.
 
-A vector or struct takes a tuple with one entry for each member, or one number for all of them.
+A vector or struct takes a tuple, flat or nested, of its numbers and pointers, or one value for all of them.
+A `byref` argument takes such a tuple too.
 """
+
+
+def leaves_of(given: Given) -> Iterator[Given]:
+    if isinstance(given, tuple):
+        for member in given:
+            yield from leaves_of(member)
+    else:
+        yield given
 
 
 class Order(Enum):

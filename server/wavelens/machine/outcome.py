@@ -40,8 +40,8 @@ class Outcome:
     """For NEVER_ENDS, whether a wave polls memory whose contents were guessed."""
     steps: int = 0
     groups_finished: int = 0
-    arrays: "dict[int, NDArray[Any]]" = field(default_factory=dict)
-    """What each array argument holds now, by position, with its type and shape."""
+    arrays: "dict[int, list[NDArray[Any]]]" = field(default_factory=dict)
+    """What the arrays of each argument hold now, by its position. Only a struct can have several."""
     regions: "dict[int, Region]" = field(default_factory=dict)
     """The memory behind each pointer argument, by position."""
     returned: Any = None

@@ -8,6 +8,7 @@ import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeAlias
 
 from wavelens.amdgpu.target import Origin
 from wavelens.amdgpu.workgroups import parse_workgroup_size
@@ -25,10 +26,14 @@ _WORDS = {"null": None, "true": 1, "false": 0}
 _LONGEST_NUMBER = 400
 
 
+Written: TypeAlias = "str | Path | Given | tuple[Written, ...]"
+"""Text as the user wrote it, an array file, or what a `Launch` takes."""
+
+
 @dataclass(frozen=True)
 class Request:
-    arguments: "tuple[tuple[str, str | Path | Given], ...]" = ()
-    """WHICH and VALUE. A value is text as the user wrote it, an array file, or what a `Launch` takes."""
+    arguments: tuple[tuple[str, Written], ...] = ()
+    """WHICH and VALUE."""
     grid: Triple | None = None
     group: Triple | None = None
     shape: Triple | None = None
@@ -63,9 +68,23 @@ def _read_triple(text: str, default: int) -> Triple:
     return x, y, z
 
 
-def read_value(text: str) -> "Path | Given":
-    """A number, `null`, `buffer:BYTES`, the name of an array file, or numbers with commas for a vector."""
-    if text.endswith(".npy") and "\0" not in text:
+def read_value(text: str) -> Written:
+    """A number, `null`, `buffer:BYTES` or an array file's name. A struct or vector has several."""
+    try:
+        members = tuple(_read_member(each.strip()) for each in text.split(","))
+    except LaunchError:
+        if not _names_an_array(text):
+            raise
+        return Path(text)
+    return members if len(members) > 1 else members[0]
+
+
+def _names_an_array(text: str) -> bool:
+    return text.endswith(".npy") and "\0" not in text
+
+
+def _read_member(text: str) -> Written:
+    if _names_an_array(text):
         return Path(text)
     if text.startswith("buffer:"):
         found = _BUFFER.fullmatch(text)
@@ -75,8 +94,6 @@ def read_value(text: str) -> "Path | Given":
                 f"expected a size of up to 1 TiB, such as buffer:4096 or buffer:20GB, not {text!r}"
             )
         return Buffer(size)
-    if "," in text:
-        return tuple(_read_number(each.strip()) for each in text.split(","))
     return _read_number(text)
 
 
@@ -89,6 +106,12 @@ def _read_number(text: str) -> int | float | None:
         return float(text)
     except ValueError:
         raise LaunchError(f"expected a number, null, a .npy file or buffer:BYTES, not {text!r}") from None
+
+
+def files_in(value: Written) -> list[Path]:
+    if isinstance(value, tuple):
+        return [path for member in value for path in files_in(member)]
+    return [value] if isinstance(value, Path) else []
 
 
 def is_run_key(key: str) -> bool:
@@ -174,7 +197,7 @@ def command_for(path: str, facts: Facts, launch: Launch) -> str:
 
 def _value_text(value: Given) -> str | None:
     if isinstance(value, tuple):
-        texts = [repr(each) for each in value if isinstance(each, int | float)]
+        texts = [text for each in value if (text := _value_text(each))]
         return ",".join(texts) if len(texts) == len(value) else None
     if isinstance(value, Buffer):
         return None if value.size is None else f"buffer:{value.size}"

@@ -38,6 +38,7 @@ class WorkGroup(ObservedGroup):
     def begin(self, id: Triple) -> None:
         self.id = id
         self.steps = 0
+        self.clamps_overflow = None
         self.has_company = False
         """Whether other lanes wait in the same function, and so need their old values kept."""
         self.polled: set[Region] = set()
