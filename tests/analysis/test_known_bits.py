@@ -1,16 +1,26 @@
 import gc
 import random
 import weakref
+from collections import defaultdict
+from functools import partial
 from itertools import product
 
 import pytest
 
 from tests.analysis.snippets import facts_of, kernel
+from tests.semantics.support import lanes_of
 from tests.wave_model import random_masks, run
 from wavelens.analysis.uniformity.verdicts import Uniformity
-from wavelens.analysis.values.bit_arithmetic import EXTREMES, OPERATORS
+from wavelens.analysis.values.bit_arithmetic import EXTREMES, OPERATORS, compare
 from wavelens.analysis.values.bits import KnownBits
 from wavelens.analysis.values.known_bits import KnownBitsAnalysis
+from wavelens.engine.steps import finish
+from wavelens.machine.guess import guess_launch
+from wavelens.machine.listener import Listener
+from wavelens.machine.program import Program
+from wavelens.machine.running import run as run_on_machine
+from wavelens.semantics.scalars import integer_function
+from wavelens.syntax.types import IntType
 
 PREDICATES = ["eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge"]
 
@@ -73,40 +83,46 @@ def test_no_run_contradicts_a_known_bit():
     assert known > total / 3
 
 
-def signed(value):
-    return value - (value >> 2 << 3)
-
-
-# On three bits. None stands for poison and undefined behaviour.
-CONCRETE = {
-    "add": lambda a, b: a + b,
-    "sub": lambda a, b: a - b,
-    "mul": lambda a, b: a * b,
-    "udiv": lambda a, b: a // b if b else None,
-    "urem": lambda a, b: a % b if b else None,
-    "sdiv": lambda a, b: int(signed(a) / signed(b)) if b else None,
-    "srem": lambda a, b: signed(a) - int(signed(a) / signed(b)) * signed(b) if b else None,
-    "and": lambda a, b: a & b,
-    "or": lambda a, b: a | b,
-    "xor": lambda a, b: a ^ b,
-    "shl": lambda a, b: a << b if b < 3 else None,
-    "lshr": lambda a, b: a >> b if b < 3 else None,
-    "ashr": lambda a, b: signed(a) >> b if b < 3 else None,
-    "umin": min,
-    "umax": max,
-    "smin": lambda a, b: min(a, b, key=signed),
-    "smax": lambda a, b: max(a, b, key=signed),
-}
-
-
-@pytest.mark.parametrize("name", [*OPERATORS, *EXTREMES])
+@pytest.mark.parametrize("name", [*OPERATORS, *EXTREMES, *PREDICATES])
 def test_every_pair_of_three_bit_operands(name):
     every = [KnownBits(3, zeros, ones) for zeros, ones in product(range(8), repeat=2) if not zeros & ones]
+    is_comparison = name in PREDICATES
+    transfer = partial(compare, name) if is_comparison else (OPERATORS | EXTREMES)[name]
+    concrete = integer_function(f"llvm.{name}" if name in EXTREMES else name, 3, 1 if is_comparison else 3)
     for a, b in product(every, repeat=2):
-        result = (OPERATORS | EXTREMES)[name](a, b)
+        result = transfer(a, b)
         for x, y in product(filter(a.allows, range(8)), filter(b.allows, range(8))):
-            value = CONCRETE[name](x, y)
-            assert value is None or result.allows(value % 8), (a.pattern, b.pattern)
+            value = concrete(x, y)
+            assert value is None or result.allows(value), (a.pattern, b.pattern)
+
+
+class Recording(Listener):
+    def __init__(self):
+        self.seen = defaultdict(set)
+
+    def group_started(self, group):
+        self.group = group
+
+    def watches(self, instruction):
+        return isinstance(instruction.type, IntType)
+
+    def computed(self, instruction, operands, result):
+        self.seen[instruction].update(lanes_of(result, self.group.size, self.group.lanes.indices))
+        return result
+
+
+def test_semantics_contradicts_no_known_bit():
+    checked = 0
+    for seed in range(30):
+        rng = random.Random(seed)
+        facts, recording = facts_of(random_arithmetic(rng), "gfx1100", rng.choice([32, 64])), Recording()
+        launch = guess_launch(facts, integer=rng.getrandbits(rng.choice([5, 30])))
+        finish(run_on_machine(Program(facts), launch, [recording]))
+        for instruction, values in recording.seen.items():
+            bits = facts.get(KnownBitsAnalysis).of(instruction)
+            assert all(map(bits.allows, values - {None})), (seed, instruction.text, bits.pattern)
+            checked += bits.known.bit_count()
+    assert checked > 10_000
 
 
 def test_a_chain_of_10_000_instructions():

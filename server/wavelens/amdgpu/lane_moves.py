@@ -69,15 +69,18 @@ def _row_pattern(control: int) -> list[int] | None:
     return [at ^ amount for at in row] if kind == 0x16 else None
 
 
-def swizzle_sources(pattern: int, wave_size: int) -> Sources | None:
-    """None for the FFT mode, and for the rotate mode with a mask."""
+def swizzle_sources(pattern: int, wave_size: int) -> Sources:
+    """The pattern's top bits choose among bit masks, a choice within quads, a rotation and the FFT order."""
     low, middle, high = (pattern >> shift & 31 for shift in (0, 5, 10))
+    lanes = range(32)
     if pattern < 0x8000:
-        half = [(lane & low | middle) ^ high for lane in range(32)]
+        half = [(lane & low | middle) ^ high for lane in lanes]
     elif pattern < 0xC000:
         return selected_sources(pattern, 4, wave_size)
-    elif pattern < 0xE000 and not low:
-        half = [(lane + (-middle if high & 1 else middle)) % 32 for lane in range(32)]
+    elif pattern < 0xE000:
+        # In the last two modes, `low` has the bits of the lane's number that stay as they are.
+        step = -middle if high & 1 else middle
+        half = [lane & low | (lane + step) & ~low & 31 for lane in lanes]
     else:
-        return None
+        half = [lane & low | int(f"{lane:05b}"[::-1], 2) >> low.bit_count() for lane in lanes]
     return tuple(start + lane for start in range(0, wave_size, 32) for lane in half)

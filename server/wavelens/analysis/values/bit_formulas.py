@@ -1,22 +1,19 @@
 """How the known bits of each kind of value follow from those of others."""
 
-import re
 from collections.abc import Sequence
 from functools import partial, reduce
 
 from wavelens.amdgpu.calls import called_intrinsic, is_call_to
 from wavelens.analysis.launch import ID_DIMENSIONS, Launch
+from wavelens.analysis.ranges import promised_ranges
 from wavelens.analysis.values import bit_arithmetic as arithmetic
 from wavelens.analysis.values.bits import KnownBits
 from wavelens.analysis.values.solver import Formula
-from wavelens.ir.attributes import Attributes
-from wavelens.ir.constants import IntConstant
-from wavelens.ir.instructions import Argument, Call, Instruction, Local
+from wavelens.ir.instructions import Call, Instruction, Local
 from wavelens.ir.values import Value
 from wavelens.syntax.types import I1, I32, IntType
 
 _MAX_WIDTH = 4096
-_RANGE = re.compile(r"i([0-9]{1,4})\s+(-?[0-9]{1,1300})\s*,\s*(-?[0-9]{1,1300})")
 
 
 def width_of(value: Value) -> int:
@@ -114,25 +111,9 @@ def _count_lanes(lanes: list[int], base: KnownBits, *masks: KnownBits) -> KnownB
 
 def _declared(value: Local, width: int) -> KnownBits:
     """What `range` attributes and `!range` metadata promise."""
-    promises: list[Attributes] = []
     known = KnownBits(width)
-    if isinstance(value, Argument):
-        promises.append(value.attributes)
-    elif isinstance(value, Call):
-        promises.append(value.return_attributes)
-        if callee := value.prototype:
-            promises.append(callee.return_attributes)
-    for attributes in promises:
-        if (found := _RANGE.fullmatch(attributes.words.get("range", ""))) and int(found[1]) == width:
-            known = known.both(_half_open(width, int(found[2]), int(found[3])))
-    if isinstance(value, Instruction) and (value.opcode == "load" or isinstance(value, Call)):
-        elements = value.metadata("range") or []
-        bounds = [
-            each.value for each in elements if isinstance(each, IntConstant) and each.type is value.type
-        ]
-        if bounds and len(bounds) == len(elements) and len(bounds) % 2 == 0:
-            ranges = map(partial(_half_open, width), bounds[::2], bounds[1::2])
-            known = known.both(reduce(KnownBits.either, ranges))
+    for intervals in promised_ranges(value):
+        known = known.both(reduce(KnownBits.either, (_half_open(width, *each) for each in intervals)))
     return known
 
 

@@ -13,6 +13,7 @@ from wavelens.semantics.arrays.values import (
     add_marks,
     data_of,
     in_every_lane,
+    is_undefined,
     marks_of,
 )
 from wavelens.semantics.errors import UndefinedBehaviour
@@ -83,6 +84,8 @@ class Group:
         if where.ndim < data_of(value).ndim:
             where = np.repeat(where[:, None], data_of(value).shape[1], axis=1)
         if (marks := marks_of(value)) is not None:
+            if level == POISON and np.count_nonzero(worsens := where & is_undefined(marks)):
+                value = add_marks(value, np.where(worsens, marks | POISON, 0))
             where = where & (marks < UNDEFINED)
         lanes = self.active_among(where)
         if not np.count_nonzero(lanes):

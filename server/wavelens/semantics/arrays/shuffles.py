@@ -87,8 +87,6 @@ def _move_dpp8(group: Group, value: LaneValue, selectors: LaneValue) -> LaneValu
 def _swizzle(group: Group, value: LaneValue, offset: LaneValue) -> LaneValue:
     pattern = immediate(offset) & 0xFFFF
     sources = _tiled(lane_moves.swizzle_sources, group.size, pattern, group.wave_size)
-    if sources is None:
-        raise NotModelled(f"the swizzle pattern {pattern:#x}")
     return read_lanes(group, value, sources, doubtful_zero)
 
 
