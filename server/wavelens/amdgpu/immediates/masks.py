@@ -2,6 +2,9 @@
 
 from wavelens.amdgpu.immediates.decoded import Decoded, listing, set_bits
 
+EXPORT_ENABLING_BITS = {"exp": (1, 2, 4, 8), "exp.row": (1, 2, 4, 8), "exp.compr": (3, 12)}
+"""For each source of an export, the bits of its mask that enable it."""
+
 _ALL_CLASSES = 0x3FF
 # Named as in `nofpclass`. A pair of classes comes before its two halves.
 _CLASSES = (
@@ -35,6 +38,15 @@ _INSTRUCTION_KINDS = {
     "TRANS": "transcendental operations",
     "LDSDMA": "direct copies into LDS (after LLVM 22)",
 }
+
+
+def classes_named(words: str) -> int:
+    """The mask for what stands inside `nofpclass(...)`."""
+    masks = {"all": _ALL_CLASSES, **{word: mask for mask, word, _ in _CLASSES}}
+    total = 0
+    for word in words.split():
+        total |= int(word) if word.isascii() and word.isdigit() and len(word) < 5 else masks.get(word, 0)
+    return total
 
 
 def decode_dmask(dmask: int, base: str) -> Decoded:

@@ -1,5 +1,6 @@
 from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.amdgpu.immediates.decoded import listing
+from wavelens.amdgpu.immediates.masks import EXPORT_ENABLING_BITS
 from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import IntConstant, Poison
 from wavelens.ir.instructions import Call
@@ -7,10 +8,8 @@ from wavelens.ir.values import Unresolved
 from wavelens.rewrite.rewriter import Rewriter
 from wavelens.rules.rule import Finding, combine
 
-_ENABLING_BITS = {"exp": (1, 2, 4, 8), "exp.row": (1, 2, 4, 8), "exp.compr": (3, 12)}
 
-
-@combine(*_ENABLING_BITS)
+@combine(*EXPORT_ENABLING_BITS)
 def disabled_export_source(call: Call, facts: Facts) -> Finding | None:
     """An export is given a source that its mask does not enable.
 
@@ -40,7 +39,7 @@ def disabled_export_source(call: Call, facts: Facts) -> Finding | None:
         return None
     disabled = [
         position
-        for position, bits in enumerate(_ENABLING_BITS[intrinsic_of(call) or ""])
+        for position, bits in enumerate(EXPORT_ENABLING_BITS[intrinsic_of(call) or ""])
         if not mask.value.value & bits and not isinstance(sources[position].value, Poison | Unresolved)
     ]
     if not disabled:
