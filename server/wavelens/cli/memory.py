@@ -55,7 +55,7 @@ class _Listing:
     def add_run(self, execution: Execution) -> None:
         self.executions.append(execution)
         for facts in execution.costs:
-            self._by_function[_key_of(facts)] = self._rows_of(facts, list(summary.reservations(execution)))
+            self._by_function[_key_of(facts)] = self._rows_of(facts, list(summary.guesses(execution)))
 
     def add_without_run(self, facts: Facts) -> None:
         """Unless a run has called it."""

@@ -18,7 +18,7 @@ from wavelens.analysis.memory.accesses import Access
 from wavelens.analysis.memory.operations import operations_of
 from wavelens.analysis.memory.wrapping import wrapping_sum
 from wavelens.caches import bounded_cache
-from wavelens.ir.instructions import Instruction
+from wavelens.ir.instructions import Call, Instruction
 from wavelens.ir.recurring import per_line
 from wavelens.syntax.types import VectorType
 
@@ -221,13 +221,20 @@ def _orderings(facts: Facts) -> list[int]:
     """By index, how many fences, barriers and calls come before each value. Nothing is merged across one."""
     counts, count = [0] * len(facts.function.arguments), 0
     for instruction in facts.function.instructions:
-        if instruction.opcode == "fence" or (instruction.opcode == "call" and orders_memory(instruction)):
+        if instruction.opcode == "fence" or (isinstance(instruction, Call) and _orders_memory(instruction)):
             count += 1
         counts.append(count)
     return counts
 
 
+def _orders_memory(call: Call) -> bool:
+    if called_intrinsic(call):
+        return _is_ordering_intrinsic(call)
+    attributes = call.attributes
+    return attributes.words.get("memory") != "none" and "readnone" not in attributes
+
+
 @per_line
-def orders_memory(call: Instruction) -> bool:
-    name = called_intrinsic(call)
-    return name is None or (not operations_of(call) and any(word in name for word in _ORDERS_MEMORY))
+def _is_ordering_intrinsic(call: Instruction) -> bool:
+    name = called_intrinsic(call) or ""
+    return not operations_of(call) and any(word in name for word in _ORDERS_MEMORY)

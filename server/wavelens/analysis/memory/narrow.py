@@ -56,16 +56,23 @@ def narrow_sets(facts: Facts) -> Iterator[NarrowSet]:
         if len(group) < _FEWEST_MASKED:
             continue
         found = _side_by_side(group, facts) or _across_lanes(group, facts)
+        if found and found.obstacle is Obstacle.MASK and _is_edge_of_wide_access(found, facts):
+            continue
         if found and facts.get(is_from_triton):
             found = _as_triton_sees_it(found, facts)
         if found:
             yield found
 
 
+def _is_small(costed: Costed) -> bool:
+    piece = costed.machine.pieces[0]
+    return max(costed.access.size, piece.size * piece.halves) <= _NARROW
+
+
 def _is_narrow(costed: Costed) -> bool:
-    access, piece = costed.access, costed.machine.pieces[0]
+    access = costed.access
     return (
-        max(access.size, piece.size * piece.halves) <= _NARROW
+        _is_small(costed)
         and costed.spread is not None
         and access.operation.form == "plain"
         and access.memory != "private"
@@ -116,6 +123,19 @@ def _side_by_side(group: list[Costed], facts: Facts) -> NarrowSet | None:
             return NarrowSet(members, Obstacle.WRAP, [], sums[1] or sums[0])
     is_aligned = any(is_aligned_for(each, 2 * each.size, facts) for each, _ in pairs)
     return NarrowSet(members, Obstacle.ORDER if is_aligned else Obstacle.ALIGNMENT, [])
+
+
+def _is_edge_of_wide_access(found: NarrowSet, facts: Facts) -> bool:
+    """Whether a wide access does their work wherever all the masks pass, which is the cure for masks."""
+    return any(_start_of(each.access) in facts.get(_wide_starts) for each in found.members)
+
+
+def _wide_starts(facts: Facts) -> set[Hashable]:
+    return {_start_of(each.access) for each in facts.get(authors_costs) if not _is_small(each)}
+
+
+def _start_of(access: Access) -> Hashable:
+    return access.operation.kind, access.address
 
 
 def _have_own_masks(first: Access, second: Access) -> bool:

@@ -20,7 +20,7 @@ def by_cause(
     groups: dict[Hashable, list[Costed]] = {}
     for each in facts.get(authors_costs) if facts.get(knows_its_lanes) else ():
         if is_costly(each, facts) and is_reached(each.access.instruction, facts):
-            groups.setdefault((each.access.operation.kind, each.access.array, cause(each)), []).append(each)
+            groups.setdefault((each.access.array or each.access.operation.kind, cause(each)), []).append(each)
     return (loops_first(group, facts) for group in groups.values())
 
 
