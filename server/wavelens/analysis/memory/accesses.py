@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from wavelens.analysis.cfg.cycles import Cycles
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.lanes import (
     TRUE,
@@ -13,7 +14,9 @@ from wavelens.analysis.lanes import (
     Unknown,
     add,
     apply,
+    evaluator,
     lane_number,
+    low_zeros,
     multiple,
     resized,
     term_of,
@@ -52,18 +55,30 @@ class Access(NamedTuple):
         """The global, argument or descriptor that the address is an offset from."""
         return _array_of(self.address)
 
+    @property
+    def run_time_step(self) -> int:
+        """Whatever is added to the array's start at run time is a multiple of this power of two."""
+        address, array = self.address, self.array
+        others = ((atom, factor) for atom, factor in address.atoms if _unwidened(atom) is not array)
+        zeros = (atom.zeros + low_zeros(factor, address.bits) for atom, factor in others)
+        return 1 << min(zeros, default=address.bits)
+
 
 @bounded_cache(4096)
 def _array_of(address: Term) -> Atom | None:
     named = [
         atom
-        for atom, factor in address.atoms
-        if factor == 1
-        and isinstance(atom.detail, Origin)
+        for atom in (_unwidened(each) for each, factor in address.atoms if factor == 1)
+        if isinstance(atom.detail, Origin)
         and atom.detail.space is not None
         and not atom.detail.name.startswith("window")
     ]
     return named[0] if len(named) == 1 else None
+
+
+def _unwidened(atom: Atom) -> Atom:
+    """A flat pointer into LDS or private memory holds the 32-bit pointer widened."""
+    return (atom.operands[0].atom or atom) if atom.operation == "zext" else atom
 
 
 def name_of(array: Atom) -> str:
@@ -73,7 +88,7 @@ def name_of(array: Atom) -> str:
 
 def accesses_of(facts: Facts, with_lds: bool = True) -> list[Access]:
     """In source order."""
-    resolver = Resolver(facts)
+    resolver = _Resolver(facts, facts.get(Lanes).first_pass)
     return [
         access
         for instruction in facts.function.instructions
@@ -83,18 +98,27 @@ def accesses_of(facts: Facts, with_lds: bool = True) -> list[Access]:
     ]
 
 
+def in_all_passes(access: Access, facts: Facts) -> Access | None:
+    """The access with an address that holds in every pass of its loops, which is resolved less often."""
+    if facts.get(Cycles).innermost(access.instruction.block) is None:
+        return access
+    return facts.get(_resolver_for_all_passes).resolved(access.instruction, access.operation)
+
+
+def _resolver_for_all_passes(facts: Facts) -> "_Resolver":
+    return _Resolver(facts, facts.get(Lanes).exact)
+
+
 class _Address(NamedTuple):
     parts: Unmasked
     active: Term = TRUE
     lacks: str = ""
 
 
-class Resolver:
-    def __init__(self, facts: Facts, in_every_pass: bool = False) -> None:
-        """With `in_every_pass`, an address holds in all passes of its loops, and is resolved less often."""
-        lanes = facts.get(Lanes)
-        self._evaluator = lanes.exact if in_every_pass else lanes.first_pass
-        self._lane = lane_number(lanes.layout)
+class _Resolver:
+    def __init__(self, facts: Facts, terms: evaluator.Evaluator) -> None:
+        self._evaluator = terms
+        self._lane = lane_number(facts.get(Lanes).layout)
         self._gpu = facts.target.processor
         self._data_layout = facts.function.scope.data_layout
         self._descriptors: dict[Instruction | None, buffers.Descriptor] = {None: buffers.Descriptor()}

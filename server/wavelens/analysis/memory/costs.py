@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from wavelens.amdgpu.memory_model import WIDEST_ACCESS
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.lanes import layout_of, low_zeros
+from wavelens.analysis.lanes import layout_of
 from wavelens.analysis.memory.accesses import Access, accesses_of
 from wavelens.analysis.memory.machine_accesses import Machine, Piece, machine_accesses
 from wavelens.analysis.memory.pricing import LONGEST_LINE, Cost, Shape, worst_cost
@@ -119,14 +119,10 @@ def _costed(accesses: list[Access], facts: Facts) -> list[Costed]:
 
 def _start_of(access: Access) -> int | None:
     """Where the first work-item's address lies in its cache line or, for LDS, in its 8 bytes."""
-    array, address = access.array, access.address
     if access.memory == "lds":
-        return address.constant % 8
-    other_zeros = (
-        atom.zeros + low_zeros(factor, address.bits) for atom, factor in address.atoms if atom is not array
-    )
-    is_known = array is not None and all(1 << zeros >= LONGEST_LINE for zeros in other_zeros)
-    return address.constant % LONGEST_LINE if is_known else None
+        return access.address.constant % 8
+    is_known = access.array is not None and access.run_time_step >= LONGEST_LINE
+    return access.address.constant % LONGEST_LINE if is_known else None
 
 
 @bounded_cache(4096)

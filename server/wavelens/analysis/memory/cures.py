@@ -7,10 +7,9 @@ from typing import NamedTuple
 from wavelens.amdgpu.address_spaces import AddressSpace, address_space_of
 from wavelens.amdgpu.calls import called_intrinsic
 from wavelens.amdgpu.memory_model import BANK_BYTES
-from wavelens.analysis.cfg.cycles import Cycles
 from wavelens.analysis.facts import Facts, ModuleView
-from wavelens.analysis.lanes import Atom, layout_of, low_zeros, signed
-from wavelens.analysis.memory.accesses import Access, Resolver, name_of
+from wavelens.analysis.lanes import Atom, layout_of, signed
+from wavelens.analysis.memory.accesses import Access, in_all_passes, name_of
 from wavelens.analysis.memory.banks import conflicts_of
 from wavelens.analysis.memory.costs import Costed, Costs, shape_of
 from wavelens.analysis.memory.operations import operations_of
@@ -76,9 +75,9 @@ def cure_for(costed: Costed, facts: Facts) -> Cure | None:
 def in_every_pass(costed: Costed, facts: Facts) -> Access | None:
     """The access with an address that holds in all passes. None if its lanes may lie otherwise later."""
     first = costed.access
-    if facts.get(Cycles).innermost(first.instruction.block) is None:
+    access = in_all_passes(first, facts)
+    if access is first:
         return first
-    access = Resolver(facts, in_every_pass=True).resolved(first.instruction, first.operation)
     if access is None or not access.is_resolved or access.address.column is not first.address.column:
         return None
     return None if strides_in(access.address) else access
@@ -90,12 +89,7 @@ def _use_of(costed: Costed, facts: Facts) -> _Use | None:
     if access is None or shape is None:
         return None
     address = access.address
-    zeros = (
-        atom.zeros + low_zeros(factor, address.bits)
-        for atom, factor in address.atoms
-        if atom is not access.array
-    )
-    step = max(1 << min(zeros, default=address.bits), shape.pieces[0].size)
+    step = max(access.run_time_step, shape.pieces[0].size)
     spread = spread_of(address, access.active, facts.get(layout_of))
     return _Use(spread, signed(address.constant, address.bits), step, shape)
 

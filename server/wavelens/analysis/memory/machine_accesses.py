@@ -14,11 +14,12 @@ from typing import NamedTuple
 from wavelens.amdgpu.calls import called_intrinsic
 from wavelens.amdgpu.memory_model import WIDEST_ACCESS
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.memory.accesses import Access
+from wavelens.analysis.lanes import Term
+from wavelens.analysis.memory.accesses import Access, in_all_passes, name_of
 from wavelens.analysis.memory.operations import operations_of
 from wavelens.analysis.memory.wrapping import wrapping_sum
 from wavelens.caches import bounded_cache
-from wavelens.ir.instructions import Call, Instruction
+from wavelens.ir.instructions import Argument, Call, Instruction
 from wavelens.ir.recurring import per_line
 from wavelens.syntax.types import VectorType
 
@@ -34,6 +35,7 @@ _ORDERS_MEMORY = (
     "iglp",
     "ds.gws",
 )
+_ALSO_GLOBAL = {"buffer": "global", "constant": "global"}
 _MOST_BYTES = 1024
 # These keep the search near linear where thousands of accesses share a few addresses.
 _MOST_CANDIDATES = 8
@@ -195,7 +197,17 @@ def _can_join(accesses: list[Access], run: list[int], place: int, facts: Facts) 
     ):
         return False
     between = (accesses[each] for each in range(low + 1, high) if each not in run and each != place)
-    return not any(_may_clash(each, access) for each in between)
+    return not any(_may_clash(each, access) for each in between) and _stay_together(first, access, facts)
+
+
+def _stay_together(first: Access, second: Access, facts: Facts) -> bool:
+    """`a[i]` and `a[i + step]` are neighbours while `step` is 1, but llc needs that in every pass."""
+    one, other = in_all_passes(first, facts), in_all_passes(second, facts)
+    return one is not None and other is not None and _differ_by_a_constant(one.address, other.address)
+
+
+def _differ_by_a_constant(first: Term, second: Term) -> bool:
+    return (first.column, first.atoms) == (second.column, second.atoms)
 
 
 def is_aligned_for(first: Access, size: int, facts: Facts) -> bool:
@@ -207,14 +219,39 @@ def _may_clash(other: Access, access: Access) -> bool:
     """Whether llc must keep the two in order."""
     if other.operation.kind == access.operation.kind == "load":
         return False
-    if (other.memory == "lds") != (access.memory == "lds") and "flat" not in (other.memory, access.memory):
+    memories = {_ALSO_GLOBAL.get(each.memory, each.memory) for each in (other, access)}
+    if len(memories) > 1 and "flat" not in memories:
         return False
     first, second = other.address, access.address
-    if (first.column, first.atoms) == (second.column, second.atoms):
+    if _differ_by_a_constant(first, second):
         return (
             first.constant < second.constant + access.size and second.constant < first.constant + other.size
         )
-    return access.memory != "lds" or None in (other.array, access.array) or other.array is access.array
+    return not (_are_in_separate_arrays(other, access) or _are_parted_by_metadata(other, access))
+
+
+def _are_in_separate_arrays(first: Access, second: Access) -> bool:
+    if first.array is None or second.array is None or first.array is second.array:
+        return False
+    if first.memory in ("lds", "private"):
+        return True
+    names, values = (name_of(first.array), name_of(second.array)), first.instruction.function.values
+    arguments = (values.get(name[1:]) for name in names if name.startswith("%"))
+    is_restricted = any(isinstance(each, Argument) and "noalias" in each.attributes for each in arguments)
+    return is_restricted or all(name.startswith("@") for name in names)
+
+
+def _are_parted_by_metadata(first: Access, second: Access) -> bool:
+    """By C's types, among which only `char` may overlap the others, or by an inlined `__restrict__`."""
+    one, other = first.instruction.attachments, second.instruction.attachments
+    if (
+        "tbaa" in one
+        and "tbaa" in other
+        and one["tbaa"] != other["tbaa"]
+        and min(first.size, second.size) > 1
+    ):
+        return True
+    return ("noalias" in one and "alias.scope" in other) or ("noalias" in other and "alias.scope" in one)
 
 
 def _orderings(facts: Facts) -> list[int]:

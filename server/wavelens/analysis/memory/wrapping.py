@@ -27,7 +27,9 @@ def wrapping_sum(access: Access, facts: Facts) -> Instruction | None:
             extension = "sext"
             if isinstance(index, Instruction) and index.opcode in _PROMISES:
                 extension, index = index.opcode, index.local_operand(0)
-            if isinstance(index, Instruction) and _may_wrap(index, extension, facts):
+            # llc takes the index of an `inbounds` step not to be negative, so a signed sum has not wrapped.
+            is_trusted = extension == "sext" and "inbounds" in pointer.flags
+            if isinstance(index, Instruction) and not is_trusted and _may_wrap(index, extension, facts):
                 return index
         pointer = pointer.local_operand(0)
     return None

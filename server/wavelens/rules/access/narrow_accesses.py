@@ -27,6 +27,7 @@ _CURES = {
     Obstacle.SUB_WORD: "use one intrinsic of a vector type",
     Obstacle.LAYOUT: "give each lane a run of elements",
 }
+_WRAP_NOTE = "This sum may wrap, as it has 32 bits and no flag that rules that out"
 _TRITON_MASK_CURE = "Triton shares a mask only if its bound is a multiple of 16"
 
 
@@ -73,7 +74,7 @@ def narrow_accesses(facts: Facts) -> Iterator[Finding]:
         if is_reached(access.instruction, facts):
             size = "1 byte" if access.size == 1 else f"{access.size} bytes"
             accesses = f"{len(group)} {access.operation.kind}s of {size} each"
-            notes = [Note(found.wrapping_sum.span, "This sum may wrap")] if found.wrapping_sum else []
+            notes = [Note(found.wrapping_sum.span, _WRAP_NOTE)] if found.wrapping_sum else []
             yield finding_on(group, f"{accesses} could be wide ones, but {_why(found, facts)}", facts, notes)
 
 
