@@ -18,11 +18,14 @@ from wavelens.ir.instructions import Argument, Local
 _ORDERINGS = frozenset({"slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"})
 _LIMITS = frozenset({"srem", "urem", *CLAMPS})
 _KEEP_MULTIPLES = frozenset({"sext", "zext", "trunc", "add", "sub", "either", *CLAMPS, "llvm.umax"})
+_GROUP_ID = "the work-group's id"
 _MOST_ATOMS = 200
 _DEEPEST = 8
 
-Lack = Local | None
-"""A value that is not known to be a multiple. None stands for one with no name, such as a program's id."""
+Lack = Local | str
+"""A value that is not known to be a multiple, or words for something that no one instruction computes."""
+
+AN_OFFSET = "an offset"
 
 
 def lacking_in_address(access: Access, facts: Facts) -> list[Lack]:
@@ -91,5 +94,7 @@ def _lacking_in_atom(atom: Atom, zeros: int, facts: Facts, depth: int) -> list[L
         return ([each for each in found if isinstance(each, Argument)] or found) if all(parts) else []
     name = atom.detail.name if isinstance(atom.detail, Origin) else ""
     value = facts.function.values.get(name[1:]) if name.startswith("%") else None
+    if value is None:
+        return ["the step from one program to the next" if name.startswith(_GROUP_ID) else AN_OFFSET]
     known = facts.get(SourceNames).about(value).divisibility if isinstance(value, Argument) else None
     return [] if known and known >= 1 << zeros else [value]

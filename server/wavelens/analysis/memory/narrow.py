@@ -164,5 +164,7 @@ def _as_triton_sees_it(found: NarrowSet, facts: Facts) -> NarrowSet | None:
     may_be_accumulator = first.operation.kind == "store" and facts.get(multiplies_matrices)
     if found.obstacle is Obstacle.LAYOUT and may_be_accumulator and not facts.target.kernel_names:
         return None
-    lacking = [*lacking_in_address(first, facts), *found.lacking]
-    return found._replace(lacking=lacking) if lacking or found.obstacle is Obstacle.MASK else None
+    if in_address := lacking_in_address(first, facts):
+        # Triton masks each narrow access by itself, so the masks are then a result and not the cause.
+        return found._replace(obstacle=Obstacle.ALIGNMENT, lacking=[*in_address, *found.lacking])
+    return found if found.lacking or found.obstacle is Obstacle.MASK else None

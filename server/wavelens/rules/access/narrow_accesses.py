@@ -4,13 +4,14 @@ from wavelens.amdgpu.immediates.decoded import listing
 from wavelens.analysis.author_names import SourceNames
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.live_code import is_reached
-from wavelens.analysis.memory.divisibility import Lack
+from wavelens.analysis.memory.divisibility import AN_OFFSET, Lack
 from wavelens.analysis.memory.judgement import knows_its_lanes
 from wavelens.analysis.memory.narrow import NarrowSet, Obstacle, narrow_sets
 from wavelens.analysis.memory.triton import is_from_triton
-from wavelens.ir.instructions import Argument
+from wavelens.ir.instructions import Argument, Instruction, Local
 from wavelens.rules.access.support.causes import finding_on, loops_first
 from wavelens.rules.rule import Finding, Note, Severity, function_check
+from wavelens.syntax.types import PointerType
 
 _OBSTACLES = {
     Obstacle.MASK: "each element has its own mask",
@@ -27,6 +28,7 @@ _CURES = {
     Obstacle.SUB_WORD: "use one intrinsic of a vector type",
     Obstacle.LAYOUT: "give each lane a run of elements",
 }
+_ALIGNED = "aligned to 16 bytes"
 _WRAP_NOTE = "This sum may wrap, as it has 32 bits and no flag that rules that out"
 _TRITON_MASK_CURE = "Triton shares a mask only if its bound is a multiple of 16"
 
@@ -79,31 +81,44 @@ def narrow_accesses(facts: Facts) -> Iterator[Finding]:
 
 
 def _why(found: NarrowSet, facts: Facts) -> str:
-    is_triton, lacking = facts.get(is_from_triton), _names_of(found.lacking, facts)
-    if not lacking:
+    is_triton, obstacle = facts.get(is_from_triton), _OBSTACLES[found.obstacle]
+    if not found.lacking:
         cure = _TRITON_MASK_CURE if is_triton else _CURES.get(found.obstacle)
-        return f"{_OBSTACLES[found.obstacle]}; {cure}" if cure else _OBSTACLES[found.obstacle]
-    is_one = len(lacking) == 1
-    lack = f"{listing(lacking)} are not known to be multiples of 16"
-    if is_one:
-        lack = f"{lacking[0]} is not known to be a multiple of 16"
-    if not is_triton:
-        return f"{_OBSTACLES[found.obstacle]}, as {lack}; {_CURES[found.obstacle]}"
-    cure = "pad or align the data so that it is" if is_one else "pad or align the data so that they are"
-    if any(isinstance(each, Argument) for each in found.lacking):
-        cure += ", and keep such arguments out of `do_not_specialize`"
-    if facts.target.kernel_names is None and not is_one:
+        return f"{obstacle}; {cure}" if cure else obstacle
+    lack = _lack_in_words(found.lacking, facts)
+    if found.obstacle is Obstacle.MASK:
+        lack = f"{obstacle}, as {lack}"
+    return f"{lack}; {_triton_cure(found.lacking, facts) if is_triton else _CURES[found.obstacle]}"
+
+
+def _lack_in_words(lacking: list[Lack], facts: Facts) -> str:
+    names = _names_of(lacking, facts)
+    are_pointers = all(isinstance(each, Local) and isinstance(each.type, PointerType) for each in lacking)
+    if len(names) == 1:
+        return f"{names[0]} is not known to be {_ALIGNED if are_pointers else 'a multiple of 16'}"
+    wanted = _ALIGNED if are_pointers else "multiples of 16"
+    if facts.target.kernel_names is None and facts.get(is_from_triton):
         # Only the `.ttgir` says which of them Triton knew to be multiples.
-        lack = f"not all of {listing(lacking)} are known to be multiples of 16"
-    mask = f"{_OBSTACLES[Obstacle.MASK]}, as " if found.obstacle is Obstacle.MASK else ""
-    return f"{mask}{lack}; {cure}"
+        return f"not all of {listing(names)} are known to be {wanted}"
+    return f"{listing(names)} are not known to be {wanted}"
+
+
+def _triton_cure(lacking: list[Lack], facts: Facts) -> str:
+    """Triton looks at each launch's arguments by itself. Of any other value, it knows what it is told."""
+    cure = f"pad or align the data so that {'it is' if len(_names_of(lacking, facts)) == 1 else 'they are'}"
+    if any(isinstance(each, Instruction) and each.opcode in ("load", "extractelement") for each in lacking):
+        return f"{cure} in every launch, and only then say so with `tl.multiple_of`"
+    if any(isinstance(each, Argument) for each in lacking):
+        return f"{cure}, and keep such arguments out of `do_not_specialize`"
+    return cure
 
 
 def _names_of(lacking: list[Lack], facts: Facts) -> list[str]:
-    """A numbered instruction that the source has no name for would mean nothing to the author."""
-    names = facts.get(SourceNames)
-    texts = (
-        f"`{names.text(each)}`" if each and (isinstance(each, Argument) or names.of(each)) else "an offset"
-        for each in lacking
-    )
-    return list(dict.fromkeys(texts))
+    return list(dict.fromkeys(_name_of(each, facts.get(SourceNames)) for each in lacking))
+
+
+def _name_of(lack: Lack, names: SourceNames) -> str:
+    if isinstance(lack, str):
+        return lack
+    # A numbered instruction that the source has no name for would mean nothing to the author.
+    return f"`{names.text(lack)}`" if isinstance(lack, Argument) or names.of(lack) else AN_OFFSET

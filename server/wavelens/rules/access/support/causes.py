@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
-from wavelens.analysis.author_names import SourceNames
 from wavelens.analysis.cfg.cycles import Cycles
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.lanes import layout_of
@@ -46,7 +45,6 @@ def finding_on(
         message = f"in this run, {message}"
     elif facts.get(layout_of).shape is None:
         message = f"in the usual launch, {message}"
-    message = facts.get(SourceNames).in_message(message)
     return Finding(first, message, notes=[*more_notes, *notes], symbol_notes=symbol_notes)
 
 
