@@ -86,16 +86,15 @@ def name_of(array: Atom) -> str:
     return array.detail.name
 
 
-def accesses_of(facts: Facts, with_lds: bool = True) -> list[Access]:
+def operations_in(facts: Facts) -> list[tuple[Instruction, Operation]]:
     """In source order."""
+    instructions = (each for each in facts.function.instructions if each.opcode in OPCODES)
+    return [(each, operation) for each in instructions for operation in operations_of(each)]
+
+
+def accesses_of(operations: list[tuple[Instruction, Operation]], facts: Facts) -> list[Access]:
     resolver = _Resolver(facts, facts.get(Lanes).first_pass)
-    return [
-        access
-        for instruction in facts.function.instructions
-        if instruction.opcode in OPCODES
-        for operation in operations_of(instruction)
-        if (with_lds or operation.space != "lds") and (access := resolver.resolved(instruction, operation))
-    ]
+    return [access for each in operations if (access := resolver.resolved(*each))]
 
 
 def in_all_passes(access: Access, facts: Facts) -> Access | None:

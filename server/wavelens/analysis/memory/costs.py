@@ -7,12 +7,14 @@ from typing import NamedTuple
 from wavelens.amdgpu.memory_model import WIDEST_ACCESS
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.lanes import layout_of
-from wavelens.analysis.memory.accesses import Access, accesses_of
+from wavelens.analysis.memory.accesses import Access, accesses_of, operations_in
 from wavelens.analysis.memory.machine_accesses import Machine, Piece, machine_accesses
+from wavelens.analysis.memory.operations import Operation
 from wavelens.analysis.memory.pricing import LONGEST_LINE, Cost, Shape, worst_cost
 from wavelens.analysis.memory.spread import Spread, Wave, spread_of, waves_of
 from wavelens.analysis.memory.triton import is_from_triton
 from wavelens.caches import bounded_cache
+from wavelens.ir.instructions import Instruction
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,9 @@ class Costed(NamedTuple):
 
 class Costs:
     def __init__(self, facts: Facts, given: list[Costed] | None = None) -> None:
-        self.all = _costed(accesses_of(facts), facts) if given is None else given
+        self.all = (
+            costs_of_accesses(accesses_of(facts.get(operations_in), facts), facts) if given is None else given
+        )
         """In source order."""
 
     @cached_property
@@ -83,10 +87,15 @@ class Costs:
         return found
 
 
-def authors_costs(facts: Facts) -> list[Costed]:
+def authors_operations(facts: Facts) -> list[tuple[Instruction, Operation]]:
     """Those that an author can change. It leaves out Triton's LDS, which is most of a kernel's accesses."""
+    is_triton = facts.get(is_from_triton)
+    return [pair for pair in facts.get(operations_in) if not (is_triton and pair[1].space == "lds")]
+
+
+def authors_costs(facts: Facts) -> list[Costed]:
     if facts.get(is_from_triton):
-        return _costed(accesses_of(facts, with_lds=False), facts)
+        return costs_of_accesses(accesses_of(facts.get(authors_operations), facts), facts)
     return facts.get(Costs).all
 
 
@@ -103,7 +112,7 @@ def shape_of(access: Access, machine: Machine, facts: Facts) -> Shape | None:
     return Shape(gpu, layout.wave_size, access.memory, kind, pieces)
 
 
-def _costed(accesses: list[Access], facts: Facts) -> list[Costed]:
+def costs_of_accesses(accesses: list[Access], facts: Facts) -> list[Costed]:
     layout, found = facts.get(layout_of), []
     for access, machine in zip(accesses, machine_accesses(accesses, facts), strict=True):
         spread = spread_of(access.address, access.active, layout) if access.is_resolved else None

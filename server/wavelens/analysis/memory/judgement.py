@@ -1,9 +1,6 @@
 """When the cost of an access is worth an author's attention."""
 
-from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.lanes import library_function
-from wavelens.analysis.launch import Convention, launch_of
 from wavelens.analysis.memory.accesses import name_of
 from wavelens.analysis.memory.costs import Costed
 from wavelens.analysis.memory.neighbours import Together, together
@@ -15,21 +12,6 @@ _WASTE = 4
 _WASTE_IN_ALL = 2
 # llc moves a smaller private array to registers or to LDS.
 _SMALLEST_IN_SCRATCH = 256
-_LANE_NUMBERS = ("workitem.id.x", "workitem.id.y", "workitem.id.z", "mbcnt.lo")
-
-
-def knows_its_lanes(facts: Facts) -> bool:
-    """Whether the function can tell its lanes apart. Most of a library cannot, and is not worth a look."""
-    if facts.target.processor is None:
-        return False
-    is_kernel = facts.get(launch_of).convention is Convention.KERNEL
-    for call in facts.function.calls:
-        name = call.callee_name or "llvm."
-        if intrinsic_of(call) in _LANE_NUMBERS or (
-            not name.startswith("llvm.") and (is_kernel or library_function(name))
-        ):
-            return True
-    return False
 
 
 def is_costly(costed: Costed, facts: Facts) -> bool:

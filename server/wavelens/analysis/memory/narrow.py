@@ -1,5 +1,6 @@
 """Finds sets of narrow accesses that wide ones could replace, and what stands in the way."""
 
+from bisect import bisect
 from collections.abc import Hashable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
@@ -80,25 +81,22 @@ def _is_narrow(costed: Costed) -> bool:
     )
 
 
-def _phases(facts: Facts) -> list[int]:
-    """By index, how many barriers come before each value. Accesses on two sides of one can never be one."""
-    barriers = {call for call in facts.function.calls if starts_barrier(call)}
-    phases, count = [], 0
-    for each in facts.function.locals:
-        if each in barriers:
-            count += 1
-        phases.append(count)
-    return phases
+def _phase_of(access: Access, facts: Facts) -> int:
+    """How many barriers come before it. Accesses on two sides of one can never be one."""
+    return bisect(facts.get(_barrier_indexes), access.instruction.index)
+
+
+def _barrier_indexes(facts: Facts) -> list[int]:
+    return [call.index for call in facts.function.calls if starts_barrier(call)]
 
 
 def _side_by_side(group: list[Costed], facts: Facts) -> NarrowSet | None:
     """Those that are next to another in the same lane."""
-    phases = facts.get(_phases)
 
     def place(each: Costed, step: int = 0) -> Hashable:
         access, address = each.access, each.access.address
         return (
-            phases[access.instruction.index],
+            _phase_of(access, facts),
             address.column,
             address.atoms,
             address.constant + step * access.size,
@@ -150,7 +148,7 @@ def _across_lanes(group: list[Costed], facts: Facts) -> NarrowSet | None:
     by_phase: dict[int, list[Costed]] = {}
     for each in group:
         if usual_step(each) == first.size:
-            by_phase.setdefault(facts.get(_phases)[each.access.instruction.index], []).append(each)
+            by_phase.setdefault(_phase_of(each.access, facts), []).append(each)
     members = [each for phase in by_phase.values() if len(phase) > 1 for each in phase]
     if len(members) < _FEWEST:
         return None

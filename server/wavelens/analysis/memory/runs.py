@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from wavelens.amdgpu.address_spaces import AddressSpace
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.memory.costs import Costed, Costs, Observed, Totals, authors_costs, shape_of
-from wavelens.analysis.memory.judgement import knows_its_lanes
 from wavelens.analysis.memory.pricing import LONGEST_LINE, Cost, Shape, costs_of_wave
+from wavelens.analysis.memory.screening import may_have_findings
 from wavelens.analysis.memory.spread import Wave, shifted
 from wavelens.caches import bounded_cache
 from wavelens.ir.function import Function
@@ -112,7 +112,7 @@ class RunCosts:
                 for each in static.all
             ]
             in_run = facts.supposing(Costs, Costs(facts, costs)).supposing(authors_costs, costs)
-            found.append(in_run.supposing(knows_its_lanes, True))
+            found.append(in_run.supposing(may_have_findings, True))
         return sorted(found, key=lambda each: each.function is not self._launched.function)
 
     def _static(self, function: Function) -> tuple[Facts, Costs]:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.lanes import describe_lanes
 from wavelens.analysis.memory.costs import Costed, authors_costs
-from wavelens.analysis.memory.judgement import is_costly, knows_its_lanes
+from wavelens.analysis.memory.judgement import is_costly
 from wavelens.analysis.memory.reasons import assumptions_of
+from wavelens.analysis.memory.screening import may_have_findings
 from wavelens.ide import markdown
 from wavelens.ide.lanes.figures import (
     costs_of,
@@ -49,5 +50,5 @@ def _parts(costed: Costed, facts: Facts) -> Iterator[str]:
 
 def cost_hints(facts: Facts) -> dict[Instruction, str]:
     """A short label for each costly access. It is an analysis, so ask for it with `facts.get`."""
-    costs = facts.get(authors_costs) if facts.get(knows_its_lanes) else []
+    costs = facts.get(authors_costs) if facts.get(may_have_findings) else []
     return {each.access.instruction: short_cost(each) for each in costs if is_costly(each, facts)}

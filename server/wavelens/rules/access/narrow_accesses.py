@@ -5,8 +5,8 @@ from wavelens.analysis.author_names import SourceNames
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.live_code import is_reached
 from wavelens.analysis.memory.divisibility import AN_OFFSET, Lack
-from wavelens.analysis.memory.judgement import knows_its_lanes
 from wavelens.analysis.memory.narrow import NarrowSet, Obstacle, narrow_sets
+from wavelens.analysis.memory.screening import may_have_findings
 from wavelens.analysis.memory.triton import is_from_triton
 from wavelens.ir.instructions import Argument, Instruction, Local
 from wavelens.rules.access.support.causes import finding_on, loops_first
@@ -70,7 +70,7 @@ def narrow_accesses(facts: Facts) -> Iterator[Finding]:
           ret void
         }
     """
-    for found in narrow_sets(facts) if facts.get(knows_its_lanes) else ():
+    for found in narrow_sets(facts) if facts.get(may_have_findings) else ():
         group = loops_first(found.members, facts)
         access = group[0].access
         if is_reached(access.instruction, facts):

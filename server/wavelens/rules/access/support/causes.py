@@ -7,7 +7,7 @@ from wavelens.analysis.facts import Facts
 from wavelens.analysis.lanes import layout_of
 from wavelens.analysis.live_code import is_reached
 from wavelens.analysis.memory.costs import Costed, authors_costs
-from wavelens.analysis.memory.judgement import knows_its_lanes
+from wavelens.analysis.memory.screening import may_have_findings
 from wavelens.rules.rule import Finding, Note, SymbolNote
 
 _MOST_NOTES = 12
@@ -17,7 +17,7 @@ def by_cause(
     is_costly: Callable[[Costed, Facts], bool], cause: Callable[[Costed], Hashable], facts: Facts
 ) -> Iterable[list[Costed]]:
     groups: dict[Hashable, list[Costed]] = {}
-    for each in facts.get(authors_costs) if facts.get(knows_its_lanes) else ():
+    for each in facts.get(authors_costs) if facts.get(may_have_findings) else ():
         if is_costly(each, facts) and is_reached(each.access.instruction, facts):
             groups.setdefault((each.access.array or each.access.operation.kind, cause(each)), []).append(each)
     return (loops_first(group, facts) for group in groups.values())
