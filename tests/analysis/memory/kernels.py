@@ -1,8 +1,9 @@
 """Short ways to write a kernel with one access, and to read its cost."""
 
-from tests.support.engine import analyzer_of
+from tests.support.engine import analyzer_of, findings
 from wavelens.analysis.memory.costs import Costs
 
+RULES = ("lds-bank-conflict", "uncoalesced-access", "narrow-accesses")
 TYPES = {1: "i8", 2: "i16", 4: "i32", 8: "<2 x i32>", 12: "<3 x i32>", 16: "<4 x i32>"}
 
 
@@ -21,6 +22,10 @@ ret void
 def costs_of(text, cpu="gfx942", **settings):
     facts = analyzer_of(text, mcpu=cpu, **settings).facts_at(1)
     return facts.get(Costs).all, facts
+
+
+def messages(text, rules=RULES, cpu="gfx942"):
+    return [each.message for each in findings(text, rules, mcpu=cpu)]
 
 
 def access(kind, size, space=3):

@@ -1,20 +1,22 @@
 """The model on real kernels: addresses against the wave model, and widths against llc."""
 
+import json
 import re
 from collections import Counter
 from functools import cache
 
 import pytest
 
+from tests.analysis.memory.kernels import RULES
 from tests.support.engine import analyzer_of
 from tests.wave_model import run
 from wavelens.analysis.lanes import layout_of
 from wavelens.analysis.memory.costs import Costs
 from wavelens.analysis.memory.reasons import offsets_of
+from wavelens.cli.main import main
 
 pytestmark = pytest.mark.xdist_group("memory-corpus")
 
-RULES = ("lds-bank-conflict", "uncoalesced-access", "narrow-accesses")
 NAME = r"%[-\w.$]+"
 CONSTANT_ADDRESS = re.compile(r"getelementptr[ a-z]* \((i8, [^@]*@\w+, i32 (\d+))\)")
 # llc takes minutes over the one file that is longer.
@@ -153,3 +155,23 @@ def test_planted_costs_are_found_and_their_twins_are_not(corpus):
 def test_narrow_accesses_in_triton(corpus, folder, is_narrow):
     results, _ = analysed(corpus.root / "triton-cache" / f"{folder}.gfx942" / "matmul.llir")
     assert any(each.rule.name == "narrow-accesses" for each in results) == is_narrow
+
+
+def test_kernels_of_public_libraries_get_only_remarks_in_their_authors_words(corpus, capfd):
+    builds = (
+        "fla_delta_h.gfx942",
+        "fg_conv2d.gfx1201",
+        "fg_scan.gfx942",
+        "lg_rope.gfx942",
+        "lg_ce_v50257.gfx950",
+    )
+    folders = [str(corpus.root / "triton-real" / each) for each in builds]
+    main(["check", "--format=json", "--no-cache", f"--select={','.join(RULES)}", *folders])
+    found = json.loads(capfd.readouterr().out)
+    assert not [each["message"] for each in found if re.search(r"%\d", each["message"])]
+    assert Counter((each["function"].split("_")[0], each["rule"]) for each in found) == {
+        ("chunk", "uncoalesced-access"): 1,
+        ("conv2d", "uncoalesced-access"): 1,
+        ("scan", "narrow-accesses"): 2,
+        ("liger", "narrow-accesses"): 4,
+    }

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from wavelens.amdgpu.calls import called_intrinsic
 from wavelens.amdgpu.memory_model import WIDEST_ACCESS
+from wavelens.amdgpu.traits import MemoryEffect, traits_of
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.lanes import Term
 from wavelens.analysis.memory.accesses import Access, in_all_passes, name_of
@@ -23,18 +24,8 @@ from wavelens.ir.instructions import Argument, Call, Instruction
 from wavelens.ir.recurring import per_line
 from wavelens.syntax.types import VectorType
 
-_ORDERS_MEMORY = (
-    "barrier",
-    "wait",
-    "fence",
-    "mem",
-    "tensor",
-    "sleep",
-    "sendmsg",
-    "setprio",
-    "iglp",
-    "ds.gws",
-)
+# LLVM gives these an effect on memory only to keep them in place, and moves accesses across them.
+_MARKERS = ("llvm.assume", "llvm.lifetime", "llvm.experimental.noalias", "llvm.sideeffect", "llvm.dbg")
 _ALSO_GLOBAL = {"buffer": "global", "constant": "global"}
 _MOST_BYTES = 1024
 # These keep the search near linear where thousands of accesses share a few addresses.
@@ -274,4 +265,5 @@ def _orders_memory(call: Call) -> bool:
 @per_line
 def _is_ordering_intrinsic(call: Instruction) -> bool:
     name = called_intrinsic(call) or ""
-    return not operations_of(call) and any(word in name for word in _ORDERS_MEMORY)
+    has_effect = traits_of(name).memory in (MemoryEffect.HIDDEN, MemoryEffect.WRITES)
+    return has_effect and not operations_of(call) and not name.startswith(_MARKERS)
