@@ -10,6 +10,7 @@ WIDEST_ACCESS = 16
 """In bytes per lane."""
 
 # The two ways in which wide reads group a half of a wave, as runs of four lanes named by their first.
+# So X8 serves lanes 0-3 with 20-23.
 _CROSSED = {
     "X8": ((0, 20), (4, 16), (8, 28), (12, 24)),
     "X16": ((0, 12, 20, 24), (4, 8, 16, 28)),

@@ -7,6 +7,7 @@ from wavelens.analysis.facts import Facts
 from wavelens.analysis.lanes import (
     TRUE,
     Atom,
+    Evaluator,
     Guards,
     Lanes,
     Origin,
@@ -14,7 +15,6 @@ from wavelens.analysis.lanes import (
     Unknown,
     add,
     apply,
-    evaluator,
     lane_number,
     low_zeros,
     multiple,
@@ -115,8 +115,8 @@ class _Address(NamedTuple):
 
 
 class _Resolver:
-    def __init__(self, facts: Facts, terms: evaluator.Evaluator) -> None:
-        self._evaluator = terms
+    def __init__(self, facts: Facts, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
         self._lane = lane_number(facts.get(Lanes).layout)
         self._gpu = facts.target.processor
         self._data_layout = facts.function.scope.data_layout

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from wavelens.amdgpu.memory_model import WIDEST_ACCESS
 from wavelens.analysis.author_names import SourceNames
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.lanes import Atom, Lanes, Origin, Term, low_zeros, subtract
+from wavelens.analysis.lanes import GROUP_ID, Atom, Lanes, Origin, Term, low_zeros, subtract
 from wavelens.analysis.memory.accesses import Access
 from wavelens.analysis.memory.buffers import maker_of
 from wavelens.analysis.memory.masks import CLAMPS, unmasked
@@ -18,7 +18,6 @@ from wavelens.ir.instructions import Argument, Local
 _ORDERINGS = frozenset({"slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"})
 _LIMITS = frozenset({"srem", "urem", *CLAMPS})
 _KEEP_MULTIPLES = frozenset({"sext", "zext", "trunc", "add", "sub", "either", *CLAMPS, "llvm.umax"})
-_GROUP_ID = "the work-group's id"
 _MOST_ATOMS = 200
 _DEEPEST = 8
 
@@ -95,6 +94,6 @@ def _lacking_in_atom(atom: Atom, zeros: int, facts: Facts, depth: int) -> list[L
     name = atom.detail.name if isinstance(atom.detail, Origin) else ""
     value = facts.function.values.get(name[1:]) if name.startswith("%") else None
     if value is None:
-        return ["the step from one program to the next" if name.startswith(_GROUP_ID) else AN_OFFSET]
+        return ["the step from one program to the next" if name.startswith(GROUP_ID) else AN_OFFSET]
     known = facts.get(SourceNames).about(value).divisibility if isinstance(value, Argument) else None
     return [] if known and known >= 1 << zeros else [value]

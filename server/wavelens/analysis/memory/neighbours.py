@@ -60,7 +60,7 @@ def _clusters(facts: Facts) -> dict[tuple[Hashable, int], tuple[int, tuple[Stret
     families: dict[Hashable, list[Stretch]] = {}
     for access in (each.access for each in facts.get(authors_costs) if each.access.memory != "lds"):
         families.setdefault(_family_of(access, facts), []).append((_start_of(access), access.size))
-    found = {}
+    found: dict[tuple[Hashable, int], tuple[int, tuple[Stretch, ...]]] = {}
     for family, members in families.items():
         clusters: list[list[Stretch]] = []
         for member in sorted(members):

@@ -24,6 +24,7 @@ def wide_division(facts: Facts) -> Iterator[Finding]:
 
     The GPU has no integer division. llc builds one from a reciprocal, and for 64 bits that is several times
     as long as for 32. A `size_t` or `long` index is the usual cause. If the values fit, divide in `i32`.
+    llc tests for that at run time too, but both versions and the branch between them stay in the code.
 
     GPUs: all.
 
