@@ -19,7 +19,10 @@ async function buildScripts() {
   const worker = await build({ ...common, entryPoints: ["webview/worker.ts"], write: false });
   await build({
     ...common,
-    entryPoints: ["webview/graph.ts", "webview/graph.css", "webview/lanes.ts", "webview/lanes.css"],
+    entryPoints: ["graph", "kernels", "lanes"].flatMap((name) => [
+      `webview/${name}.ts`,
+      `webview/${name}.css`,
+    ]),
     outdir: "dist",
     define: { WORKER_SOURCE: JSON.stringify(worker.outputFiles[0].text) },
   });

@@ -35,6 +35,14 @@ vim.api.nvim_create_autocmd('FileType', {
   end,
 })
 
+vim.api.nvim_create_autocmd({ 'BufReadPost', 'BufWritePost' }, {
+  group = group,
+  pattern = '*.{py,hip,cl,cu,cuh,c,cc,cpp,cxx,h,hpp}',
+  callback = function(event)
+    require('wavelens.kernels').attach(event.buf)
+  end,
+})
+
 -- An autocommand, because an `on_attach` in the user's configuration would replace the plugin's.
 vim.api.nvim_create_autocmd('LspAttach', {
   group = group,

@@ -6,7 +6,8 @@ import { compile, goToSource, showIsa } from "./isa/commands";
 import { ISA_SCHEME, IsaView } from "./isa/view";
 import { GraphPanel } from "./panels/graph";
 import { LaneMapPanel } from "./panels/lanes";
-import { Server } from "./server";
+import { isServed, Server } from "./server";
+import { registerSources } from "./sources/commands";
 import { pickTarget, showTargetInStatusBar } from "./target";
 
 let running: Server | undefined;
@@ -44,8 +45,9 @@ export function activate(context: vscode.ExtensionContext): void {
     lanes.register(),
     isa.register(),
     showComparisons(server),
+    registerSources(server, context.extensionUri),
   );
-  void server.restart();
+  if (vscode.workspace.textDocuments.some(isServed)) server.startOnce();
 }
 
 export async function deactivate(): Promise<void> {

@@ -7,9 +7,14 @@ const LINK_TO_A_LINE = /(?<!\\)\]\(((?:untitled|git):[^\s()]*)#L(\d+)\)/g;
 
 /** `uri` is that of the document with the hover, since a link never leaves it for one that is not on disk. */
 export function withLineCommands(markdown: string, uri: string): string {
-  return markdown.replace(LINK_TO_A_LINE, (_link, _target, line: string) => {
-    const args = JSON.stringify([uri, { line: Number(line) - 1, character: 0 }]);
-    const query = encodeURIComponent(args).replaceAll("(", "%28").replaceAll(")", "%29");
-    return `](command:wavelens.goToLine?${query})`;
-  });
+  return markdown.replace(
+    LINK_TO_A_LINE,
+    (_link, _target, line: string) => `](${commandLink("wavelens.goToLine", uri, Number(line) - 1)})`,
+  );
+}
+
+/** For a command that takes a document and a place. `line` counts from 0. */
+export function commandLink(command: string, uri: string, line: number): string {
+  const args = JSON.stringify([uri, { line, character: 0 }]);
+  return `command:${command}?${encodeURIComponent(args).replaceAll("(", "%28").replaceAll(")", "%29")}`;
 }

@@ -17,12 +17,13 @@ import { NumPy } from "./numpy";
 import { isExecutable, isRecentPython } from "./programs";
 import type { Comparison, Replies, TargetChoice } from "./protocol";
 import { GIT_SCHEME, Revisions } from "./revisions";
-import { llcOptions, programSetting, serverSettings } from "./settings";
+import { clangOptions, llcOptions, programSetting, serverSettings } from "./settings";
 import { withoutLexicalTokens } from "./tokens";
 
 const SELECTOR = ["file", "untitled", GIT_SCHEME].map((scheme) => ({ language: "llvm", scheme }));
 // The library would send a missing token as a second parameter.
 const NEVER_CANCELLED = new vscode.CancellationTokenSource().token;
+const READ_AT_START = ["wavelens.server", "wavelens.llc", "wavelens.clang"];
 const STEADY_AFTER_MS = 3 * 60_000;
 
 export function isServed(document: vscode.TextDocument): boolean {
@@ -77,6 +78,7 @@ export class Server {
   private client?: QuietClient;
   private transition = Promise.resolve();
   private readonly choices: Choices;
+  private isWanted = false;
   private lastExit = -Infinity;
 
   constructor(private readonly context: vscode.ExtensionContext) {
@@ -92,11 +94,11 @@ export class Server {
       this.started,
       this.isaChanged,
       this.compared,
-      vscode.workspace.onDidGrantWorkspaceTrust(() => this.restart()),
+      vscode.workspace.onDidOpenTextDocument((document) => isServed(document) && this.startOnce()),
+      vscode.workspace.onDidGrantWorkspaceTrust(() => this.isWanted && this.restart()),
       vscode.workspace.onDidChangeConfiguration(async (event) => {
-        // The server reads these only as it starts.
-        if (["wavelens.server", "wavelens.llc"].some((each) => event.affectsConfiguration(each)))
-          await this.restart();
+        if (!this.isWanted) return;
+        if (READ_AT_START.some((each) => event.affectsConfiguration(each))) await this.restart();
         else if (event.affectsConfiguration("wavelens")) await this.sendSettings();
       }),
     );
@@ -106,7 +108,17 @@ export class Server {
     return this.client?.isRunning() ?? false;
   }
 
+  get runningClient(): QuietClient | undefined {
+    return this.isRunning ? this.client : undefined;
+  }
+
+  /** The extension also wakes for Python and C++, so nothing starts until a document needs it. */
+  startOnce(): void {
+    if (!this.isWanted) void this.restart();
+  }
+
   restart(): Promise<void> {
+    this.isWanted = true;
     void this.stop();
     return (this.transition = this.transition.then(() => this.start()));
   }
@@ -146,10 +158,15 @@ export class Server {
   }
 
   /** Throws an error with the server's reason if it refuses. */
-  async execute(command: string, argument: unknown, token = NEVER_CANCELLED): Promise<unknown> {
+  async request<Reply>(method: string, parameters: object, token = NEVER_CANCELLED): Promise<Reply> {
     await this.transition;
-    if (!this.isRunning) throw new Error("The server is not running. Run Wavelens: Restart Server.");
-    return this.client?.sendRequest(ExecuteCommandRequest.type, { command, arguments: [argument] }, token);
+    const client = this.runningClient;
+    if (!client) throw new Error("The server is not running. Run Wavelens: Restart Server.");
+    return client.sendRequest<Reply>(method, parameters, token);
+  }
+
+  execute(command: string, argument: unknown, token = NEVER_CANCELLED): Promise<unknown> {
+    return this.request(ExecuteCommandRequest.method, { command, arguments: [argument] }, token);
   }
 
   async setTarget({ uri }: vscode.TextDocument, choice: TargetChoice): Promise<void> {
@@ -227,6 +244,7 @@ export class Server {
       initializationOptions: () => ({
         ...allSettings(),
         llc: llcOptions(configuration(), vscode.workspace.isTrusted),
+        clang: clangOptions(configuration()),
       }),
       markdown: { isTrusted: { enabledCommands: LINKED_COMMANDS }, supportHtml: false },
       middleware: {

@@ -19,6 +19,7 @@ const KEYS = [
   "unsafeFixes",
   "fixTests",
   "sourceMap",
+  "builds",
 ];
 const HINT_KEYS = [
   "enabled",
@@ -37,9 +38,17 @@ export function serverSettings(configuration: Configuration): Record<string, unk
 }
 
 /** Only the user's own values count, so that opening a folder cannot choose a program or make one run. */
+function usersOwn(configuration: Configuration, prefix: string, keys: string[]): Record<string, unknown> {
+  const values = keys.map((key) => [key, configuration.inspect(prefix + key)?.globalValue] as const);
+  return Object.fromEntries(values.filter(([, value]) => value !== undefined));
+}
+
 export function llcOptions(configuration: Configuration, isTrusted: boolean): Record<string, unknown> {
-  const values = LLC_KEYS.map((key) => [key, configuration.inspect(`llc.${key}`)?.globalValue] as const);
-  return { ...Object.fromEntries(values.filter(([, value]) => value !== undefined)), enabled: isTrusted };
+  return { ...usersOwn(configuration, "llc.", LLC_KEYS), enabled: isTrusted };
+}
+
+export function clangOptions(configuration: Configuration): Record<string, unknown> {
+  return usersOwn(configuration, "clang.", ["path", "flags"]);
 }
 
 export function programSetting(configuration: Configuration, key: string): Setting {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import manifest from "../package.json";
-import { llcOptions, serverSettings } from "../src/settings";
+import { clangOptions, llcOptions, serverSettings } from "../src/settings";
 
 function sent(user: Record<string, unknown>, workspace: Record<string, unknown> = {}) {
   return serverSettings({
@@ -28,7 +28,7 @@ test("every setting in the manifest that is not the client's own reaches the ser
   const { hints, ...rest } = sent(Object.fromEntries(keys.map((key) => [key, 1])));
   assert.deepEqual(
     [...Object.keys(rest), ...Object.keys(hints as object).map((key) => `hints.${key}`)],
-    keys.filter((key) => !/^(server|trace|llc)\./.test(key)),
+    keys.filter((key) => !/^(server|trace|llc|clang)\./.test(key)),
   );
 });
 
@@ -41,7 +41,8 @@ test("a workspace has no say in llc, and an untrusted one switches it off", () =
   };
   assert.deepEqual(llcOptions(configuration, true), { path: "/mine", enabled: true });
   assert.equal(llcOptions(configuration, false).enabled, false);
+  assert.deepEqual(clangOptions(configuration), {});
   for (const [key, property] of Object.entries(manifest.contributes.configuration.properties)) {
-    if (key.startsWith("wavelens.llc.")) assert.equal((property as { scope?: string }).scope, "machine");
+    if (/^wavelens\.(llc|clang)\./.test(key)) assert.equal((property as { scope?: string }).scope, "machine");
   }
 });

@@ -30,7 +30,7 @@ def parser_of_arguments() -> argparse.ArgumentParser:
 
     check = command("check", "report findings, and optionally fix them")
     check.add_argument(
-        "paths", nargs="*", metavar="PATH", help="files or folders (default: .), or - for stdin"
+        "paths", nargs="*", metavar="PATH", help="IR, source files or folders (default: .), or - for stdin"
     )
     mode = check.add_mutually_exclusive_group()
     mode.add_argument("--fix", action="store_true", help="apply safe fixes in place")
@@ -52,6 +52,18 @@ def parser_of_arguments() -> argparse.ArgumentParser:
     )
     check.add_argument("--no-cache", action="store_true", help="neither use nor keep earlier findings")
     _add_toolchain_flags(check, "also compile with llc, to report its errors and register spills")
+    _add_build_flags(check)
+
+    kernels = command("kernels", "list the builds of each kernel, with their registers, LDS and occupancy")
+    kernels.add_argument(
+        "paths",
+        nargs="*",
+        metavar="PATH",
+        help="folders of builds, or source files (default: Triton's cache)",
+    )
+    kernels.add_argument("--format", choices=("text", "json"), default="text")
+    _add_builds(kernels)
+    _add_source_map(kernels)
 
     run = command("run", "run a kernel on the CPU, and report what goes wrong")
     run.add_argument("path", metavar="FILE", help="a file, or - for stdin")
@@ -102,6 +114,7 @@ def parser_of_arguments() -> argparse.ArgumentParser:
     explain = command("explain", "say why a line's value is divergent or uniform, and list its findings")
     explain.add_argument("place", metavar="FILE:LINE")
     _add_toolchain_flags(explain, "also show what the line becomes, and what each of its fixes buys")
+    _add_build_flags(explain)
 
     rule = command("rule", "list the rules, or print one rule's page", reads_ir=False)
     rule.add_argument("name", nargs="?", metavar="NAME")
@@ -130,6 +143,19 @@ def _add_source_map(flags: argparse.ArgumentParser | argparse._ArgumentGroup) ->
     flags.add_argument(
         "--source-map", action="append", metavar="FROM=TO", help="look in TO for sources recorded in FROM"
     )
+
+
+def _add_builds(flags: argparse.ArgumentParser | argparse._ArgumentGroup) -> None:
+    flags.add_argument(
+        "--builds", action="append", metavar="FOLDER", help="where the builds of a source file are"
+    )
+
+
+def _add_build_flags(command: argparse.ArgumentParser) -> None:
+    group = command.add_argument_group("for a Python, HIP or OpenCL file")
+    _add_builds(group)
+    group.add_argument("--clang", metavar="PATH", help="the hipcc or clang that --compile runs")
+    group.add_argument("--clang-flags", metavar="FLAGS", help="as in --clang-flags='-Iinclude -DTILE=32'")
 
 
 def _add_toolchain_flags(command: argparse.ArgumentParser, compile_summary: str) -> None:

@@ -10,7 +10,7 @@ from wavelens.cli.batch import outcomes_of
 from wavelens.cli.check_file import Job, Outcome
 from wavelens.cli.compiled import requested_llc
 from wavelens.cli.diff import diff_for_terminal
-from wavelens.cli.errors import complain
+from wavelens.cli.errors import UsageError, complain
 from wavelens.cli.files import STDIN, folder_of, ir_files_in
 from wavelens.cli.machine_formats import as_github, as_json, as_sarif
 from wavelens.cli.options import Configuration
@@ -19,13 +19,24 @@ from wavelens.cli.terminal import Style
 from wavelens.cli.text_format import report_as_text, summary_as_text
 from wavelens.ide.summary import counted
 from wavelens.rules.rule import Severity
+from wavelens.toolchain.sources import is_kernel_source
 
 _MACHINE_FORMATS = {"json": as_json, "sarif": as_sarif, "github": as_github}
 
 
 def run(options: Namespace) -> int:
     problems: list[str] = []
-    outcomes = outcomes_of(list(_jobs(options, problems)), uses_cache=not options.no_cache)
+    sources = [each for each in options.paths if is_kernel_source(each) and not os.path.isdir(each)]
+    others = [each for each in options.paths or ["."] if each not in sources]
+    if not sources and (options.builds or options.clang or options.clang_flags):
+        raise UsageError("--builds, --clang and --clang-flags are for a source file, such as kernel.py")
+    jobs = list(_jobs(others, options, problems)) if others else []
+    outcomes = outcomes_of(jobs, uses_cache=not options.no_cache)
+    if sources:
+        # Imported late, since a check of IR needs none of it.
+        from wavelens.cli.check_source import outcomes_of_sources
+
+        outcomes += outcomes_of_sources(sources, options, problems)
     problems += (outcome.problem for outcome in outcomes if outcome.problem)
     reports = [report for outcome in outcomes for report in outcome.reports]
     _print(options, outcomes, reports)
@@ -36,10 +47,9 @@ def run(options: Namespace) -> int:
     return 2 if problems else int(any(report.severity >= threshold for report in reports))
 
 
-def _jobs(options: Namespace, problems: list[str]) -> Iterator[Job]:
+def _jobs(named: list[str], options: Namespace, problems: list[str]) -> Iterator[Job]:
     configuration = Configuration(options)
     llc = requested_llc(options)
-    named = options.paths or ["."]
     roots = {_real_path(each) for each in named}
     seen = set()
     for path in (path for given in named for path in ir_files_in(given, problems)):

@@ -24,10 +24,14 @@ def sources_of(path: str, settings: Settings) -> Sources:
     return Sources(path_of(path), list(filter(None, [current_folder()])), settings.source_map)
 
 
+def program_path(given: str | None) -> str | None:
+    """Absolute, unless it is only a name to look for."""
+    path = os.path.expanduser(given) if given else None
+    return os.path.abspath(path) if path and os.path.dirname(path) else path
+
+
 def llc_options(options: Namespace) -> LlcOptions:
-    path = os.path.expanduser(options.llc) if options.llc else None
-    if path and os.path.dirname(path):
-        path = os.path.abspath(path)
+    path = program_path(options.llc)
     given = {"timeout_seconds": options.llc_timeout, "memory_megabytes": options.llc_memory}
     return LlcOptions(path, **{name: value for name, value in given.items() if value is not None})
 

@@ -14,6 +14,7 @@ from wavelens.analysis.values.known_bits import KnownBitsAnalysis
 from wavelens.cli.compiled import build_for_check, requested_llc, sources_of
 from wavelens.cli.diff import diff_for_terminal
 from wavelens.cli.errors import UsageError, complain
+from wavelens.cli.explain_source import explain_source
 from wavelens.cli.options import open_one
 from wavelens.cli.report import reports_of, shown_path
 from wavelens.cli.terminal import Style, visible
@@ -36,7 +37,7 @@ from wavelens.toolchain.build import Build
 from wavelens.toolchain.comparison import compare_fix
 from wavelens.toolchain.errors import ToolchainError
 from wavelens.toolchain.llc_options import LlcOptions
-from wavelens.toolchain.sources import Sources
+from wavelens.toolchain.sources import Sources, is_kernel_source
 
 # A column may follow, as in the positions that `check` prints.
 _PLACE = re.compile(r"(.+?):([0-9]{1,9})(?::[0-9]+)?:?", re.DOTALL)
@@ -47,6 +48,8 @@ def run(options: Namespace) -> int:
     if place is None:
         raise UsageError(f"expected FILE:LINE, such as kernel.ll:12, not {options.place!r}")
     path, line = place[1], int(place[2]) - 1
+    if is_kernel_source(path):
+        return explain_source(path, line + 1, options)
     analyzer = open_one(path, options)
     buffer, style = analyzer.document.buffer, Style(sys.stdout)
     count = len(buffer.lines) if buffer.lines[-1] else len(buffer.lines) - 1

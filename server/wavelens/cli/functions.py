@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from wavelens.analysis.facts import Facts
 from wavelens.cli.errors import UsageError, complain
 from wavelens.engine.analyzer import Analyzer
+from wavelens.syntax.cxx_names import is_known_as
 from wavelens.syntax.names import spell_name
 
 
 def is_chosen(name: str | None, options: Namespace) -> bool:
-    """`--function` may be given with or without the `@` and the quotes."""
+    """`--function` may be given with or without the `@` and the quotes, or demangled."""
     given = options.function and options.function.removeprefix("@")
-    return given is None or name in (given, spell_name(given))
+    return given is None or name in (given, spell_name(given)) or is_known_as(name or "", given)
 
 
 def chosen_functions(analyzer: Analyzer, options: Namespace) -> Iterator[Facts]:

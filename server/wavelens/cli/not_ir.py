@@ -2,9 +2,10 @@
 
 import os
 
-_FROM_TRITON = "run the kernel once, and give the .llir file from Triton's cache (~/.triton/cache)"
-_FROM_HIP = "hipcc -S -emit-llvm -g --offload-device-only --offload-arch=GPU writes its IR"
-_FROM_OPENCL = "clang -S -emit-llvm -g -target amdgcn-amd-amdhsa -mcpu=GPU writes its IR"
+_TAKES_SOURCES = "`check`, `explain` and `kernels` take such a file, and for its IR"
+_FROM_TRITON = f"{_TAKES_SOURCES} run it once, and give the .llir file from ~/.triton/cache"
+_FROM_HIP = f"{_TAKES_SOURCES} run hipcc -S -emit-llvm -g --offload-device-only --offload-arch=GPU"
+_FROM_OPENCL = f"{_TAKES_SOURCES} run clang -S -emit-llvm -g -target amdgcn-amd-amdhsa -mcpu=GPU"
 _BESIDE = "give the .llir file that Triton wrote beside it"
 _BY_SUFFIX = {
     (".amdgcn", ".s"): f"machine code, not LLVM IR; {_BESIDE}, or the output of clang -S -emit-llvm",
@@ -20,7 +21,10 @@ _BY_FIRST_BYTES = {
     (b"\x7fELF",): "an ELF object, not LLVM IR",
 }
 
-HOW_TO_GET_IR = "Triton leaves .llir files in ~/.triton/cache, and clang writes .ll files with -S -emit-llvm"
+HOW_TO_GET_IR = (
+    "Triton leaves .llir files in ~/.triton/cache, and clang writes .ll files with -S -emit-llvm; "
+    "or name a kernel's .py, .hip or .cl file"
+)
 
 
 def refusal_of(path: str, data: bytes) -> str | None:

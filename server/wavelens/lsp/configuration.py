@@ -14,13 +14,15 @@ from wavelens.lsp.disk import path_of, place_of, stamp_of
 from wavelens.lsp.server import Server
 from wavelens.toolchain.triton_cache import with_cached_launch
 
-# `llc` is read only at start-up, by the compiler.
-_OTHERS_KEYS = ("server", "trace", "llc", "folders")
+# `llc` and `clang` are read only at start-up.
+_OTHERS_KEYS = ("server", "trace", "llc", "clang", "folders", "builds")
 
 
 class Configuration:
     def __init__(self, server: Server) -> None:
         self._server = server
+        self.builds: list[str] = []
+        """The folders in which to look for the builds of source files."""
         self._from_editor: dict[str, Any] = {}
         self._by_folder: dict[Path, dict[str, Any]] = {}
         """A folder's settings take the place of the editor's, for the files in it."""
@@ -30,9 +32,14 @@ class Configuration:
 
     def set_editor_settings(self, section: object) -> None:
         self._from_editor = _own_settings(section)
+        builds = (section.get("builds") if isinstance(section, Mapping) else None) or []
+        is_sound = isinstance(builds, list) and all(isinstance(each, str) for each in builds)
+        self.builds = builds if is_sound else []
         self._by_folder = dict(_folders_in(section))
         layers = (self._from_editor, *self._by_folder.values())
         problems = dict.fromkeys(problem for each in layers for problem in Settings().updated(each)[1])
+        if not is_sound:
+            problems["`builds`: expected a list of folders"] = None
         self._report(None, _with_default([f"setting {problem}" for problem in problems]))
 
     def defaults_of(self, uri: str) -> Defaults:

@@ -23,8 +23,8 @@ ISA_CHANGED = "wavelens/isaChanged"
 _FAILED_TEST = "failed-test"
 _MOST_SOURCE_LINES = 200
 _PAUSE_BEFORE_RUNNING_SECONDS = 0.4
-_RELATED_INFORMATION = "textDocument.publishDiagnostics.relatedInformation"
-_SEVERITIES = {
+RELATED_INFORMATION = "textDocument.publishDiagnostics.relatedInformation"
+SEVERITIES = {
     Severity.ERROR: lsp.DiagnosticSeverity.Error.value,
     Severity.WARNING: lsp.DiagnosticSeverity.Warning.value,
     Severity.INFO: lsp.DiagnosticSeverity.Information.value,
@@ -105,7 +105,7 @@ class Publisher:
         shown = [Shown.of(each) for each in results if not isinstance(each.rule, RunRule)]
         shown += file.run_findings.shown
         diagnostics = [_diagnostic(self._server, file, each) for each in shown]
-        if self._server.client.has(_RELATED_INFORMATION):
+        if self._server.client.has(RELATED_INFORMATION):
             _add_source_lines(self._server, file, shown, diagnostics)
         self._server.protocol.notify_plain(
             lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS,
@@ -153,7 +153,7 @@ def _add_source_lines(server: Server, file: OpenFile, results: list[Shown], diag
 def _failed_tests(file: OpenFile) -> Iterator[Json]:
     for failures in file.test_failures.values():
         for span, message in failures:
-            place = {"range": file.plain_range(span), "severity": _SEVERITIES[Severity.ERROR]}
+            place = {"range": file.plain_range(span), "severity": SEVERITIES[Severity.ERROR]}
             yield place | {"source": "wavelens", "code": _FAILED_TEST, "message": message}
 
 
@@ -164,12 +164,12 @@ def diagnostic_of(server: Server, file: OpenFile, result: Result) -> Json:
 def _diagnostic(server: Server, file: OpenFile, shown: Shown) -> Json:
     diagnostic = {
         "range": file.plain_range(shown.span),
-        "severity": _SEVERITIES[shown.rule.severity],
+        "severity": SEVERITIES[shown.rule.severity],
         "source": "wavelens",
         "code": shown.rule.name,
         "message": shown.message,
     }
-    if shown.notes and server.client.has(_RELATED_INFORMATION):
+    if shown.notes and server.client.has(RELATED_INFORMATION):
         diagnostic["relatedInformation"] = [
             {"location": {"uri": file.uri, "range": file.plain_range(span)}, "message": message}
             for span, message in shown.notes

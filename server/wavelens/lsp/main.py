@@ -19,6 +19,8 @@ from wavelens.lsp.features import (
     views,
 )
 from wavelens.lsp.server import Server
+from wavelens.lsp.sources import requests, tables
+from wavelens.lsp.sources.files import SourceFiles
 from wavelens.lsp.transport import serve_stdio
 from wavelens.lsp.workspace import Workspace
 
@@ -37,7 +39,10 @@ def serve() -> int:
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
     server = Server()
     workspace = Workspace(server)
-    synchronisation.register(server, workspace)
+    sources = SourceFiles(server, workspace.configuration, workspace.compiler)
+    synchronisation.register(server, workspace, sources)
+    requests.register(server, sources)
+    tables.register(server, sources)
     code_actions.register(server, workspace.compiler)
     machine_code.register(server, workspace.compiler)
     lenses.register(server, workspace.configuration)

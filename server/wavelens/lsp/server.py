@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable, Coroutine, Iterable
+from pathlib import Path
 from typing import Any, TypeVar
 
 from lsprotocol import types as lsp
@@ -14,6 +15,7 @@ from wavelens.lsp.capabilities import Capabilities
 from wavelens.lsp.disk import path_of
 from wavelens.lsp.housekeeping import Housekeeper
 from wavelens.lsp.open_file import OpenFile
+from wavelens.lsp.positions import Positions
 from wavelens.lsp.protocol import Protocol
 from wavelens.text.span import Edit
 from wavelens.toolchain.sources import Sources
@@ -39,6 +41,8 @@ class Server(LanguageServer):
     def __init__(self) -> None:
         super().__init__("wavelens", __version__, protocol_cls=Protocol)
         self.files: dict[str, OpenFile] = {}
+        self.for_other_documents: dict[str, Callable[[Any], object]] = {}
+        """By method, the handlers for a document that is not IR."""
         self.housekeeper = Housekeeper(self.protocol)
         self.on_progress_cancel: dict[int | str, Callable[[], object]] = {}
         self._tasks: set[asyncio.Task[Any]] = set()
@@ -46,6 +50,12 @@ class Server(LanguageServer):
     @property
     def client(self) -> Capabilities:
         return self.protocol.capabilities
+
+    @property
+    def roots(self) -> list[Path]:
+        """The folders of the workspace."""
+        uris = [*(folder.uri for folder in self.workspace.folders.values()), self.workspace.root_uri or ""]
+        return list(dict.fromkeys(filter(None, map(path_of, uris))))
 
     def on_file(self, method: str, options: object = None) -> Callable[[_Handler], _Handler]:
         """Registers `handler(file, params)`, sync or async, for a standard request about one document.
@@ -55,8 +65,10 @@ class Server(LanguageServer):
 
         def register(handler: _Handler) -> _Handler:
             def handle(params: Any) -> object:
-                file = self.files.get(params.text_document.uri)
-                return handler(file, params) if file else None
+                if file := self.files.get(params.text_document.uri):
+                    return handler(file, params)
+                other = self.for_other_documents.get(method)
+                return other(params) if other else None
 
             self.feature(method, options)(handle)
             return handler
@@ -95,9 +107,7 @@ class Server(LanguageServer):
 
     def sources_of(self, file: OpenFile) -> Sources:
         """It remembers what it reads, so it serves one request."""
-        uris = [*(folder.uri for folder in self.workspace.folders.values()), self.workspace.root_uri or ""]
-        roots = list(dict.fromkeys(filter(None, map(path_of, uris))))
-        return Sources(file.path, roots, file.analyzer.settings.source_map)
+        return Sources(file.path, self.roots, file.analyzer.settings.source_map)
 
     def refresh_views(self, *only: str) -> None:
         """Tells the editor that hints, lenses and colours may differ although no text has changed."""
@@ -126,7 +136,7 @@ class Server(LanguageServer):
             _log.error("a background task failed", exc_info=task.exception())
 
 
-def cursor_in(file: OpenFile, position: object) -> tuple[int, int]:
+def cursor_in(file: Positions, position: object) -> tuple[int, int]:
     """Reads a position given as plain JSON. With none, it is the start of the file."""
     match position:
         case None:

@@ -84,12 +84,12 @@ def functions_in(text: str) -> list[FunctionFigures]:
 
 
 def first_place(text: str, function: FunctionFigures) -> Frame | None:
-    """A function's first location is that of its definition."""
+    """It is that of the definition if it has no column. A function with no prologue may lack that one."""
     location = LOCATION.search(text, function.start, function.end)
     files = FILE.finditer(text, 0, location.start()) if location else ()
     for file in files:
         if location and file[1] == location[1]:
-            return file_of(file)._replace(line=int(location[2]))
+            return file_of(file)._replace(line=int(location[2]), column=int(location[3] or 0))
     return None
 
 

@@ -8,11 +8,12 @@ from wavelens.amdgpu.machine_code import MachineFunction
 from wavelens.amdgpu.occupancy import next_step
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.launch import Convention, launch_of
+from wavelens.analysis.memory.triton import is_from_triton
 from wavelens.ir.instructions import Call, Instruction
 from wavelens.ir.places import header_span, line_of, span_of
 from wavelens.rules.compiled.support.kind import Divisions, NextStep, Spills
 from wavelens.syntax.types import VectorType
-from wavelens.toolchain.functions import is_from_triton, occupant_of
+from wavelens.toolchain.functions import occupant_of
 from wavelens.toolchain.sources import own_frame
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from wavelens.ir.debug_info import Frame, fields_of, file_frame, string_in
 from wavelens.syntax.names import GLOBAL_NAME, canonical, number_in
+from wavelens.toolchain.source_text import Places
 
 _KERNEL = re.compile(r"amdgpu_kernel ([^\n]*?) !dbg (![0-9]++)")
 _PROCESSOR = re.compile(r'"target-cpu"="([^"]*+)"')
@@ -17,7 +18,7 @@ class DebugSummary(NamedTuple):
     kernels: dict[str, Frame]
     """Where each is defined, by its name in the IR."""
     files: tuple[Frame, ...]
-    places: dict[str, frozenset[tuple[int, int]]]
+    places: dict[str, Places]
     """Only for Triton: the lines and columns that the IR names, by the name of their file."""
     cpu: str | None
 
@@ -40,9 +41,7 @@ def summary_of(text: str) -> DebugSummary | None:
     return DebugSummary(kernels, tuple(files.values()), places, cpu[1] if cpu else None)
 
 
-def _places(
-    text: str, start: int, nodes: dict[str, str], files: dict[str, Frame]
-) -> dict[str, frozenset[tuple[int, int]]]:
+def _places(text: str, start: int, nodes: dict[str, str], files: dict[str, Frame]) -> dict[str, Places]:
     by_scope = defaultdict(set)
     for line, column, scope in _LOCATION.findall(text, start):
         by_scope[scope].add((int(line), int(column)))

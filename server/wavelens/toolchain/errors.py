@@ -12,6 +12,7 @@ class Remedy(Enum):
     MORE_MEMORY = "llc.memoryMegabytes"
     NAME_CLANG = "clang.path"
     GIVE_CLANG_FLAGS = "clang.flags"
+    NAME_UPDATE_SCRIPTS = "llc.updateScripts"
 
 
 _IN_A_TERMINAL = {
@@ -21,6 +22,7 @@ _IN_A_TERMINAL = {
     Remedy.MORE_MEMORY: "allow it more with --llc-memory",
     Remedy.NAME_CLANG: "name the hipcc or clang to use with --clang",
     Remedy.GIVE_CLANG_FLAGS: "give the flags that the file needs with --clang-flags",
+    Remedy.NAME_UPDATE_SCRIPTS: "name LLVM's utils folder in the editor's setting llc.updateScripts",
 }
 
 

@@ -3,9 +3,13 @@
 import errno
 import os
 import stat
+import sys
 from pathlib import Path
 
 from wavelens.toolchain.errors import ToolchainError
+
+# Copying a folder gives its files new times, in any order.
+COPYING_SECONDS = 1
 
 
 def read_neighbour(path: Path, suffix: str, max_bytes: int) -> str | None:
@@ -25,6 +29,14 @@ def read_ordinary_file(path: Path, max_bytes: int) -> str:
 
 def read_ordinary_bytes(path: Path, max_bytes: int) -> bytes:
     """Raises OSError for a device, a pipe, a folder or a file that is too large, without opening it."""
+    return _read(path, max_bytes, max_bytes)
+
+
+def read_head(path: Path, length: int) -> bytes:
+    return _read(path, sys.maxsize, length)
+
+
+def _read(path: Path, max_bytes: int, length: int) -> bytes:
     _require_ordinary(path.stat(), max_bytes)
     # Should the file be swapped for a pipe just now, opening it still must not wait for a writer.
     with open(
@@ -32,7 +44,7 @@ def read_ordinary_bytes(path: Path, max_bytes: int) -> bytes:
     ) as file:
         status = os.fstat(file.fileno())
         _require_ordinary(status, max_bytes)
-        return file.read(status.st_size)
+        return file.read(min(status.st_size, length))
 
 
 def _require_ordinary(status: os.stat_result, max_bytes: int) -> None:

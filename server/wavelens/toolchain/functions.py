@@ -7,6 +7,7 @@ from wavelens.amdgpu.machine_code import MachineFunction, registers_in
 from wavelens.amdgpu.occupancy import Occupant, at_launch
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.launch import MAX_WORK_GROUP_SIZE, Convention, Launch, launch_of
+from wavelens.analysis.memory.triton import is_from_triton
 from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.steps import Steps
 from wavelens.ir.module import Module
@@ -50,10 +51,6 @@ def _most_lanes(launch: Launch) -> int:
     return (
         math.prod(launch.required_size) if launch.required_size else launch.flat_limit or MAX_WORK_GROUP_SIZE
     )
-
-
-def is_from_triton(facts: Facts) -> bool:
-    return facts.function.scope.defines("@global_smem") or facts.target.launch_lds_bytes is not None
 
 
 def _uses_launch_lds(facts: Facts) -> bool:

@@ -6,6 +6,7 @@ The assembler quotes what it cannot understand, so compiling such a module would
 import re
 
 from wavelens.syntax.names import unquote
+from wavelens.toolchain.errors import ToolchainError
 
 # Keywords and comments may stand between `asm` and its text.
 _ASSEMBLY = re.compile(r'asm(?=(?:[\w\s]|;[^\r\n]*+|/\*.*?\*/){0,200}+("[^"]*+"))', re.DOTALL)
@@ -13,6 +14,11 @@ _INCLUSION = re.compile(r"\.(?:include|incbin|altmacro)\b", re.IGNORECASE)
 _MACRO = re.compile(r"\.(?:macro|irpc?|rept?)\b", re.IGNORECASE)
 # As in `.inc${0:c}lude`, or the choice between dialects in `$(a$|b$)`.
 _OPERAND_IN_A_DIRECTIVE = re.compile(r"(?<![\w}])\.[a-z]*+\$(?!\{:uid\})|\$\(", re.IGNORECASE)
+
+
+def require_no_inclusion(text: str) -> None:
+    if reads_other_files(text):
+        raise ToolchainError("its inline assembly could read another file, as `.include` does")
 
 
 def reads_other_files(text: str) -> bool:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from wavelens.engine.steps import Steps
 from wavelens.toolchain.errors import Remedy, ToolchainError
-from wavelens.toolchain.includes import reads_other_files
+from wavelens.toolchain.includes import require_no_inclusion
 from wavelens.toolchain.llc_options import LlcOptions
 from wavelens.toolchain.process import CANNOT_START, Finished, Running, started
 from wavelens.toolchain.programs import find_program, programs_named, version_in_name
@@ -53,8 +53,7 @@ class Llc:
 
     @contextmanager
     def start(self, flags: Sequence[str], text: str) -> Iterator[Running]:
-        if reads_other_files(text):
-            raise ToolchainError("its inline assembly could read another file, as `.include` does")
+        require_no_inclusion(text)
         try:
             with started([self.program, *flags], text, self._options.memory_megabytes * 2**20) as running:
                 yield running

@@ -24,6 +24,7 @@ SourceMap = Sequence[tuple[str, str]]
 
 _MAX_QUOTE_LENGTH = 200
 _MAX_TAIL_PARTS = 8
+_KERNEL_SUFFIXES = (".py", ".hip", ".cl", ".cu", ".cuh", ".c", ".cc", ".cpp", ".cxx", ".h", ".hpp")
 _SOURCE_SUFFIX = re.compile(
     r"\.(?:py|hip|cuh?|cl|clcpp|[ch](?:pp|xx)?|cc|hh|inc|inl|ipp|tcc|f(?:90|95|03)?|rs|jl|zig|d|mojo"
     r"|mlir|ttg?ir|ll|llir|ptx|[gh]lsl|comp|frag|vert|slang|wgsl)",
@@ -77,11 +78,20 @@ def own_frame(frames: Frames) -> Frame | None:
         frame
         for frame in placed
         # The kernel's own file is the user's, even if it is installed among libraries.
-        if frame[:2] == placed[-1][:2] or not _LIBRARY.search(frame.path)
+        if frame[:2] == placed[-1][:2] or not is_library(frame)
         # Names such as `__syncthreads` belong to the implementation, wherever they are defined.
         if not frame.function.startswith("__")
     )
     return next(own, outermost)
+
+
+def is_kernel_source(path: str) -> bool:
+    """By its name: whether it is Python, HIP or OpenCL, whose builds can be checked."""
+    return os.path.splitext(path)[1].lower() in _KERNEL_SUFFIXES
+
+
+def is_library(frame: Frame) -> bool:
+    return _LIBRARY.search(frame.path) is not None
 
 
 def recorded_paths(recorded: str, folders: Sequence[Path], source_map: SourceMap) -> Iterator[Path]:
@@ -152,7 +162,7 @@ class Sources:
             if text.is_source_of(frame, places):
                 return _Found(shown, text, None)
             # Any other file of that name may be quite unrelated.
-            if (is_absolute(frame.path) and path in stated) or text.defines_anywhere(frame.function):
+            if (is_absolute(frame.path) and path in stated) or text.line_defining(frame.function):
                 has_evidence = frame.checksum or frame.function_line
                 doubtful.append(_Found(shown, None, Doubt.CHANGED if has_evidence else Doubt.UNCONFIRMED))
         return doubtful[0] if doubtful else _Found(frame.path, None, Doubt.MISSING)

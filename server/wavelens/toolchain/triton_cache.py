@@ -14,14 +14,11 @@ from wavelens.toolchain.assembly import read_assembly
 from wavelens.toolchain.assembly_figures import functions_in, is_complete, processor_in
 from wavelens.toolchain.build import Build
 from wavelens.toolchain.errors import ToolchainError
-from wavelens.toolchain.files import read_neighbour
+from wavelens.toolchain.files import COPYING_SECONDS, read_neighbour
 from wavelens.toolchain.functions import completed, functions_of
 from wavelens.toolchain.source_join import joined_by_source
 from wavelens.toolchain.triton_ir import names_in
 from wavelens.toolchain.triton_metadata import Metadata, metadata_beside
-
-# Copying a folder gives its files new times, in any order.
-_COPYING_SECONDS = 1
 
 
 def with_cached_launch(settings: Settings, path: Path | None) -> tuple[Settings, str | None]:
@@ -85,6 +82,6 @@ def _claim_of_assembly(path: Path) -> Claim | None:
 
 def _is_newer(path: Path, assembly: Path) -> bool:
     try:
-        return path.stat().st_mtime > assembly.stat().st_mtime + _COPYING_SECONDS
+        return path.stat().st_mtime > assembly.stat().st_mtime + COPYING_SECONDS
     except OSError:
         return True

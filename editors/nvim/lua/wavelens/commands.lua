@@ -74,7 +74,16 @@ function subcommands.log()
   vim.cmd('botright split + ' .. vim.fn.fnameescape(vim.lsp.log.get_filename()))
 end
 
-subcommands.restart = server.restart
+function subcommands.restart()
+  server.restart()
+  require('wavelens.kernels').restart()
+end
+
+for _, name in ipairs({ 'build', 'ir', 'kernels' }) do
+  subcommands[name] = function()
+    server.report(('`%s` is for a Triton, HIP or OpenCL file that has a kernel'):format(name))
+  end
+end
 
 local NAMES = vim.fn.sort(vim.tbl_keys(subcommands))
 
@@ -83,7 +92,11 @@ function M.run(words)
   if not subcommand then
     return server.report(('no subcommand `%s`; there are %s'):format(words[1], table.concat(NAMES, ', ')))
   end
-  subcommand(require('wavelens.isa').ir_of(vim.api.nvim_get_current_buf()), vim.list_slice(words, 2))
+  local bufnr = vim.api.nvim_get_current_buf()
+  if require('wavelens.kernels').client(bufnr) then
+    subcommand = require('wavelens.builds')[words[1]] or subcommand
+  end
+  subcommand(require('wavelens.isa').ir_of(bufnr), vim.list_slice(words, 2))
 end
 
 local function target_words()

@@ -86,9 +86,7 @@ export abstract class Panel<Outgoing, Incoming> {
       subscriptions.dispose();
       this.panel = this.editor = undefined;
     });
-    const assets = vscode.Uri.joinPath(this.extension, "dist");
-    panel.webview.options = { enableScripts: true, localResourceRoots: [assets] };
-    panel.webview.html = html(panel.webview, assets, this.page);
+    showPage(panel.webview, this.extension, this.page);
     findEditor();
   }
 
@@ -98,6 +96,12 @@ export abstract class Panel<Outgoing, Incoming> {
     this.editor = editor;
     this.onCursor(isInOtherDocument);
   }
+}
+
+export function showPage(webview: vscode.Webview, extension: vscode.Uri, page: Page): void {
+  const assets = vscode.Uri.joinPath(extension, "dist");
+  webview.options = { enableScripts: true, localResourceRoots: [assets] };
+  webview.html = html(webview, assets, page);
 }
 
 function html(webview: vscode.Webview, assets: vscode.Uri, { name, body }: Page): string {

@@ -9,18 +9,20 @@ from pygls.exceptions import JsonRpcInvalidParams
 from wavelens.engine.config_file import FILE_NAME
 from wavelens.engine.settings import SettingError, read_cpu, read_wave_size
 from wavelens.lsp.server import Server
+from wavelens.lsp.sources.files import SourceFiles
 from wavelens.lsp.workspace import Workspace
 
 SET_TARGET = "wavelens.setTarget"
 
 
-def register(server: Server, workspace: Workspace) -> None:
+def register(server: Server, workspace: Workspace, sources: SourceFiles) -> None:
     @server.feature(lsp.INITIALIZE)
     def initialize(params: lsp.InitializeParams) -> None:
         options = params.initialization_options
         section = options.get("wavelens", options) if isinstance(options, Mapping) else None
         workspace.configuration.set_editor_settings(section)
         workspace.compiler.configure(section.get("llc") if isinstance(section, Mapping) else None)
+        sources.configure(section.get("clang") if isinstance(section, Mapping) else None)
         server.in_background(workspace.watch_disk())
 
     @server.feature(lsp.INITIALIZED)
@@ -33,19 +35,23 @@ def register(server: Server, workspace: Workspace) -> None:
     @server.feature(lsp.TEXT_DOCUMENT_DID_OPEN)
     def did_open(params: lsp.DidOpenTextDocumentParams) -> None:
         document = params.text_document
-        workspace.open(document.uri, document.version, document.text)
+        if not sources.open(document):
+            workspace.open(document.uri, document.version, document.text)
 
     @server.feature(lsp.TEXT_DOCUMENT_DID_CHANGE)
     def did_change(params: lsp.DidChangeTextDocumentParams) -> None:
         workspace.change(params.text_document.uri, params.text_document.version, params.content_changes)
+        sources.change(params.text_document.uri, params.content_changes)
 
     @server.feature(lsp.TEXT_DOCUMENT_DID_CLOSE)
     def did_close(params: lsp.DidCloseTextDocumentParams) -> None:
         workspace.close(params.text_document.uri)
+        sources.close(params.text_document.uri)
 
     @server.feature(lsp.TEXT_DOCUMENT_DID_SAVE, lsp.SaveOptions(include_text=False))
     def did_save(params: lsp.DidSaveTextDocumentParams) -> None:
         workspace.reconfigure()
+        sources.outdate()
         if file := server.files.get(params.text_document.uri):
             workspace.compiler.on_save(file)
 

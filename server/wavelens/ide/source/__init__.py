@@ -1,0 +1,1 @@
+"""What the builds of a Python, HIP or OpenCL file say about its lines."""
