@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import builds
 import editing
 import growth
 import odd_inputs
@@ -26,6 +27,7 @@ FILES_NEEDED = {
     "cold": ("kernel", "library"),
     "busy": ("library",),
     "memory": ("kernel", "library"),
+    "sources": ("source",),
     "targets": ("small_library",),
 }
 
@@ -143,13 +145,28 @@ def memory(options: argparse.Namespace) -> Iterator[Row]:
         )
 
 
+def sources(options: argparse.Namespace) -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        taken = builds.with_many_builds(options.source, options.builds, Path(folder), options.runs)
+    many = f"{options.builds:,} builds"
+    for what, seconds in (("`kernels`", taken.kernels), ("A source file's first lens", taken.first_lens)):
+        yield f"{what}, {many}", f"{seconds:.2f} s", "≤ 2 s", seconds <= 2
+    yield relative(
+        f"A repeated `check`, {many}", taken.repeated_check, taken.first_check, "the first", 0.1, "s"
+    )
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (edits, keys, cold, busy, scaling, odd, memory, targets)}
+    parts = {
+        part.__name__: part for part in (edits, keys, cold, busy, scaling, odd, memory, sources, targets)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kernel", type=Path, help="one large function")
     parser.add_argument("--large-kernel", type=Path, help="a larger one, for the part `keys`")
     parser.add_argument("--library", type=Path, help="many functions")
     parser.add_argument("--small-library", type=Path, help="fewer, for the part `targets`")
+    parser.add_argument("--source", type=Path, help="a Triton file, beside the folders of its builds")
+    parser.add_argument("--builds", type=int, default=1000, help="for the part `sources` (default: 1000)")
     parser.add_argument("--mcpu", default="gfx1100")
     parser.add_argument("--large-mcpu", default="gfx1250", help="the GPU of the large kernel")
     parser.add_argument("--opt", default="opt-22")
