@@ -12,12 +12,13 @@ from tests.support.waiting import PATIENCE_SECONDS
 
 SCRIPTS = Path(__file__).with_name("nvim")
 PLUGIN = Path(__file__).parents[2] / "editors" / "nvim"
+PROGRAMS = {"compiling": ["llc-22"], "lit_test": ["opt-22", "FileCheck-22"]}
 
 
 @pytest.mark.parametrize("name", sorted({script.stem for script in SCRIPTS.glob("*.lua")} - {"support"}))
 def test_session(name, workspace, tmp_path):
-    if name == "compiling":
-        needs.program("llc-22")
+    for program in PROGRAMS.get(name, ()):
+        needs.program(program)
     # Installed as the manual says: a link in the package path, and no configuration.
     packages = tmp_path / ".local/share/nvim/site/pack/wavelens/start"
     packages.mkdir(parents=True)

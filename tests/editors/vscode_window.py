@@ -44,6 +44,12 @@ class Window:
     def lenses(self):
         return self.editor.locator(".codelens-decoration a")
 
+    def lens(self, title):
+        """One that only tells something is no link."""
+        return self.editor.locator(".codelens-decoration > *").filter(
+            has_text=re.compile(title.replace(" ", r"\s"))
+        )
+
     def button(self, label):
         return self.page.locator(".notifications-toasts .monaco-button", has_text=label)
 

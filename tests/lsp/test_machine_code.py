@@ -43,7 +43,7 @@ def test_the_cache_gives_the_target_figures_and_code_with_no_llc(folder):
     path = folder / "cache" / "scale.llir"
     with raw_client(PATH="") as client:
         document = start(client, path, folder)
-        figures, summary = lens_titles(client, document)
+        figures, *_, summary = lens_titles(client, document)
         assert summary.startswith("gfx942, wave64")
         assert "1,024 B LDS" in figures
         assert figures.endswith("(scale.amdgcn)")

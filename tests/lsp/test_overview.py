@@ -28,7 +28,7 @@ async def test_hints_and_hover_count_columns_in_the_editors_units(editor, encodi
 async def test_lens_names_the_target_and_counts_divergence(editor):
     await editor.start()
     await editor.open(WATERFALL)
-    [lens] = await editor.client.text_document_code_lens_async(lsp.CodeLensParams(editor.document))
+    _, lens = await editor.client.text_document_code_lens_async(lsp.CodeLensParams(editor.document))
     title = "gfx1100, wave32 (from the function's attributes) · 7 of 14 values divergent · 1 divergent branch"
     assert (lens.range.start, lens.command.title) == (editor.position("define"), title)
 
@@ -37,7 +37,7 @@ async def test_lenses_of_a_large_file_are_resolved_on_demand(editor):
     await editor.start()
     await editor.open("".join(f"define void @f{n}(i32 %x) {{\n  ret void\n}}\n" for n in range(600)))
     lenses = await editor.client.text_document_code_lens_async(lsp.CodeLensParams(editor.document))
-    assert (len(lenses), lenses[-1].command) == (600, None)
+    assert (len(lenses), lenses[-1].command) == (2 * 600, None)
     assert (
         await editor.client.code_lens_resolve_async(lenses[-1])
     ).command.title == "unknown GPU · 1 of 1 value divergent"

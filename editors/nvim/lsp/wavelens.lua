@@ -1,10 +1,19 @@
+--- Neovim's own way of sending a lens's command would show a refusal as an error code.
+local function send(command, context)
+  require('wavelens.server').execute_async(context.bufnr, command.command, command.arguments[1])
+end
+
+local function compare(command, context)
+  require('wavelens.compiler').compare(context.bufnr, command)
+end
+
 -- No root markers: the server finds each file's wavelens.toml itself, so one server does for all files.
 ---@type vim.lsp.Config
 return {
   cmd = { require('wavelens.server').executable(), 'serve' },
   filetypes = { 'llvm' },
-  -- The server offers these in code actions only to a client that lists them.
-  capabilities = { experimental = { commands = { 'wavelens.showLaneMap' } } },
+  -- The server offers these in code actions and lenses only to a client that lists them.
+  capabilities = { experimental = { commands = { 'wavelens.showLaneMap', 'wavelens.editArguments', 'wavelens.showDumpDiff' } } },
   before_init = function(params, config)
     -- With these, the first diagnostics already follow the settings.
     local options = vim.tbl_extend('force', {}, vim.tbl_get(config, 'settings', 'wavelens') or {})
@@ -24,14 +33,27 @@ return {
     ['wavelens.showLaneMap'] = function()
       require('wavelens.lanes').show()
     end,
-    ['wavelens.compareFix'] = function(command, context)
-      require('wavelens.compiler').compare(context.bufnr, command.arguments[1])
+    ['wavelens.editArguments'] = function(command, context)
+      require('wavelens.running').ask_for_arguments(context.bufnr, command.arguments[2])
     end,
+    ['wavelens.showDumpDiff'] = function(command, context)
+      require('wavelens.dumps').show(context.bufnr, command.arguments[2])
+    end,
+    ['wavelens.compareFix'] = compare,
+    ['wavelens.compareByRunning'] = compare,
+    ['wavelens.runFunction'] = send,
+    ['wavelens.stopRun'] = send,
+    ['wavelens.runTestLines'] = send,
+    -- A lens that only tells something.
+    [''] = function() end,
   },
   handlers = {
     ['window/showMessage'] = function(_, params)
       -- Neovim's own handler would put the server's name before a message that starts with it.
       vim.notify(params.message, vim.log.levels[params.type == vim.lsp.protocol.MessageType.Info and 'INFO' or 'WARN'])
+    end,
+    ['wavelens/runChanged'] = function()
+      require('wavelens.lanes').refresh()
     end,
     ['wavelens/isaChanged'] = function(_, params)
       require('wavelens.isa').refresh(vim.uri_to_bufnr(params.uri))

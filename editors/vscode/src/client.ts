@@ -13,8 +13,8 @@ import {
 } from "vscode-languageclient/node";
 import { withoutLinks } from "./messages";
 
-/** The server offers these in actions and hovers only to a client that lists them. */
-const OWN_COMMANDS = ["wavelens.showLaneMap"];
+/** The server offers these in actions, hovers and lenses only to a client that lists them. */
+const OWN_COMMANDS = ["wavelens.showLaneMap", "wavelens.editArguments", "wavelens.showDumpDiff"];
 
 export function isCancellation(error: unknown): boolean {
   return error instanceof ResponseError && error.code === LSPErrorCodes.RequestCancelled;

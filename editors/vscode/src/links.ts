@@ -1,7 +1,7 @@
 /** The links in hovers. VS Code follows a link to a line only in a file on disk, so the others become commands. */
 
 /** The commands that a link may run. The server escapes all text from a file, so only it can write a link. */
-export const LINKED_COMMANDS = ["wavelens.goToLine", "wavelens.showLaneMap", "wavelens.pickWave"];
+export const LINKED_COMMANDS = ["wavelens.goToLine", "wavelens.showLaneMap"];
 
 const LINK_TO_A_LINE = /(?<!\\)\]\(((?:untitled|git):[^\s()]*)#L(\d+)\)/g;
 

@@ -87,10 +87,13 @@ export interface Refusal {
 }
 
 export interface Comparison {
-  /** Names the fix and its line. */
+  /** Names what was compared, and its line. */
   title: string;
   message: string;
-  diff: string;
+  /** Of the machine code, if the two versions were compiled. */
+  diff?: string;
+  /** With any counterexample, if they were run. */
+  report?: string;
 }
 
 export interface LaneCell {
@@ -110,9 +113,43 @@ export interface LaneMap {
   title: string;
   summary: string;
   assumptions: string[];
-  columnKind: "bank" | "cache line";
+  columnKind: "bank" | "cache line" | "bytes";
   columnCount: number;
   cells: LaneCell[];
+  /** These three are for a race: its two accesses, each column's first byte, and the columns of both. */
+  groupTitles: string[];
+  columnLabels: string[];
+  contested: number[];
+  run: LineInRun | null;
+}
+
+/** A line in one wave and pass of the user's run. Each list is empty, or has an item for each lane. */
+export interface LineInRun {
+  title: string;
+  waves: number[];
+  wave: number;
+  passes: number;
+  pass: number;
+  active: boolean[];
+  values: (string | null)[];
+  addresses: (string | null)[];
+}
+
+export type FromLaneMap = { wave: number } | { pass: number };
+
+export interface Launch {
+  function: string;
+  names: string[];
+  /** What the function's comment says, such as `n=1024 grid=4`. */
+  text: string;
+}
+
+export interface DumpDiff {
+  title: string;
+  /** Of the dump's banner. */
+  line: number;
+  before: string;
+  after: string;
 }
 
 /** The replies to the requests that take a document and a position. */
@@ -123,6 +160,9 @@ export interface Replies {
   "wavelens/isa": Isa | null;
   "wavelens/compileFailure": { message: string } | null;
   "wavelens/laneMap": LaneMap | null;
+  "wavelens/launch": Launch | null;
+  "wavelens/dumpDiff": DumpDiff | null;
+  "wavelens/dumpSteps": { previous: number | null; next: number | null } | null;
   "wavelens/graph": Graph | null;
 }
 

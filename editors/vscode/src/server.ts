@@ -24,6 +24,7 @@ const SELECTOR = ["file", "untitled", GIT_SCHEME].map((scheme) => ({ language: "
 // The library would send a missing token as a second parameter.
 const NEVER_CANCELLED = new vscode.CancellationTokenSource().token;
 const READ_AT_START = ["wavelens.server", "wavelens.llc", "wavelens.clang"];
+const COMPARISONS = ["wavelens.compareFix", "wavelens.compareByRunning"];
 const STEADY_AFTER_MS = 3 * 60_000;
 
 export function isServed(document: vscode.TextDocument): boolean {
@@ -206,6 +207,7 @@ export class Server {
       this.client.onNotification("wavelens/isaChanged", ({ uri }: { uri: string }) =>
         this.isaChanged.fire(vscode.Uri.parse(uri)),
       );
+      this.client.onNotification("wavelens/runChanged", () => this.changed.fire());
       await this.client.start();
       isUp = true;
       this.updateRevisions();
@@ -257,9 +259,16 @@ export class Server {
           // VS Code would use a late answer for the next word too. If it gets none, it asks again.
           return hasTypedPastWord(document, position) ? undefined : items;
         },
-        executeCommand: async (command, args, next) => {
-          if (command === "wavelens.compareFix") await this.compare(args[0]);
-          else return (await next(command, args)) as unknown;
+        executeCommand: async (command, args) => {
+          // The library would only log a refusal, or show it as a failure of the extension.
+          const [argument] = args as ({ uri?: string } | undefined)[];
+          try {
+            const result = await this.execute(command, argument);
+            if (COMPARISONS.includes(command)) this.compared.fire(result as Comparison);
+            return result;
+          } catch (error) {
+            void explainFailure(error, argument?.uri);
+          }
         },
         provideHover: async (document, position, token, next) => {
           const hover = await next(document, position, token);
@@ -288,14 +297,6 @@ export class Server {
         },
       },
     };
-  }
-
-  private async compare(finding: unknown): Promise<void> {
-    try {
-      this.compared.fire((await this.execute("wavelens.compareFix", finding)) as Comparison);
-    } catch (error) {
-      void explainFailure(error, (finding as { uri: string }).uri);
-    }
   }
 
   private thinned(tokens: vscode.SemanticTokens | null | undefined): vscode.SemanticTokens | undefined {

@@ -1,6 +1,7 @@
 """Finds the functions and values on a document's lines."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
 from operator import attrgetter
 
 from wavelens.analysis.facts import Facts
@@ -24,6 +25,14 @@ def instructions_on(function: Function, first_line: int, last_line: int) -> list
     if first and instructions[first - 1].span.end_line >= first_line - start:
         first -= 1
     return instructions[first : bisect_right(instructions, last_line - start, key=_LINE)]
+
+
+def counterpart(facts: Facts, others: Iterable[Facts]) -> Facts:
+    """Those of `others` that are about the same function, such as a run's; or else `facts`."""
+    place = facts.function.scope.segment, facts.function.name
+    return next(
+        (each for each in others if (each.function.scope.segment, each.function.name) == place), facts
+    )
 
 
 def nearest_function(analyzer: Analyzer, line: int, column: int) -> Facts | None:

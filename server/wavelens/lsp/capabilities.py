@@ -26,6 +26,10 @@ class Capabilities:
         value = self._at(path)
         return value is True or isinstance(value, dict)
 
+    def has_command(self, name: str) -> bool:
+        """Whether the client implements one of the commands that open a view or ask the user."""
+        return name in self.values("experimental.commands")
+
     def values(self, path: str) -> list[Any]:
         value = self._at(path)
         return value if isinstance(value, list) else []

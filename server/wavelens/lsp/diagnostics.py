@@ -65,6 +65,7 @@ class Publisher:
     def _stop(self, file: OpenFile) -> None:
         file.generation += 1
         file.test_failures.clear()
+        file.user_run = None
         _cancel(file)
 
     async def _analyse(self, file: OpenFile) -> None:
@@ -104,6 +105,8 @@ class Publisher:
         results = [*found, *(build.results(file.analyzer) if build else ())]
         shown = [Shown.of(each) for each in results if not isinstance(each.rule, RunRule)]
         shown += file.run_findings.shown
+        if file.user_run:
+            shown = file.user_run.laid_over(shown)
         diagnostics = [_diagnostic(self._server, file, each) for each in shown]
         if self._server.client.has(RELATED_INFORMATION):
             _add_source_lines(self._server, file, shown, diagnostics)

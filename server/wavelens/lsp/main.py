@@ -7,13 +7,17 @@ from contextlib import suppress
 from wavelens.lsp import housekeeping
 from wavelens.lsp.features import (
     code_actions,
+    comparing,
     completion,
+    dumps,
     hints,
     hover,
     lane_map,
     lenses,
+    lit,
     machine_code,
     navigation,
+    running,
     structure,
     synchronisation,
     views,
@@ -31,6 +35,8 @@ _FEATURES = (
     navigation,
     structure,
     completion,
+    comparing,
+    dumps,
 )
 
 
@@ -45,6 +51,8 @@ def serve() -> int:
     tables.register(server, sources)
     code_actions.register(server, workspace.compiler)
     machine_code.register(server, workspace.compiler)
+    running.register(server, workspace.publisher)
+    lit.register(server, workspace)
     lenses.register(server, workspace.configuration)
     views.register(server, workspace.configuration)
     for feature in _FEATURES:

@@ -15,6 +15,7 @@ from wavelens.lsp.disk import path_of
 from wavelens.lsp.held_findings import HeldFindings
 from wavelens.lsp.inbox import Inbox
 from wavelens.lsp.positions import Positions
+from wavelens.lsp.user_run import UserRun
 from wavelens.rules.rule import FileNote
 from wavelens.text.span import Span
 
@@ -37,6 +38,7 @@ class OpenFile(Positions):
         self.running: asyncio.Task[None] | None = None
         """What follows that: the runs on guessed launches."""
         self.run_findings = HeldFindings()
+        self.user_run: UserRun | None = None
         self.compiled = CompiledCode(self.path)
         self.chosen_mcpu: str | None = None
         self.chosen_wave_size: int | None = None

@@ -5,6 +5,7 @@ local target = require('wavelens.target')
 local M = {}
 
 local WAVE_SIZES = { ['32'] = 32, ['64'] = 64, wave32 = 32, wave64 = 64 }
+local DIRECTIONS = { 'next', 'previous' }
 
 local subcommands = {}
 
@@ -67,7 +68,50 @@ function subcommands.compile(bufnr)
 end
 
 function subcommands.cancel(bufnr)
-  require('wavelens.compiler').cancel(bufnr)
+  if not server.client(bufnr) then
+    return server.report(server.NOT_ATTACHED)
+  end
+  local was_compiling, was_running = require('wavelens.compiler').stop(bufnr), require('wavelens.running').stop(bufnr)
+  vim.notify((was_compiling or was_running) and 'wavelens: stopped' or 'wavelens: nothing is running')
+end
+
+function subcommands.run(bufnr, words)
+  if #words == 0 then
+    return require('wavelens.running').run(bufnr)
+  end
+  require('wavelens.running').run_with(bufnr, table.concat(words, ' '))
+end
+
+function subcommands.arguments(bufnr)
+  require('wavelens.running').ask_for_arguments(bufnr)
+end
+
+-- Waves are numbered from 0, as the hardware does, and passes from 1.
+for key, first in pairs({ wave = 0, pass = 1 }) do
+  subcommands[key] = function(bufnr, words)
+    local number = #words == 1 and tonumber(words[1]:match('^%d+$'))
+    if not number or number < first then
+      return server.report(('usage: :Wavelens %s NUMBER, counted from %d'):format(key, first))
+    end
+    require('wavelens.running').choose(bufnr, { [key] = number - first })
+  end
+end
+
+function subcommands.test(bufnr)
+  require('wavelens.compiler').run_test(bufnr)
+end
+
+function subcommands.checks(bufnr)
+  require('wavelens.compiler').regenerate_checks(bufnr)
+end
+
+function subcommands.diff(bufnr, words)
+  if #words == 0 then
+    return require('wavelens.dumps').show(bufnr)
+  elseif #words > 1 or not vim.list_contains(DIRECTIONS, words[1]) then
+    return server.report('usage: :Wavelens diff [next|previous]')
+  end
+  require('wavelens.dumps').step(bufnr, words[1])
 end
 
 function subcommands.log()
@@ -96,7 +140,7 @@ function M.run(words)
   if require('wavelens.kernels').client(bufnr) then
     subcommand = require('wavelens.builds')[words[1]] or subcommand
   end
-  subcommand(require('wavelens.isa').ir_of(bufnr), vim.list_slice(words, 2))
+  subcommand(vim.b.wavelens_ir or require('wavelens.isa').ir_of(bufnr), vim.list_slice(words, 2))
 end
 
 local function target_words()
@@ -106,6 +150,14 @@ local function target_words()
     return processor.name
   end, current and target.processors(current) or {})
   return vim.list_extend(names, { 'auto' })
+end
+
+local function launch_keys()
+  local bufnr = vim.api.nvim_get_current_buf()
+  local launch = server.client(bufnr) and require('wavelens.running').launch(bufnr)
+  return vim.tbl_map(function(name)
+    return name .. '='
+  end, vim.list_extend(launch and launch.names or {}, { 'grid', 'group', 'run-shape' }))
 end
 
 --- `line` ends at the cursor.
@@ -118,6 +170,10 @@ function M.complete(lead, line)
     candidates = target_words()
   elseif before[1] == 'target' and #before == 3 then
     candidates = { 'wave32', 'wave64' }
+  elseif before[1] == 'diff' and #before == 2 then
+    candidates = DIRECTIONS
+  elseif before[1] == 'run' then
+    candidates = launch_keys()
   end
   return vim.tbl_filter(function(candidate)
     return vim.startswith(candidate, lead)

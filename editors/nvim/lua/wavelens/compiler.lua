@@ -1,18 +1,14 @@
--- Runs the user's llc through the server, without holding up the editor.
+-- Runs the user's LLVM through the server, without holding up the editor.
 local server = require('wavelens.server')
 local side_window = require('wavelens.side_window')
 
 local M = {}
 
-local COMPARISON = 'what the fix buys'
-
-local function execute(bufnr, command, argument, on_result)
-  server.request_async(bufnr, 'workspace/executeCommand', { command = command, arguments = { argument } }, on_result)
-end
+local COMPARISON = 'comparison'
 
 --- `on_code` is called if llc accepts the file.
 function M.compile(bufnr, on_code)
-  execute(bufnr, 'wavelens.compileDocument', { uri = vim.uri_from_bufnr(bufnr) }, function(outcome)
+  server.execute_async(bufnr, 'wavelens.compileDocument', { uri = vim.uri_from_bufnr(bufnr) }, function(outcome)
     local is_rejected = #outcome.errors > 0
     vim.notify('wavelens: ' .. outcome.message, vim.log.levels[is_rejected and 'WARN' or 'INFO'])
     if on_code and not is_rejected then
@@ -21,18 +17,31 @@ function M.compile(bufnr, on_code)
   end)
 end
 
-function M.cancel(bufnr)
-  local succeeded, was_running = server.execute(bufnr, 'wavelens.cancelCompilation', { uri = vim.uri_from_bufnr(bufnr) })
-  if succeeded then
-    vim.notify(was_running and 'wavelens: llc was stopped' or 'wavelens: llc is not running')
-  end
+--- Says whether llc, or a test, was running.
+function M.stop(bufnr)
+  local _, was_running = server.execute(bufnr, 'wavelens.cancelCompilation', { uri = vim.uri_from_bufnr(bufnr) })
+  return was_running
 end
 
---- For the code action that compiles a function before and after a fix. The server sends the figures itself.
-function M.compare(bufnr, finding)
-  execute(bufnr, 'wavelens.compareFix', finding, function(comparison)
-    if comparison.diff ~= '' or side_window.find(COMPARISON) then
-      side_window.show(COMPARISON, 'diff', ('%s\n%s\n\n%s'):format(comparison.title, comparison.message, comparison.diff))
+--- The RUN line under the cursor, or else all. The server reports how it went.
+function M.run_test(bufnr)
+  local argument = { uri = vim.uri_from_bufnr(bufnr), position = server.position(bufnr) }
+  server.execute_async(bufnr, 'wavelens.runTestLines', argument)
+end
+
+function M.regenerate_checks(bufnr)
+  server.execute_async(bufnr, 'wavelens.applyRegeneratedChecks', { uri = vim.uri_from_bufnr(bufnr) }, function(changed)
+    vim.notify(changed and 'wavelens: the checks were regenerated' or 'wavelens: the checks are up to date')
+  end)
+end
+
+--- For the commands that compile or run two versions of a function. The server sends the verdict itself.
+function M.compare(bufnr, command)
+  server.execute_async(bufnr, command.command, command.arguments[1], function(comparison)
+    local details = comparison.diff or comparison.report
+    if details ~= '' or side_window.find(COMPARISON) then
+      local text = ('%s\n%s\n\n%s'):format(comparison.title, comparison.message, details)
+      side_window.show(COMPARISON, comparison.diff and 'diff' or 'text', text)
     end
   end)
 end

@@ -2,7 +2,7 @@
 local M = {}
 
 local TIMEOUT_MS = 30000
-local NOT_ATTACHED = 'the server is not attached to this buffer; see :checkhealth wavelens'
+M.NOT_ATTACHED = 'the server is not attached to this buffer; see :checkhealth wavelens'
 
 M.INSTALL_ADVICE = 'Run `pipx install .` in the wavelens repository, or set `cmd`: see :help wavelens-server'
 
@@ -55,7 +55,7 @@ end
 function M.request(bufnr, method, params)
   local client = M.client(bufnr)
   if not client then
-    M.report(NOT_ATTACHED)
+    M.report(M.NOT_ATTACHED)
     return false
   end
   local reply, problem = client:request_sync(method, params, TIMEOUT_MS, bufnr)
@@ -71,7 +71,7 @@ end
 function M.request_async(bufnr, method, params, on_result)
   local client = M.client(bufnr)
   if not client then
-    return M.report(NOT_ATTACHED)
+    return M.report(M.NOT_ATTACHED)
   end
   local _, id = client:request(method, params, function(problem, result)
     if problem then
@@ -109,6 +109,12 @@ end
 
 function M.execute(bufnr, command, argument)
   return M.request(bufnr, 'workspace/executeCommand', { command = command, arguments = { argument } })
+end
+
+--- For a command that may take long.
+function M.execute_async(bufnr, command, argument, on_result)
+  local params = { command = command, arguments = { argument } }
+  M.request_async(bufnr, 'workspace/executeCommand', params, on_result or function() end)
 end
 
 function M.restart()

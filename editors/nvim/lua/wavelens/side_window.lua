@@ -21,9 +21,12 @@ function M.find(name)
 end
 
 --- Shows the text in the one window of that name, and opens it if need be.
+---@return integer bufnr
 function M.show(name, filetype, text)
   shared[name] = M.find(name) or M.open(name, filetype)
+  vim.bo[shared[name]].filetype = filetype
   M.fill(shared[name], vim.split(text, '\n', { trimempty = true }))
+  return shared[name]
 end
 
 function M.fill(bufnr, lines)

@@ -1,6 +1,6 @@
 """Inlay hints: where divergence starts, branches and leaves a loop, costly accesses, and magic numbers."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from operator import itemgetter
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from wavelens.engine.settings import Hints
 from wavelens.ide import markdown
 from wavelens.ide.immediates import decoded_immediates, hexadecimal_floats, may_have_immediates
 from wavelens.ide.lanes.texts import access_hover, cost_hints
-from wavelens.ide.lines import instructions_on
+from wavelens.ide.lines import counterpart, instructions_on
 from wavelens.ide.subjects import describe_subject, has_a_hint_of_its_own
 from wavelens.ide.why import verdict, why_markdown
 from wavelens.ir.instructions import Instruction, Local
@@ -40,11 +40,16 @@ class Hint(NamedTuple):
 _Found = tuple[SegmentSpan, str, Callable[[], str]]
 
 
-def hints_between(analyzer: Analyzer, uri: str, first_line: int, last_line: int) -> Iterator[list[Hint]]:
-    """Yields a few at a time, so that a whole large file can be done in slices."""
+def hints_between(
+    analyzer: Analyzer, uri: str, first_line: int, last_line: int, in_run: Sequence[Facts] = ()
+) -> Iterator[list[Hint]]:
+    """Yields a few at a time, so that a whole large file can be done in slices.
+
+    `in_run` has facts in which accesses cost what they did in a run.
+    """
     wanted = analyzer.settings.hints
     for segment in analyzer.document.segments_between(first_line, last_line) if wanted.enabled else ():
-        for facts in analyzer.facts_in(segment):
+        for facts in (counterpart(each, in_run) for each in analyzer.facts_in(segment)):
             if not facts.target.is_amdgpu:
                 continue
             instructions = instructions_on(facts.function, first_line, last_line)

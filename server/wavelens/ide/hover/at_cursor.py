@@ -1,5 +1,6 @@
 """Hover: what is under the cursor, then the findings there."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from wavelens.analysis.facts import Facts
@@ -13,7 +14,7 @@ from wavelens.ide.hover.preview import preview
 from wavelens.ide.hover.terms import describe_term
 from wavelens.ide.immediates import decoded_immediates, hexadecimal_floats
 from wavelens.ide.lanes.texts import access_hover
-from wavelens.ide.lines import document_span, instructions_on
+from wavelens.ide.lines import counterpart, document_span, instructions_on
 from wavelens.ide.navigation.symbols import Symbol, symbol_at
 from wavelens.ide.subjects import describe_subject
 from wavelens.ir.instructions import Call, Instruction
@@ -30,15 +31,20 @@ class Hover(NamedTuple):
     markdown: str
 
 
-def hover_at(analyzer: Analyzer, uri: str, line: int, column: int) -> Hover | None:
+def hover_at(
+    analyzer: Analyzer, uri: str, line: int, column: int, in_run: Sequence[Facts] = ()
+) -> Hover | None:
+    """`in_run` has facts in which accesses cost what they did in a run."""
     parts = []
     if symbol := symbol_at(analyzer, line, column):
         parts.append(Hover(symbol.span, describe_symbol(analyzer, symbol, uri)))
         if symbol.facts and symbol.user and _stands_for(symbol, symbol.user):
-            parts.append(Hover(symbol.span, _describe_access(symbol.facts, symbol.user)))
+            parts.append(Hover(symbol.span, _describe_access(symbol.facts, symbol.user, in_run)))
     elif term := _on_term(analyzer, line, column):
         parts.append(term)
-    elif (facts := analyzer.facts_at(line, column)) and (found := _in_instruction(facts, uri, line, column)):
+    elif (facts := analyzer.facts_at(line, column)) and (
+        found := _in_instruction(facts, uri, line, column, in_run)
+    ):
         parts.append(found)
     for result in results_at(analyzer, Span(line, column, line, column))[:_MAX_FINDINGS]:
         parts.append(Hover(result.span, _describe_finding(analyzer, result)))
@@ -55,8 +61,11 @@ def _stands_for(symbol: Symbol, instruction: Instruction) -> bool:
     return is_callee or symbol.target is instruction
 
 
-def _describe_access(facts: Facts, instruction: Instruction) -> str:
-    return access_hover(facts, instruction) if facts.target.is_amdgpu else ""
+def _describe_access(facts: Facts, instruction: Instruction, in_run: Sequence[Facts]) -> str:
+    facts = counterpart(facts, in_run)
+    return (
+        access_hover(facts, facts.function.instructions[instruction.index]) if facts.target.is_amdgpu else ""
+    )
 
 
 def _on_term(analyzer: Analyzer, line: int, column: int) -> Hover | None:
@@ -68,7 +77,7 @@ def _on_term(analyzer: Analyzer, line: int, column: int) -> Hover | None:
     return Hover(Span(line, term.start, line, term.end), described) if described else None
 
 
-def _in_instruction(facts: Facts, uri: str, line: int, column: int) -> Hover | None:
+def _in_instruction(facts: Facts, uri: str, line: int, column: int, in_run: Sequence[Facts]) -> Hover | None:
     for instruction in instructions_on(facts.function, line, line):
         for reading in (*decoded_immediates(instruction, facts.target), *hexadecimal_floats(instruction)):
             span = document_span(instruction, reading.span)
@@ -81,7 +90,7 @@ def _in_instruction(facts: Facts, uri: str, line: int, column: int) -> Hover | N
         if instruction.is_terminator and span.touches(line, column):
             return Hover(span, describe_branch(facts, instruction.block, uri))
         if span.touches(line, column):
-            return Hover(span, _describe_access(facts, instruction))
+            return Hover(span, _describe_access(facts, instruction, in_run))
     return None
 
 

@@ -12,7 +12,9 @@ from wavelens.ide.actions import has_numbering_error, in_fix_all, quick_fixes
 from wavelens.ide.rename import renumber_in_steps
 from wavelens.lsp.compiler import Compiler
 from wavelens.lsp.diagnostics import diagnostic_of
-from wavelens.lsp.features.machine_code import comparing_command
+from wavelens.lsp.features.comparing import comparing_commands
+from wavelens.lsp.features.lane_map import lane_map_actions
+from wavelens.lsp.features.machine_code import compiling_command
 from wavelens.lsp.open_file import OpenFile
 from wavelens.lsp.progress import Progress
 from wavelens.lsp.server import Server, cursor_in, refusal
@@ -109,10 +111,13 @@ async def _actions(
         else:
             action.edit = server.workspace_edit(file, edits)
         actions.append(action)
-    if can_compile and is_wanted(COMPARE):
+    if is_wanted(_QUICK_FIX):
+        actions += lane_map_actions(server, file, span)
+    if is_wanted(COMPARE):
         with_fixes = {each.result.rule: each.result for each in reversed(fixes) if each.result.fix}
-        for command in (comparing_command(file, each) for each in with_fixes.values()):
-            actions.append(lsp.CodeAction(command.title, COMPARE, command=command))
+        commands = [compiling_command(file, each) for each in with_fixes.values() if can_compile]
+        commands += comparing_commands(file, span, with_fixes.values())
+        actions += (lsp.CodeAction(each.title, COMPARE, command=each) for each in commands)
     mends_error = is_wanted(_QUICK_FIX) and has_numbering_error(analyzer, span)
     is_asked_for = params.context.trigger_kind is not lsp.CodeActionTriggerKind.Automatic or bool(only)
     if (mends_error or (is_wanted(RENUMBER) and is_asked_for)) and (

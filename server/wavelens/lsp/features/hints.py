@@ -16,6 +16,7 @@ from wavelens.syntax.segment import Segment
 MOST_LINES_WITH_TOOLTIPS = 2000
 """For a client that cannot ask for a tooltip later. Beyond it, they would be megabytes after each key."""
 
+_ABOUT_BLOCKS = "How often a wave entered this block in the last run, and how many of its lanes were active."
 _HINTS = SegmentJson()
 
 
@@ -29,7 +30,7 @@ def register(server: Server) -> None:
             return await file.run(joined(_without_tooltips(file, first, last, can_resolve)))
         slices = (
             [_plain(file, hint) | {"tooltip": markup_for(server.client, hint.tooltip)} for hint in hints]
-            for hints in hints_between(file.analyzer, file.uri, first, last)
+            for hints in _hints(file, first, last)
         )
         return await file.run(joined(map(items_as_json, slices)))
 
@@ -37,9 +38,7 @@ def register(server: Server) -> None:
     def resolve(hint: lsp.InlayHint) -> lsp.InlayHint:
         if file := server.files.get(str(hint.data)):
             line, column = file.cursor(hint.position)
-            for found in (
-                each for some in hints_between(file.analyzer, file.uri, line, line) for each in some
-            ):
+            for found in (each for some in _hints(file, line, line) for each in some):
                 if (found.column, found.label) == (column, hint.label):
                     hint.tooltip = server.protocol.structure(
                         markup_for(server.client, found.tooltip), lsp.MarkupContent
@@ -47,12 +46,25 @@ def register(server: Server) -> None:
         return hint
 
 
+def _hints(file: OpenFile, first: int, last: int) -> Iterator[list[Hint]]:
+    run = file.user_run
+    yield from hints_between(file.analyzer, file.uri, first, last, run.costs if run else ())
+    if run and run.execution and file.analyzer.settings.hints.enabled:
+        yield [
+            Hint(line, len(file.buffer.line(line).rstrip()), text, lambda: _ABOUT_BLOCKS)
+            for line, text in run.block_hints
+            if first <= line <= last
+        ]
+
+
 def _without_tooltips(file: OpenFile, first: int, last: int, can_resolve: bool) -> Iterator[bytes]:
     analyzer = file.analyzer
     data = {"data": file.uri} if can_resolve else {}
 
+    options = analyzer.settings.hints, run.identity if (run := file.user_run) and run.execution else None
+
     def between(first: int, last: int) -> Iterator[list[Json]]:
-        for hints in hints_between(analyzer, file.uri, first, last):
+        for hints in _hints(file, first, last):
             yield [_plain(file, hint) | data for hint in hints]
 
     def within(segment: Segment) -> Iterator[list[Json]]:
@@ -60,7 +72,7 @@ def _without_tooltips(file: OpenFile, first: int, last: int, can_resolve: bool) 
 
     for segment in analyzer.document.segments_between(first, last):
         if first <= segment.start and segment.stop - 1 <= last:
-            yield from _HINTS.slices(analyzer, [segment], within, analyzer.settings.hints)
+            yield from _HINTS.slices(analyzer, [segment], within, options)
         else:
             yield from map(items_as_json, between(max(first, segment.start), min(last, segment.stop - 1)))
 

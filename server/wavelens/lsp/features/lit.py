@@ -48,10 +48,12 @@ def register(server: Server, workspace: Workspace) -> None:
         try:
             await compiler.run(file, "Running the test", run_all)
         finally:
-            workspace.publisher.republish(file)
+            if server.files.get(file.uri) is file:
+                workspace.publisher.republish(file)
             server.refresh_views("codeLens")
         failures = [failure for each in run_lines for failure in file.test_failures[each.number]]
-        said = f"line {failures[0].span.line + 1}: {failures[0].message}" if failures else "the test passes."
+        passed = "this RUN line passes." if len(run_lines) == 1 else f"all {len(run_lines)} RUN lines pass."
+        said = f"line {failures[0].span.line + 1}: {failures[0].message}" if failures else passed
         kind = lsp.MessageType.Warning if failures else lsp.MessageType.Info
         server.window_show_message(lsp.ShowMessageParams(kind, f"wavelens: {said}"))
         return {"passed": not failures}

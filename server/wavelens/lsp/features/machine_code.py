@@ -69,23 +69,27 @@ def register(server: Server, compiler: Compiler) -> None:
     @server.command(COMPARE_FIX)
     async def compare(*arguments: Any) -> Json:
         file, argument = server.command_argument(arguments)
-        result = _finding(file, argument)
-        assert result.fix
-        title = f"Line {result.span.line + 1}, {result.rule.name}: {result.fix.title}"
+        result = finding_with_fix(file, argument)
+        title = fix_title(result)
         comparison = await compiler.compare(file, result)
         message = comparison_text(comparison)
         server.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Info, f"wavelens: {message}"))
         return {"title": title, "message": message, "diff": comparison_diff(comparison)}
 
 
-def comparing_command(file: OpenFile, result: Result) -> lsp.Command:
+def compiling_command(file: OpenFile, result: Result) -> lsp.Command:
     argument = {"uri": file.uri, "position": file.plain_range(result.span)["start"], "rule": result.rule.name}
     return lsp.Command(
         f"Compile to see what the {result.rule.name} fix buys", COMPARE_FIX, arguments=[argument]
     )
 
 
-def _finding(file: OpenFile, argument: Json) -> Result:
+def fix_title(result: Result) -> str:
+    assert result.fix
+    return f"Line {result.span.line + 1}, {result.rule.name}: {result.fix.title}"
+
+
+def finding_with_fix(file: OpenFile, argument: Json) -> Result:
     cursor = cursor_in(file, argument.get("position"))
     for result in results_at(file.analyzer, Span(*cursor, *cursor)):
         if result.fix and argument.get("rule") in (None, result.rule.name):

@@ -1,11 +1,11 @@
 """The requests behind the clients' own views: the status bar and the graph."""
 
 import sys
-from importlib.util import find_spec
 from typing import Any
 
 from wavelens.amdgpu.processors import PROCESSORS
 from wavelens.analysis.facts import Facts
+from wavelens.engine.kernel_runs import missing_packages
 from wavelens.ide.graph import graph_of
 from wavelens.ide.lines import nearest_function
 from wavelens.ide.summary import provenance_of
@@ -42,8 +42,7 @@ def register(server: Server, configuration: Configuration) -> None:
 
     @server.feature(RUNTIME_REQUEST)
     def runtime(_: Any) -> Json:
-        missing = [name for name in ("numpy", "ml_dtypes") if find_spec(name) is None]
-        return {"python": sys.executable, "missing": missing}
+        return {"python": sys.executable, "missing": missing_packages()}
 
     @server.on_position(GRAPH_REQUEST)
     def graph(file: OpenFile, line: int, column: int) -> Json | None:
