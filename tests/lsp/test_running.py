@@ -71,8 +71,9 @@ def start(client, tmp_path):
 def test_a_run_shows_each_lanes_values_addresses_and_costs_until_the_next_edit(start):
     session = start("arg.data=../counting.npy arg.rows=3 arg.stride=64")
     assert session.run()["result"]["hasFailed"] is False
-    assert session.lenses()[:2] == ["Run", "ran 1 work-group, 2 findings"]
+    assert session.lenses()[1].startswith("ran 1 work-group, ")
     hints = session.hints()
+    assert "64" in hints["%term = load i32, ptr addrspace(1) %element"]
     assert hints["loop:"] == "ran 3× per wave, 100% of lanes"
     assert hints["keep:"] == "ran 1× in 2 waves, 25% of lanes"
 

@@ -51,7 +51,8 @@ export class DumpDiffs {
     // The dump may have been written again since these were last shown.
     for (const side of [before, after]) this.files.outdate(side);
     const viewColumn = diffTabs()[0]?.tab.group.viewColumn ?? vscode.ViewColumn.Beside;
-    const options = { viewColumn, preserveFocus: true, preview: true };
+    // It takes the focus, since only then does VS Code show the buttons that step.
+    const options = { viewColumn, preview: true };
     await vscode.commands.executeCommand("vscode.diff", before, after, title, options);
     const others = diffTabs().filter((each) => each.after.toString() !== after.toString());
     await vscode.window.tabGroups.close(
