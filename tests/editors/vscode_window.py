@@ -29,7 +29,8 @@ class Window:
         self.isa = page.locator('.monaco-editor[data-uri^="wavelens-isa"]')
         self.suggestions = page.locator(".suggest-widget.visible .monaco-list-row .label-name")
         self.graph = self.webview = page.frame_locator("iframe.webview.ready").frame_locator("#active-frame")
-        expect(self.status).to_be_visible()
+        # A source file has no item in the status bar.
+        expect(self.status if first_file.endswith((".ll", ".llir")) else self.lines).to_be_visible()
 
     @property
     def editor(self):

@@ -25,6 +25,7 @@ _T = TypeVar("_T")
 _ADVICE = {
     Remedy.CHOOSE_GPU: "Choose a GPU for this file.",
     Remedy.NAME_LLC: "Name your llc in the setting {}.",
+    Remedy.NAME_UPDATE_SCRIPTS: "Name it in the setting {}.",
     Remedy.MORE_TIME: "The setting {} can allow it longer.",
     Remedy.MORE_MEMORY: "The setting {} can allow it more.",
 }
@@ -120,7 +121,7 @@ class Compiler:
         `title` names the work, as in "Compiling". `start` is given a function that names each stage.
         """
         if not self.is_enabled:
-            raise refusal("llc is never run in an untrusted workspace. Trust it to compile.")
+            raise refusal("llc is never run in an untrusted workspace. Trust it to compile or to run a test.")
         self.cancel(file)
         task = asyncio.current_task()
         assert task

@@ -1,26 +1,25 @@
 """A document that the editor has open, and long work on it."""
 
 import asyncio
-import time
 from collections.abc import Callable, Generator
+from functools import partial
 from typing import Any, TypeVar
 
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
 from wavelens.engine.analyzer import Analyzer
-from wavelens.lsp import housekeeping
 from wavelens.lsp.compiled_code import CompiledCode
 from wavelens.lsp.disk import path_of
 from wavelens.lsp.held_findings import HeldFindings
 from wavelens.lsp.inbox import Inbox
 from wavelens.lsp.positions import Positions
+from wavelens.lsp.slices import in_slices
 from wavelens.lsp.user_run import UserRun
 from wavelens.rules.rule import FileNote
 from wavelens.text.span import Span
 
 _T = TypeVar("_T")
-_SLICE_SECONDS = 0.004
 _BACKLOG_OF_AN_EDIT = 8
 
 
@@ -56,21 +55,7 @@ class OpenFile(Positions):
 
         Raises the protocol's ContentModified error if the text or the settings change meanwhile.
         """
-        generation = self.generation
-        while True:
-            await self._inbox.until_handled()
-            self.require(generation)
-            deadline = time.monotonic() + _SLICE_SECONDS
-            try:
-                while time.monotonic() < deadline:
-                    next(steps)
-            except StopIteration as finished:
-                value: _T = finished.value
-                return value
-            housekeeping.while_busy()
-            if between:
-                between()
-            await asyncio.sleep(0)
+        return await in_slices(steps, self._inbox, partial(self.require, self.generation), between)
 
     async def after_diagnostics(self) -> None:
         """Lets the analysis of an edit finish first. That of a whole library is not waited for."""

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 
 from wavelens.engine.steps import Steps
 from wavelens.syntax.run_lines import RunLine, read_run_lines
-from wavelens.toolchain.errors import ToolchainError
+from wavelens.toolchain.errors import Remedy, ToolchainError
 from wavelens.toolchain.lit.running import bench_for, first_complaint
 from wavelens.toolchain.lit.vetting import stages_of
 from wavelens.toolchain.llc_options import LlcOptions
@@ -39,15 +39,13 @@ _HARMLESS_OPTIONS = (
 def regenerated(lines: Sequence[str], scripts: str | None, options: LlcOptions) -> Steps[str]:
     """The test's new text. `scripts` is the folder of the user's scripts. Raises ToolchainError."""
     if scripts is None or not os.path.isabs(scripts := os.path.expanduser(scripts)):
-        raise ToolchainError(
-            "name LLVM's utils folder, by its full path, in the user setting `llc.updateScripts`"
-        )
+        raise ToolchainError("the full path of LLVM's utils folder is not known", Remedy.NAME_UPDATE_SCRIPTS)
     text, run_lines = "".join(lines), read_run_lines(lines)
     _vet(lines, run_lines)
     name = _script_for(text, run_lines)
     script, tool = os.path.join(scripts, name), _TOOLS_OF_SCRIPTS[name]
     if not os.path.isfile(script):
-        raise ToolchainError(f"there is no {script}; `llc.updateScripts` should name LLVM's utils folder")
+        raise ToolchainError(f"there is no {script}", Remedy.NAME_UPDATE_SCRIPTS)
     with bench_for(text, options) as bench:
         program = yield from bench.program(tool)
         finished = yield from bench.run(
