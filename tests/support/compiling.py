@@ -9,7 +9,7 @@ from wavelens.amdgpu.target import claims_of_run_lines, resolve_target
 _MOST_CPU_SECONDS = 15
 _DUMP = re.compile(r"^# Machine code for function (.*?): (.*?)^# End machine code", re.MULTILINE | re.DOTALL)
 _BLAMED = re.compile(r"in function '?([\w.]+)|on function '@([\w.]+)'")
-_DEFINITION = re.compile(r"^define [^@]*@(\w+).*?^}\n", re.MULTILINE | re.DOTALL)
+_DEFINITION = re.compile(r"^define [^@]*@([\w.]+).*?^}\n", re.MULTILINE | re.DOTALL)
 
 
 class Outcome(NamedTuple):

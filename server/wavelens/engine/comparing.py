@@ -55,13 +55,16 @@ def pairs_between(before: Analyzer, after: Analyzer, names: Iterable[tuple[str, 
         yield _facts_of(before, olds[old]), _facts_of(after, news[new])
 
 
-def compare_all(pairs: Iterable[Pair], runs: int = RUNS) -> Steps[list[Comparison]]:
+def compare_all(
+    pairs: Iterable[Pair], runs: int = RUNS, keeps_wave_size: bool = False
+) -> Steps[list[Comparison]]:
+    """`keeps_wave_size` is for a change that was made for one target, as a fix or a pass is."""
     # Imported late, since it loads NumPy.
     from wavelens.machine.comparing.search import compare
 
     comparisons = []
     for before, after in pairs:
-        comparisons.append((yield from compare(before, after, runs)))
+        comparisons.append((yield from compare(before, after, runs, keeps_wave_size)))
     return comparisons
 
 
@@ -84,7 +87,11 @@ def compare_fix(analyzer: Analyzer, result: Result, runs: int = RUNS) -> Steps[l
     yield
     module = document.module_of(result.segment)
     after = _named(fixed, fixed.document.modules[document.modules.index(module)], result.function)
-    return (yield from compare_all([(_named(analyzer, module, result.function), after)], runs))
+    return (
+        yield from compare_all(
+            [(_named(analyzer, module, result.function), after)], runs, keeps_wave_size=True
+        )
+    )
 
 
 def compare_dump(analyzer: Analyzer, line: int) -> Steps[list[Comparison]]:
@@ -99,7 +106,7 @@ def compare_dump(analyzer: Analyzer, line: int) -> Steps[list[Comparison]]:
         raise NothingToCompare("this pass changed no function that an earlier dump has")
     own = timeline.analyzer
     pairs = ((_facts_of(own, old), _facts_of(own, new)) for old, new in step.versions)
-    return (yield from compare_all(pairs))
+    return (yield from compare_all(pairs, keeps_wave_size=True))
 
 
 def _named(analyzer: Analyzer, module: Module, name: str) -> Facts:

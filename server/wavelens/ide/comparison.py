@@ -45,6 +45,8 @@ def lines_of(comparison: Comparison, paths: Paths = None) -> Iterator[str]:
         yield f"  {_subject(example)}{_place(difference.line, True, paths)}"
         yield f"    before  {difference.before}"
         yield f"    after   {difference.after}"
+        if (other := comparison.wave_sizes[0]) != example.wave_size:
+            yield f"  none was found in wave{other}"
     elif comparison.could_run and comparison.obstacle:
         yield f"  {_runs(comparison.unjudged)} could not be judged: {_cause(comparison.obstacle, paths)}"
     elif comparison.is_vacuous:

@@ -63,4 +63,4 @@ def reader_for(instruction: Instruction, gpu: Processor | None) -> Reader | None
         return of_store
     if name in EXPORT_ENABLING_BITS:
         return of_export
-    return of_message if name == "s.sendmsg" else None
+    return of_message if name in ("s.sendmsg", "s.sendmsghalt") else None

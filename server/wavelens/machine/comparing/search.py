@@ -29,15 +29,21 @@ _RUNS_BEFORE_GIVING_UP = 12
 _RANKS = (*Origin, None)
 
 
-def compare(before: Facts, after: Facts, runs: int = RUNS) -> Generator[None, None, Comparison]:
-    """Yields every few milliseconds. Both versions run on the target that the surer source names."""
+def compare(
+    before: Facts, after: Facts, runs: int = RUNS, keeps_wave_size: bool = False
+) -> Generator[None, None, Comparison]:
+    """Yields every few milliseconds. Both versions run on the target that the surer source names.
+
+    A GPU's default wave size rules out the other only with `keeps_wave_size`.
+    """
     target = min((before.target, after.target), key=lambda each: _RANKS.index(each.cpu_origin))
     gpu = target.processor
     comparison = Comparison(before.function.name, after.function.name, gpu.name if gpu else None)
     if reason := _misfit(before, after):
         comparison.obstacle = Obstacle(reason)
         return comparison
-    for wave_size in _wave_sizes(target, before.target, after.target):
+    own = (target.wave_size,) if keeps_wave_size and target.wave_size else None
+    for wave_size in own or _wave_sizes(target, before.target, after.target):
         sized = replace(target, wave_size=wave_size)
         try:
             search = _Search(before.for_target(sized), after.for_target(sized), comparison)

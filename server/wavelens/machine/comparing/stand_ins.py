@@ -52,6 +52,8 @@ class StandIns(Meanings):
         if isinstance(instruction, Call):
             if is_texel_access(name := intrinsic_of(instruction) or ""):
                 return texel_operation(instruction, name, self.setting, self._record)
+            if name == "s.sendmsghalt":
+                return lambda *_: None  # The listener takes it as an effect, and the wave is woken again.
             if instruction.callee_name and not instruction.callee_name.startswith(
                 ("llvm.", "__ocml_", "__ockl_")
             ):

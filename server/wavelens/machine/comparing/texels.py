@@ -33,8 +33,8 @@ from wavelens.syntax import types
 Recorder = Callable[[Group, str, Sequence[Part]], None]
 
 _TEXEL_ACCESS = re.compile(
-    r"image\.(sample|gather4|load|store|msaa|getlod|getresinfo)\.(?!.*nortn).*"
-    r"|(raw|struct)\.(ptr\.)?(tbuffer\.(load|store)|buffer\.(load|store)\.format)"
+    r"image\.(sample|gather4|load|store|msaa|getlod|getresinfo|atomic)\..*"
+    r"|((raw|struct)\.(ptr\.)?)?(tbuffer\.(load|store)|buffer\.(load|store)\.format)"
 )
 _COMPONENTS = "xyzw"
 _ALL_COMPONENTS = 0b1111
@@ -50,10 +50,11 @@ def is_texel_access(intrinsic: str) -> bool:
 
 
 def texel_operation(call: Call, intrinsic: str, setting: Setting, record: Recorder) -> Operation:
-    names = [each.name for each in parameters_of(intrinsic, call.argument_count)]
-    is_store = "data" in names
-    data_type = call.operand_types[0] if is_store else call.type
-    form, gpu = setting.form(data_type), setting.target.processor
+    names = [each.name or str(each.index) for each in parameters_of(intrinsic, call.argument_count)]
+    is_store, gpu = ".store" in intrinsic, setting.target.processor
+    # Some reads give a status beside the texel.
+    has_status = isinstance(call.type, types.StructType)
+    texel_type = types.member(call.type, 0) if has_status else call.type
     if not names:
         raise NotModelled(f"`{intrinsic}` with these operands")
     words = ["l" if word == "lz" else word for word in intrinsic.split(".") if word not in _OPTIONAL_WORDS]
@@ -70,23 +71,34 @@ def texel_operation(call: Call, intrinsic: str, setting: Setting, record: Record
             elif name in _COORDINATES and value.dtype.kind == "u":
                 # Whatever lies outside every image reads alike.
                 value = np.minimum(value.astype(np.uint64), longest_side)
-            total = total + hash_of(name or "", value)
+            total = total + hash_of(name, value)
         marks = lane_marks(*operands.values())
         return total if marks is None else add_marks(total, marks)
 
     def operation(group: Group, *values: LaneValue) -> LaneValue:
-        operands = {name or "": value for name, value in zip(names, values, strict=True)}
-        if "texfailctrl" in operands and immediate(operands["texfailctrl"]):
-            raise NotModelled(f"`{intrinsic}` with a status result")
+        operands = dict(zip(names, values, strict=True))
         has_mask = "dmask" in operands and not takes_one_component and immediate(operands["dmask"])
         mask = immediate(operands.pop("dmask")) & _ALL_COMPONENTS if has_mask else _ALL_COMPONENTS
         components = [index for index in range(len(_COMPONENTS)) if mask & (1 << index)]
         if is_store:
-            data = operands.pop("data")
-            parts = _stored_parts(data, data_type.scalar, components, setting)
-            record(group, "a store of a texel", [Part("the place", types.I64, selection(operands)), *parts])
+            data = operands.pop(names[0])
+            parts = _stored_parts(data, call.operand_types[0].scalar, components, setting)
+            record(
+                group,
+                "a store of a texel",
+                [Part("the hash of the place", types.I64, selection(operands)), *parts],
+            )
             return None
         texel = selection(operands)
+        if call.type is types.VOID or ".atomic." in intrinsic:
+            record(group, "a request for a texel", [Part("the hash of the operands", types.I64, texel)])
+        if call.type is types.VOID:
+            return None
+        result = read(group, texel, components)
+        return (result, (data_of(texel) % 2).astype(np.uint32)) if has_status else result
+
+    def read(group: Group, texel: LaneValue, components: list[int]) -> LaneValue:
+        form = setting.form(texel_type)
         padded = np.array([*components, *[0] * form.elements][: form.elements], np.uint64)
         levels = scrambled(data_of(texel)[:, None] + padded) % _LEVELS
         numbers = (levels.astype(np.float64) - _LEVELS // 2) / 64 if form.format else levels

@@ -71,10 +71,18 @@ def _float_to_float(request: Request) -> Operation:
     return floats.float_operation(request, lambda values: rounded(values, dtype))
 
 
+def _half_in_integer(request: Request) -> Operation:
+    """`llvm.convert.to.fp16` and its inverse hold the half in an i16."""
+    dtype = request.result.dtype
+    if request.result.format:
+        return elementwise(request, lambda bits: bits.view(np.float16).astype(dtype))
+    return elementwise(request, lambda values: as_bits(values.astype(np.float16)))
+
+
 def _directed_truncation(request: Request) -> Operation:
     dtype, direction = request.result.dtype, _DIRECTIONS.get(request.metadata[0])
     plain = replace(request, operand_types=request.operand_types[:1])
-    if request.metadata[0] == "round.tonearest":
+    if request.metadata[0] in ("round.tonearest", "round.dynamic"):
         operation = _float_to_float(plain)
     else:
         request.require(direction, f"with `{request.metadata[0]}`")
@@ -164,6 +172,7 @@ BUILDERS: dict[str, Builder] = {
     "bitcast": _bitcast,
     **dict.fromkeys(("trunc", "zext", "sext", "ptrtoint", "inttoptr"), _resize),
     **dict.fromkeys(("llvm.fptrunc.round", "llvm.experimental.constrained.fptrunc"), _directed_truncation),
+    **dict.fromkeys(("llvm.convert.to.fp16", "llvm.convert.from.fp16"), _half_in_integer),
     "ptrtoaddr": _address_of,
     "llvm.ptrmask": _masked_pointer,
     **dict.fromkeys(("fptrunc", "fpext"), _float_to_float),

@@ -70,6 +70,10 @@ _EXCLUDED_BY_FLAG = {"nnan": np.isnan, "ninf": np.isinf}
 
 def flushed(values: Array, format: FloatFormat) -> Array:
     """With each denormal replaced by a zero of its sign."""
+    sizes = np.abs(values)
+    # Denormals are rare. A NaN counts as the least here, and fails the test.
+    if sizes.item(sizes.argmin()) >= 2.0 ** (1 - format.bias):
+        return values
     bits = as_bits(values)
     return np.where(bits & format.infinity_bits == 0, bits & format.sign_bit, bits).view(values.dtype)
 

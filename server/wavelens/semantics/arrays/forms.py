@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import ml_dtypes
@@ -105,11 +106,11 @@ class Request:
     metadata: Sequence[str] = ()
     """The strings among its metadata arguments."""
 
-    @property
+    @cached_property
     def result(self) -> Form:
         return self.setting.form(self.result_type)
 
-    @property
+    @cached_property
     def operands(self) -> list[Form]:
         return [self.setting.form(each) for each in self.operand_types]
 

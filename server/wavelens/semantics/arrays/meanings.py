@@ -1,6 +1,7 @@
 """The way in: gives the operation of an instruction, and the values of constants and of bytes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +12,7 @@ from wavelens.amdgpu.target import Target
 from wavelens.ir.floats import FORMATS
 from wavelens.ir.function import Function
 from wavelens.ir.instructions import Call, Instruction
+from wavelens.ir.opcodes import FLOAT_OPERATORS, NUMBER_CASTS
 from wavelens.ir.values import Value
 from wavelens.semantics.arrays import (
     assembly,
@@ -24,6 +26,7 @@ from wavelens.semantics.arrays import (
     reductions,
     shuffles,
     small_floats,
+    structured_flow,
     vectors,
     votes,
     whole_waves,
@@ -47,14 +50,36 @@ _BUILDERS: dict[str, Builder] = {
     **gpu_floats.BUILDERS,
     **shuffles.BUILDERS,
     **votes.BUILDERS,
+    **structured_flow.BUILDERS,
     **whole_waves.BUILDERS,
 }
-_FAMILIES = (matrices.builder_for, small_floats.builder_for, library.builder_for)
+_CONSTRAINED = "llvm.experimental.constrained."
+_USUAL_ROUNDING = ("round.tonearest", "round.dynamic")
+_OPCODES = FLOAT_OPERATORS | NUMBER_CASTS - {"trunc"}
 _ALSO_INTRINSICS = ("icmp", "fcmp")
 
 
 def builder_for(name: str) -> Builder | None:
-    return _BUILDERS.get(name) or next(filter(None, (family(name) for family in _FAMILIES)), None)
+    families = (matrices.builder_for, small_floats.builder_for, library.builder_for, _constrained)
+    return _BUILDERS.get(name) or next(filter(None, (family(name) for family in families)), None)
+
+
+def _constrained(name: str) -> Builder | None:
+    """Nothing here changes the rounding mode or looks at exceptions, so these are the plain operations."""
+    if not name.startswith(_CONSTRAINED):
+        return None
+    stem = name.removeprefix(_CONSTRAINED)
+    plain = "fcmp instruction" if stem in ("fcmp", "fcmps") else stem if stem in _OPCODES else f"llvm.{stem}"
+
+    def build(request: Request) -> Operation:
+        modes = [each for each in request.metadata if each.startswith("round.")]
+        request.require(set(modes) <= set(_USUAL_ROUNDING), "with directed rounding")
+        operands = [each for each in request.operand_types if each is not types.METADATA]
+        flags = [*request.flags, request.metadata[0]] if stem.startswith("fcmp") else request.flags
+        operation = _built(replace(request, name=plain, operand_types=operands, flags=flags))
+        return lambda group, *values: operation(group, *values[: len(operands)])
+
+    return build
 
 
 class Meanings:

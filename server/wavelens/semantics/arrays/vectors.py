@@ -1,12 +1,14 @@
 """Operations that pick and place elements and members, and `select` and `freeze`."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from wavelens.caches import bounded_cache
 from wavelens.semantics.arrays.forms import Builder, Request, always
 from wavelens.semantics.arrays.group import Cause, Group, Operation
+from wavelens.semantics.arrays.integers import from_numbers
 from wavelens.semantics.arrays.values import (
     POISON,
     UNDEFINED,
@@ -192,6 +194,26 @@ def _insert_subvector(request: Request) -> Operation:
     return operation
 
 
+def _interleave(group: Group, *vectors: LaneValue) -> LaneValue:
+    def woven(*arrays: Array) -> Array:
+        stacked = np.stack(np.broadcast_arrays(*arrays), axis=2)
+        return stacked.reshape(len(stacked), -1)
+
+    return rearranged(woven, *vectors)
+
+
+def _deinterleave(count: int, group: Group, vector: LaneValue) -> LaneValue:
+    def strand(first: int) -> LaneValue:
+        return rearranged(lambda array: array[:, first::count], vector)
+
+    return tuple(map(strand, range(count)))
+
+
+def _step_vector(request: Request) -> Operation:
+    steps = from_numbers(np.arange(request.result.elements)[None], request.result)
+    return lambda group: steps
+
+
 _PASSING_THROUGH = (
     "llvm.expect", "llvm.expect.with.probability", "llvm.ssa.copy", "llvm.arithmetic.fence",
     "llvm.annotation", "llvm.ptr.annotation", "llvm.launder.invariant.group", "llvm.strip.invariant.group",
@@ -203,6 +225,9 @@ BUILDERS: dict[str, Builder] = {
     "shufflevector": _shuffle_vector,
     "select": always(select),
     "freeze": always(freeze),
+    **{f"llvm.vector.interleave{count}": always(_interleave) for count in range(2, 9)},
+    **{f"llvm.vector.deinterleave{count}": always(partial(_deinterleave, count)) for count in range(2, 9)},
+    "llvm.stepvector": _step_vector,
     "llvm.vector.reverse": _reverse,
     "llvm.vector.extract": _extract_subvector,
     "llvm.vector.insert": _insert_subvector,
