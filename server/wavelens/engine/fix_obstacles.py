@@ -37,14 +37,15 @@ def fault_in_target(analyzer: Analyzer, results: Iterable[Result]) -> str | None
 
     After such a fault the next source names the target, and a fix for that one may break the real one.
     """
-    fixed = {result.fix.plan.function: result.segment for result in results if result.fix}
+    fixed = {result.fix.plan.place: result.segment for result in results if result.fix}
     if not fixed:
         return None
     if analyzer.settings.has_faults:
         return "its settings could not all be read"
     if fault := next(_faults_in_comments(analyzer), None):
         return fault
-    faults = (_fault_of(function, analyzer.target_of(fixed[function], function)) for function in fixed)
+    functions = (place for place in fixed if isinstance(place, Function))
+    faults = (_fault_of(function, analyzer.target_of(fixed[function], function)) for function in functions)
     return next(filter(None, faults), None)
 
 

@@ -14,6 +14,7 @@ from wavelens.engine.steps import Steps, finish
 from wavelens.engine.unused import UnusedCode
 from wavelens.ir.function import Function
 from wavelens.ir.module import Module
+from wavelens.ir.scope import Scope
 from wavelens.rewrite.lowering import declaration_edits, edits_of, function_edits, independent
 from wavelens.rewrite.plan import Declaration
 from wavelens.rules.rule import Severity
@@ -92,7 +93,7 @@ def _fix_in_rounds(
         analyzer = Analyzer(text, analyzer.settings, analyzer.document.parser)
         # A fix can only lead to others in its own function, and in those that searched the module.
         plans = (result.fix.plan for result in results if result.fix)
-        lines = sorted(lines + [_first_line(p.function) for p in plans if p.function.scope.has_searched])
+        lines = sorted(lines + [_first_line(plan.place) for plan in plans if plan.scope.has_searched])
         results = []
         for segment in dict.fromkeys(map(analyzer.document.segment_at, _lines_after(edits, lines))):
             results += analyzer.results_in([segment])
@@ -104,12 +105,14 @@ def _plan_round(
     results: Iterable[Result], edits: list[Edit], lines: list[int], counts: Counter[str]
 ) -> Steps[None]:
     """Adds the edits of as many fixes as can go in together, and the first line of each function fixed."""
-    by_function: dict[Function, dict[int, Result]] = {}
+    by_place: dict[Function | Scope, dict[int, Result]] = {}
     for result in results:
         assert result.fix
-        by_function.setdefault(result.fix.plan.function, {})[id(result.fix.plan)] = result
+        by_place.setdefault(result.fix.plan.place, {})[id(result.fix.plan)] = result
     declarations: dict[Module, dict[str, Declaration]] = {}
-    for function, candidates in by_function.items():
+    for place, candidates in by_place.items():
+        if isinstance(place, Function) and place.scope in by_place:
+            continue  # The plain edits of its segment could clash with these, which wait for the next round.
         plans = independent(result.fix.plan for result in candidates.values() if result.fix)
         try:
             edits += function_edits(plans)
@@ -118,15 +121,15 @@ def _plan_round(
             edits += function_edits(plans) if plans else []
         for plan in plans:
             counts[candidates[id(plan)].rule.name] += 1
-            declarations.setdefault(function.scope.module, {}).update(plan.declarations)
-        lines.append(_first_line(function))
+            declarations.setdefault(plan.scope.module, {}).update(plan.declarations)
+        lines.append(_first_line(place))
         yield
     for module, needed in declarations.items():
         edits += declaration_edits(module, needed)
 
 
-def _first_line(function: Function) -> int:
-    return function.scope.segment.start + function.span.line
+def _first_line(place: Function | Scope) -> int:
+    return place.scope.segment.start + place.span.line if isinstance(place, Function) else place.segment.start
 
 
 def _lines_after(edits: list[Edit], lines: list[int]) -> list[int]:

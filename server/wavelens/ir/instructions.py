@@ -397,13 +397,18 @@ class Call(Instruction):
         return self.function.scope.attributes(self.statement, self.statement.node.leading)
 
     @property
+    def own_attributes(self) -> Attributes:
+        """Function attributes, at the call site."""
+        return self.function.scope.attributes(self.statement, self.statement.node.trailing)
+
+    @property
     def attributes(self) -> Attributes:
         """Function attributes, of the call site and of the callee's declaration together."""
         scope = self.function.scope
         name = self.callee_name
         header = scope.function_header(name) if name else None
         result = scope.attributes(header, header.node.trailing) if header else Attributes()
-        result.update(scope.attributes(self.statement, self.statement.node.trailing))
+        result.update(self.own_attributes)
         return result
 
     @property

@@ -24,6 +24,7 @@ class CallSignature:
     is_direct: bool
     """Whether the callee is a function named with `@`."""
     is_inline_asm: bool
+    has_bundles: bool
 
 
 @bounded_cache(4096)
@@ -40,4 +41,5 @@ def signature_of(shape: Shape) -> CallSignature:
         tuple(each.value.form is Form.LOCAL or each.value.word in ("undef", "poison") for each in operands),
         is_direct=shape.callee_hole >= 0,
         is_inline_asm=node.callee is not None and node.callee.form is Form.INLINE_ASM,
+        has_bundles=bool(node.bundles),
     )

@@ -13,7 +13,7 @@ from wavelens.syntax.types import FunctionType, Type
 if TYPE_CHECKING:
     from wavelens.ir.scope import Scope
 
-_LINKAGES = frozenset(
+LINKAGES = frozenset(
     {"private", "internal", "available_externally", "linkonce", "weak", "common", "appending"}
     | {"extern_weak", "linkonce_odr", "weak_odr", "external"}
 )
@@ -36,7 +36,7 @@ class Symbol:
     @property
     def linkage(self) -> str:
         """`external` if none is written."""
-        return next((word for word in self._statement.shape.words if word in _LINKAGES), "external")
+        return next((word for word in self._statement.shape.words if word in LINKAGES), "external")
 
     @property
     def qualifiers(self) -> tuple[str, ...]:

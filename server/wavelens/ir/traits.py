@@ -6,11 +6,13 @@ A trait is an opcode such as `"alloca"`, in an instruction or a constant express
 from wavelens.caches import bounded_cache
 from wavelens.ir.function import Function
 from wavelens.ir.typecheck.constant_types import operands_within
+from wavelens.syntax import types
 from wavelens.syntax.nodes import Form, Role
 from wavelens.syntax.statement import Shape
 
 BRANCHES = "several blocks, or an instruction that names one"
 CONVENTION = "a calling convention other than ccc"
+CONVERGENCE_TOKEN = "an operand bundle, or a value of type token"
 FUNCTION_CALL = "a call to anything but an intrinsic"
 GLOBAL = "a use of a global other than as a callee"
 INLINE_ASM = "a call to inline assembly"
@@ -52,6 +54,7 @@ def _traits_of_shape(shape: Shape) -> frozenset[str]:
     is_there = {
         shape.opcode: True,
         BRANCHES: any(mention.role is Role.BLOCK for mention in node.mentions),
+        CONVERGENCE_TOKEN: bool(node.bundles) or shape.type is types.TOKEN,
         GLOBAL: globals_named > (shape.callee_hole >= 0),
         INLINE_ASM: node.callee is not None and node.callee.form is Form.INLINE_ASM,
         MUSTTAIL: node.tail_marker == "musttail",

@@ -13,7 +13,7 @@ from wavelens.ir.floats import DOUBLE, FORMATS
 from wavelens.ir.typecheck.constant_types import all_operands
 from wavelens.syntax.lexing import TOKEN
 from wavelens.syntax.literals import BYTE_TYPE, CLASSIC_FLOAT
-from wavelens.syntax.nodes import AttributeNode, Form, Kind
+from wavelens.syntax.nodes import Form, Kind
 from wavelens.syntax.outline import Outline
 from wavelens.syntax.shape_cache import ShapeCache
 from wavelens.syntax.statement import Statement
@@ -115,10 +115,7 @@ def _words(statement: Statement) -> Iterator[_Found]:
     if statement.problem or node.kind in (Kind.LABEL, Kind.OTHER):
         return
     flags = _FIRST_WITH_FLAG.get(node.opcode, {})
-    attributes: list[AttributeNode] = [*node.leading, *node.trailing]
-    attributes += (attribute for each in node.parameters for attribute in each.attributes)
-    attributes += (attribute for each in node.operands for attribute in each.attributes)
-    for each in attributes:
+    for each in node.all_attributes:
         start = statement.offset(each.start)
         if each.word in flags:
             yield start, start + len(each.word), Spelling(f"`{node.opcode} {each.word}`", flags[each.word])
@@ -150,12 +147,12 @@ def _words(statement: Statement) -> Iterator[_Found]:
 def _floats(statement: Statement) -> Iterator[_Found]:
     for operand in all_operands(statement):
         is_float = operand.value.form is Form.NUMBER and operand.type.text in FORMATS
-        if is_float and (spelling := _newer_float(statement.slice(operand.value), operand.type.text)):
+        if is_float and (spelling := newer_float(statement.slice(operand.value), operand.type.text)):
             yield *statement.offsets(operand.value), spelling
 
 
 @bounded_cache(4096)
-def _newer_float(text: str, type: str) -> Spelling | None:
+def newer_float(text: str, type: str) -> Spelling | None:
     """None also for a literal that no version reads, which is a type mismatch."""
     value = parse_float(text, FORMATS[type])
     if value is None:

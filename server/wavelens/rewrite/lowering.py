@@ -20,7 +20,7 @@ from wavelens.text.span import Edit, SegmentEdit
 
 def edits_of(plan: Plan) -> list[Edit]:
     """All the edits of one fix, at their places in the document."""
-    return [*function_edits([plan]), *declaration_edits(plan.function.scope.module, plan.declarations)]
+    return [*function_edits([plan]), *declaration_edits(plan.scope.module, plan.declarations)]
 
 
 def independent(plans: Iterable[Plan]) -> list[Plan]:
@@ -42,10 +42,11 @@ def independent(plans: Iterable[Plan]) -> list[Plan]:
 
 
 def function_edits(plans: Sequence[Plan]) -> list[Edit]:
-    """The edits of independent plans for one function, without declarations."""
-    function = plans[0].function
-    edits = [*_Lowering(function, plans).edits(), *(edit for plan in plans for edit in plan.text_edits)]
-    return [edit.shifted(function.scope.segment.start) for edit in edits]
+    """The edits of independent plans for one place, without declarations."""
+    place = plans[0].place
+    lowered = _Lowering(place, plans).edits() if isinstance(place, Function) else ()
+    edits = [*lowered, *(edit for plan in plans for edit in plan.text_edits)]
+    return [edit.shifted(plans[0].scope.segment.start) for edit in edits]
 
 
 def declaration_edits(module: Module, declarations: dict[str, Declaration]) -> Iterator[Edit]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from wavelens.ir.function import Function
 from wavelens.ir.instructions import Instruction, Local
+from wavelens.ir.scope import Scope
 from wavelens.ir.splices import Splice
 from wavelens.ir.values import Value
 from wavelens.syntax.names import LOCAL_NAME, canonical
@@ -24,7 +25,8 @@ class Declaration(NamedTuple):
 
 @dataclass
 class Plan:
-    function: Function
+    place: Function | Scope
+    """A plan that has only `text_edits` needs no function, and may name its segment's scope instead."""
     erased: set[Instruction] = field(default_factory=set)
     replacements: dict[Instruction, str] = field(default_factory=dict)
     """The text that takes the place of each use of an erased instruction."""
@@ -38,6 +40,15 @@ class Plan:
     text_edits: list[SegmentEdit] = field(default_factory=list)
 
     @property
+    def function(self) -> Function:
+        assert isinstance(self.place, Function)
+        return self.place
+
+    @property
+    def scope(self) -> Scope:
+        return self.place.scope if isinstance(self.place, Function) else self.place
+
+    @property
     def changed(self) -> set[Instruction]:
         return {*self.erased, *self.splices}
 
@@ -49,7 +60,7 @@ class Plan:
             *(text for texts in self.insertions.values() for text in texts),
             *(splice.text for splices in self.splices.values() for splice in splices),
         ]
-        values = self.function.values
+        values = self.place.values if isinstance(self.place, Function) else {}
         named = (values.get(canonical(name)) for text in texts for name in LOCAL_NAME.findall(text))
         return {*filter(None, named), *self.insertions}
 

@@ -79,7 +79,9 @@ class StatementBuilder(ValueBuilder):
         return self._definition(parts, Kind.ATTRIBUTE_GROUP, parts[1])
 
     def comdat(self, parts: Parts) -> StatementNode:
-        return self._definition(parts, Kind.COMDAT, parts[0])
+        node = self._definition(parts, Kind.COMDAT, parts[0])
+        node.trailing = [self.attribute([word]) for word in parts[2:]]
+        return node
 
     def metadata_definition(self, parts: Parts) -> StatementNode:
         node = self._definition(parts, Kind.METADATA, parts[0])
@@ -254,7 +256,9 @@ class StatementBuilder(ValueBuilder):
         node.operands = only(OperandNode, parts)
         node.attachments = only(AttachmentNode, parts)
         node.type_node = next(iter(only(TypeNode, parts)), None)
-        divide = node.type_node.start if node.type_node else node.end * (kind is Kind.INSTRUCTION)
+        # Without a type between them, an instruction's words all lead, and a group's all trail.
+        divide = node.end if kind is Kind.INSTRUCTION else 0
+        divide = node.type_node.start if node.type_node else divide
         attributes = only(AttributeNode, parts)
         node.leading = [each for each in attributes if each.start < divide]
         node.trailing = attributes[len(node.leading) :]
@@ -262,7 +266,7 @@ class StatementBuilder(ValueBuilder):
 
     def _finish(self, node: StatementNode) -> StatementNode:
         node.mentions = sorted(self._mentions, key=lambda mention: mention.start)
-        node.fixed = self._fixed
+        node.fixed, node.debug_nodes = self._fixed, self._debug_nodes
         for operand in node.operands:
             _refuse_locals_in_constants(operand.value)
         return node

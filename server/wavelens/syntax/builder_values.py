@@ -38,6 +38,7 @@ _FORMS = {
     "BYTES": Form.BYTES,
 }
 _MAX_DIGITS = 20
+_WIDEST_INTEGER = 1 << 23
 
 
 class MalformedError(Exception):
@@ -79,11 +80,12 @@ class ValueBuilder:
     def reset(self) -> None:
         self._mentions: list[Mention] = []
         self._fixed: list[Node] = []
+        self._debug_nodes: list[Node] = []
 
     def simple_type(self, parts: Parts) -> TypeNode:
         name = parts[0]
-        if name[1:].isdigit():
-            whole_number(name[1:], name)
+        if name[1:].isdigit() and not 0 < whole_number(name[1:], name) <= _WIDEST_INTEGER:
+            raise MalformedError(f"expected a width of 1 to {_WIDEST_INTEGER} bits", node_at(name))
         return TypeNode(name.start_pos, name.end_pos, types.simple(name.value))
 
     def address_space(self, parts: Parts) -> TypeNode:
@@ -150,11 +152,14 @@ class ValueBuilder:
         return ValueNode(*extent(parts), Form.SPLAT, operands=[parts[2]])
 
     def inline_asm(self, parts: Parts) -> ValueNode:
-        return ValueNode(*extent(parts), Form.INLINE_ASM)
+        node = ValueNode(*extent(parts), Form.INLINE_ASM)
+        node.flags = [AttributeNode(*extent([word]), word.value) for word in parts[1:-3]]
+        return node
 
     def expression(self, parts: Parts) -> ValueNode:
         self._mention_any(parts, local=Role.FOREIGN_BLOCK)
         node = ValueNode(*extent(parts), Form.EXPRESSION, parts[0].value, only(OperandNode, parts))
+        node.flags = only(AttributeNode, parts)
         node.stated_type = next((each.type for each in only(TypeNode, parts)), None)
         return node
 
@@ -167,6 +172,11 @@ class ValueBuilder:
     argument = operand
 
     def metadata(self, parts: Parts) -> ValueNode:
+        if type(parts[-1]) is Node:
+            self._debug_nodes.append(Node(*extent(parts)))
+        for token in only(Token, parts):
+            if token.type == "KEYWORD_CONSTANT" and token.value != "null":
+                raise MalformedError(f"expected a type before `{token.value}`", node_at(token))
         self._mention_any(parts[:1])
         return ValueNode(*extent(parts), Form.METADATA, operands=self._metadata_operands(parts))
 

@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, auto
+from typing import NamedTuple
 
 from wavelens.caches import bounded_cache
 from wavelens.syntax import grammar
@@ -27,6 +28,23 @@ TOKEN = re.compile(
     re.VERBOSE,
 )
 """`lastgroup` is the kind of token, and that group its text. An unclosed string runs to the end."""
+
+
+class Token(NamedTuple):
+    kind: str
+    """The name of its group in `TOKEN`."""
+    text: str
+    start: int
+
+
+def tokens_in(text: str, start: int, end: int) -> list[Token]:
+    """Without comments and line ends."""
+    found = ((match.lastgroup or "", match) for match in TOKEN.finditer(text, start, end))
+    return [
+        Token(kind, match[kind], match.start(kind))
+        for kind, match in found
+        if kind != "comment" and match[kind].strip()
+    ]
 
 
 class Word(Enum):

@@ -7,6 +7,10 @@ HEXADECIMAL_FLOAT = re.compile(r"[-+]?f?0x")
 """Matches the start of one."""
 CLASSIC_FLOAT = re.compile(r"[-+]?[0-9]+\.[0-9]*(?:[eE][-+]?[0-9]+)?|0x[HR]?[0-9a-fA-F]+")
 """The forms that LLVM read before version 23."""
+HAND_TYPED_DECIMAL = re.compile(
+    r"(?!-?[0-9]\.[0-9]{6,}e[-+][0-9]{2,}$)[-+]?[0-9]+\.[0-9]*(?:[eE][-+]?[0-9]+)?"
+)
+"""Any but the form that LLVM prints, as in `1.000000e-01`."""
 DECIMAL_PARTS = re.compile(r"([0-9]+)\.([0-9]*)(?:[eE]([-+]?[0-9]+))?")
 HEXADECIMAL_PARTS = re.compile(r"0x([0-9A-Fa-f]+)\.([0-9A-Fa-f]*)[pP]([-+]?[0-9]+)")
 NAN_PARTS = re.compile(r"(s?)nan\(0x([0-9A-Fa-f]+)\)")

@@ -104,7 +104,7 @@ class AttributeNode(Node):
 class ValueNode(Node):
     """`word` is the keyword or operator, if there is one."""
 
-    __slots__ = ("form", "mention", "operands", "stated_type", "word")
+    __slots__ = ("flags", "form", "mention", "operands", "stated_type", "word")
 
     def __init__(
         self, start: int, end: int, form: Form, word: str = "", operands: Sequence["OperandNode"] = ()
@@ -114,6 +114,8 @@ class ValueNode(Node):
         self.word = word
         self.operands = operands
         self.mention: Mention | None = None
+        self.flags: Sequence[AttributeNode] = ()
+        """Of a constant expression or of inline assembly."""
         self.stated_type: Type | None = None
         """In a constant expression, what a cast gives or what a `getelementptr` steps over."""
 
@@ -209,9 +211,23 @@ class StatementNode(Node):
     """A metadata definition's body, or the string of `target triple`."""
     mentions: Sequence[Mention] = ()
     """Every name that it uses, in source order."""
+    debug_nodes: Sequence[Node] = ()
+    """Each `!DILocation(...)` or the like that is not inside another, with its `distinct`."""
     fixed: Sequence[Node] = ()
     """Stretches whose text went into this node, and so cannot vary within the shape."""
 
     def __init__(self, start: int, end: int, kind: Kind) -> None:
         super().__init__(start, end)
         self.kind = kind
+
+    @property
+    def attributed_values(self) -> list["ParameterNode | OperandNode"]:
+        """The parameters and arguments that have attributes."""
+        values: list[ParameterNode | OperandNode] = [*self.parameters, *self.operands]
+        return [each for each in values if each.attributes]
+
+    @property
+    def all_attributes(self) -> list[AttributeNode]:
+        """Its own, then those of its parameters and arguments."""
+        inner = (attribute for each in self.attributed_values for attribute in each.attributes)
+        return [*self.leading, *self.trailing, *inner]

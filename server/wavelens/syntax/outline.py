@@ -54,7 +54,15 @@ class ParseError(NamedTuple):
 
 
 class Outline:
-    __slots__ = ("_definitions", "_module_names", "errors", "functions", "statements", "top_level")
+    __slots__ = (
+        "_definitions",
+        "_module_names",
+        "errors",
+        "functions",
+        "statements",
+        "suspects",
+        "top_level",
+    )
 
     def __init__(self, statements: list[Placed]) -> None:
         self.statements = statements
@@ -62,6 +70,8 @@ class Outline:
         """Everything outside function bodies, headers included."""
         self.functions: list[FunctionSource] = []
         self.errors: list[ParseError] = []
+        self.suspects: list[Placed] | None = None
+        """The statements that `ir.slips` has to look at closely, once it has screened them."""
         self._definitions: dict[str, list[Placed]] | None = None
         self._module_names: Counter[tuple[str, str]] | None = None
         remaining = iter(statements)
@@ -120,7 +130,7 @@ class Outline:
         if is_whole_function and is_plain and 0 < first < len(statements) - len(added):
             outline, function = copy(self), FunctionSource(statements[0])
             function.body, function.close = statements[1:-1], statements[-1]
-            outline.statements, outline.functions = statements, [function]
+            outline.statements, outline.functions, outline.suspects = statements, [function], None
         else:
             outline = Outline(statements)
         if self._module_names is not None:

@@ -97,7 +97,10 @@ def _nothing(_: list[str]) -> Sequence[str]:
 
 
 class Statement:
-    """Immutable, and shared by equal lines. Its text may include indentation, a comment and a line end."""
+    """Shared by equal lines, and immutable but for two caches.
+
+    Its text may include indentation, a comment and a line end.
+    """
 
     __slots__ = (
         "_line_starts",
@@ -105,8 +108,10 @@ class Statement:
         "callee_name",
         "colours",
         "column",
+        "has_no_slip",
         "holes",
         "name",
+        "node",
         "number",
         "problem",
         "reads",
@@ -122,11 +127,14 @@ class Statement:
     def __init__(self, text: str, shape: Shape, holes: list[str], column: int = 0) -> None:
         self.text = text
         self.shape = shape
+        self.node = shape.node
         self.holes = holes
         self.column = column
         self.problem: SyntaxProblem | None = None
         self.colours: Run | None = None
         """Its semantic tokens, kept from the first request for them."""
+        self.has_no_slip = False
+        """Set once `ir.slips` has found it sound in any module, so that an edit nearby skips it."""
         self._totals: list[int] | None = None
         self._line_starts: list[int] | None = None
         self.reads = shape.pick_reads(holes)
@@ -141,10 +149,6 @@ class Statement:
         self.number = number_in(self.name) if self.name else -1
         if '"' in text:
             self.reads = [canonical(name) for name in self.reads]
-
-    @property
-    def node(self) -> StatementNode:
-        return self.shape.node
 
     @property
     def blocks(self) -> Sequence[str]:

@@ -47,6 +47,8 @@ def constant_fault(
         )
     elif value.form is Form.GLOBAL and value.mention:
         reason = global_misfit(statement.key_of(value.mention), names.plain(operand.type), scope)
+    elif value.form is Form.EXPRESSION and value.stated_type and value.word != "getelementptr":
+        reason = _cast_misfit(value.stated_type, operand.type, names)
     else:
         return None
     if reason is None:
@@ -85,6 +87,10 @@ def global_misfit(key: str, type: Type, scope: Scope | None) -> str | None:
     space = variable.address_space if variable else None
     actual = types.pointer(space) if isinstance(space, int) else None
     return f"its address is a `{actual}`" if actual and actual is not type else None
+
+
+def _cast_misfit(given: Type, type: Type, names: NamedTypes) -> str | None:
+    return f"the cast gives `{given}`" if names.differ(given, type) else None
 
 
 def _keyword_misfit(word: str, type: Type) -> str | None:

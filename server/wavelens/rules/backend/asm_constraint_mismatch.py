@@ -12,7 +12,8 @@ def asm_constraint_mismatch(call: Call, facts: Facts) -> Finding | None:
 
     There is one `=` constraint for each result, then one constraint for each argument, then the clobbers.
     Two or more results come back as a struct. C's `+v` is written as an output and an input tied to it by
-    number: `"=v,0"`. LLVM's parser rejects anything else.
+    number: `"=v,0"`. An indirect operand has an `elementtype`. LLVM rejects anything else, or llc
+    crashes on it.
 
     GPUs: all.
 
@@ -53,4 +54,9 @@ def _fault(call: Call, facts: Facts) -> str | None:
     if inputs != call.argument_count:
         plural = "s" * (inputs != 1)
         return f"the constraints have {inputs} input{plural}, but the call passes {call.argument_count}"
+    taken = (each for each in constraints if each.is_argument)
+    for number, (constraint, argument) in enumerate(zip(taken, call.arguments, strict=True), 1):
+        is_opaque = argument.type.text.startswith("ptr")
+        if constraint.is_indirect and is_opaque and "elementtype" not in argument.attributes:
+            return f"argument {number} is indirect, so it needs an `elementtype(...)`"
     return None

@@ -1,4 +1,3 @@
-from wavelens.amdgpu.conventions import CHAINS, convention_name
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.launch import launch_of
 from wavelens.ir.instructions import Call
@@ -7,17 +6,16 @@ from wavelens.rules.shared.named_arguments import NamedArguments
 from wavelens.rules.shared.selection import is_compiled
 from wavelens.syntax.types import IntType
 
-_CALLERS = CHAINS | {"amdgpu_cs", "amdgpu_es", "amdgpu_gs", "amdgpu_hs", "amdgpu_ls", "amdgpu_vs"}
 _DYNAMIC_VGPRS = 1
 _FIXED_ARGUMENTS = 5
 
 
 @call_check("cs.chain", severity=Severity.WARNING)
 def invalid_chain_call(call: Call, facts: Facts) -> Finding | None:
-    """A call to `llvm.amdgcn.cs.chain` does not fit its caller or the wave.
+    """A call to `llvm.amdgcn.cs.chain` does not fit the wave.
 
-    The jump sets EXEC, so its mask is as wide as the wave. Only a shader or another chain function can jump.
-    Flag 1 asks for a new number of registers, which needs gfx12, wave32 and three more arguments.
+    The jump sets EXEC, so its mask is as wide as the wave. Flag 1 asks for a new number of registers,
+    which needs gfx12, wave32 and three more arguments.
 
     GPUs: all.
 
@@ -35,9 +33,7 @@ def invalid_chain_call(call: Call, facts: Facts) -> Finding | None:
     if flags is None:
         return None
     mask, extra = arguments["exec"].type, call.argument_count - _FIXED_ARGUMENTS
-    if (convention := convention_name(facts.function.calling_convention)) not in _CALLERS:
-        where, fault = call.callee_span, f"a function with `{convention}` cannot jump to a chain"
-    elif wave_size and isinstance(mask, IntType) and mask.bits != wave_size:
+    if wave_size and isinstance(mask, IntType) and mask.bits != wave_size:
         where, fault = (
             arguments["exec"].typed_span,
             f"the wave has {wave_size} lanes, so the mask must be `i{wave_size}`",

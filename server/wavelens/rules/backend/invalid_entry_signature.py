@@ -3,8 +3,10 @@ from collections.abc import Iterator
 from wavelens.amdgpu.address_spaces import AddressSpace, address_space_of
 from wavelens.amdgpu.conventions import CHAINS, KERNELS, SHADERS, convention_name
 from wavelens.ir.locating import prototypes_in
+from wavelens.ir.symbols import Prototype
 from wavelens.rules.rule import Finding, SegmentFacts, Severity, segment_check
 from wavelens.syntax import types
+from wavelens.syntax.types import FunctionType
 
 # LLVM's verifier passes over the two stages that only older GPUs have.
 _CHECKED = (KERNELS | SHADERS | CHAINS) - {"amdgpu_ls", "amdgpu_es"}
@@ -19,7 +21,8 @@ def invalid_entry_signature(facts: SegmentFacts) -> Iterator[Finding]:
     """A kernel or shader has a signature that only a called function can have.
 
     Nothing calls a kernel, so it has nobody to return a value to, and no caller's stack from which to take
-    `byval`, `sret` or variadic arguments. LLVM's verifier rejects each of these.
+    `byval`, `sret` or variadic arguments. LLVM's verifier rejects each of these, and a whole-wave function
+    whose first parameter is not its `i1` mask.
 
     GPUs: all.
 
@@ -32,6 +35,10 @@ def invalid_entry_signature(facts: SegmentFacts) -> Iterator[Finding]:
     """
     for prototype, place in prototypes_in(facts.outline, facts.scope):
         convention, type = convention_name(prototype.calling_convention), prototype.type
+        if convention == "amdgpu_gfx_whole_wave" and type and not _starts_with_mask(prototype, type):
+            yield Finding(
+                place.name, f"a function with `{convention}` takes a plain `i1` first, for its lanes"
+            )
         if convention not in _CHECKED or type is None:
             continue
         subject = f"a function with `{convention}`"
@@ -52,6 +59,10 @@ def invalid_entry_signature(facts: SegmentFacts) -> Iterator[Finding]:
                 yield Finding(
                     place.parameter(index), f"{subject} cannot take `byref` on the stack; use `addrspace(4)`"
                 )
+
+
+def _starts_with_mask(prototype: Prototype, type: FunctionType) -> bool:
+    return type.parameters[:1] == (types.I1,) and "inreg" not in prototype.parameter_attributes(0)
 
 
 def _has_amdgpu_layout(facts: SegmentFacts) -> bool:

@@ -1,6 +1,5 @@
 from collections.abc import Iterator
 
-from wavelens.ir.function import Function
 from wavelens.ir.versions import AFTER_PROBED, Spelling, unreadable_spellings
 from wavelens.rewrite.plan import Fix, Plan
 from wavelens.rules.rule import Finding, SegmentFacts, Severity, segment_check
@@ -16,8 +15,8 @@ def unreadable_syntax(facts: SegmentFacts) -> Iterator[Finding]:
 
     It knows the attributes, flags, atomic operations, debug records, byte types and float literals that came
     with LLVM 15 and later, and the constant expressions that have gone since. Each spelling is reported once
-    for each function or definition. In a function, the fix writes each float literal with the same bits, in
-    a form that every version reads.
+    for each function or definition. The fix writes each float literal with the same bits, in a form that
+    every version reads.
 
     GPUs: all, and files for other targets.
 
@@ -41,16 +40,13 @@ def unreadable_syntax(facts: SegmentFacts) -> Iterator[Finding]:
     found: dict[str, Uses] = {}
     for span, spelling in unreadable_spellings(facts.outline, version) if version else ():
         found.setdefault(spelling.what, []).append((span, spelling))
-    functions = facts.outline.functions
-    is_fixable = functions and any(uses[0][1].replacement for uses in found.values())
-    function = Function(functions[0], facts.scope) if is_fixable else None
     for what, uses in found.items():
         message = f"LLVM {version}, the chosen version, does not read {what}; {_remedy(uses[0][1])}"
         finding = at_first([span for span, _ in uses], message, "it does not read this either")
         edits = [SegmentEdit(span, each.replacement) for span, each in uses if each.replacement]
-        if function and edits:
+        if edits:
             finding.fix = Fix(
-                "Write the literals as every version reads them", Plan(function, text_edits=edits)
+                "Write the literals as every version reads them", Plan(facts.scope, text_edits=edits)
             )
         yield finding
 

@@ -1,17 +1,19 @@
 from collections.abc import Iterator
 
-from wavelens.amdgpu.calls import intrinsic_of
+from wavelens.amdgpu.calls import called_intrinsic
 from wavelens.amdgpu.catalogue import Parameter, lookup
 from wavelens.amdgpu.catalogue.entries import PROBED_LLVM
+from wavelens.amdgpu.intrinsics import base_name
 from wavelens.analysis.facts import Facts
 from wavelens.caches import bounded_cache
 from wavelens.ir.instructions import Call
 from wavelens.ir.signatures import CallSignature
 from wavelens.ir.values import Unresolved
 from wavelens.rules.rule import Finding, Severity, call_check
+from wavelens.rules.target.support.names import ANY_INTRINSIC, checked_generic
 
 
-@call_check("*", severity=Severity.ERROR)
+@call_check(ANY_INTRINSIC, severity=Severity.ERROR)
 def non_constant_immediate(call: Call, facts: Facts) -> Iterator[Finding]:
     """An argument that is encoded in the instruction is not a literal.
 
@@ -29,23 +31,24 @@ def non_constant_immediate(call: Call, facts: Facts) -> Iterator[Finding]:
           ret void
         }
     """
-    base = intrinsic_of(call) or ""
-    for parameter in _non_literals(base, call.signature, facts.llvm_version):
+    for parameter in _non_literals(call.callee_name or "", call.signature, facts.llvm_version):
         argument = call.arguments[parameter.index]
         if not isinstance(argument.value, Unresolved):
             name = f" ({parameter.name})" if parameter.name else ""
-            subject = f"argument {parameter.index + 1}{name} of `{base}`"
+            subject = f"argument {parameter.index + 1}{name} of `{called_intrinsic(call)}`"
             yield Finding(argument, f"{subject} must be a literal constant, not `{argument.text}`")
 
 
 @bounded_cache(4096)
-def _non_literals(base: str, call: CallSignature, version: int | None) -> list[Parameter]:
-    intrinsic = lookup(base)
-    if intrinsic is None or not intrinsic.exists_in(version or PROBED_LLVM):
+def _non_literals(callee: str, call: CallSignature, version: int | None) -> list[Parameter]:
+    intrinsic = lookup(base_name(callee) or "")
+    if generic := checked_generic(callee, call, version):
+        signatures = [generic.signature]
+    elif intrinsic and intrinsic.exists_in(version or PROBED_LLVM):
+        signatures = [*intrinsic.signatures_in(version)]
+    else:
         return []
-    forms = [
-        each for each in intrinsic.signatures_in(version) if not each.mismatches(call.result, call.arguments)
-    ]
+    forms = [each for each in signatures if not each.mismatches(call.result, call.arguments)]
     return [
         alike[0]
         for is_unfixed, *alike in zip(call.unfixed, *(form.parameters for form in forms), strict=False)

@@ -1,18 +1,19 @@
-from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.amdgpu.catalogue import Mismatch, check_call, lookup
 from wavelens.amdgpu.catalogue.entries import PROBED_LLVM
+from wavelens.amdgpu.intrinsics import base_name
 from wavelens.analysis.facts import Facts
 from wavelens.caches import bounded_cache
 from wavelens.ir.instructions import Call
 from wavelens.ir.signatures import CallSignature
 from wavelens.ir.values import Unresolved
 from wavelens.rules.rule import Finding, Severity, call_check
+from wavelens.rules.target.support.names import ANY_INTRINSIC, checked_generic
 from wavelens.syntax.types import FunctionType
 
 
-@call_check("*", severity=Severity.ERROR)
+@call_check(ANY_INTRINSIC, severity=Severity.ERROR)
 def wrong_signature(call: Call, facts: Facts) -> Finding | None:
-    """A call's types do not fit the AMDGPU intrinsic, or its declaration.
+    """A call's types do not fit the intrinsic, or its declaration.
 
     The result, the number of arguments or an argument's type is wrong. If another LLVM version has the form
     that the call uses, the message says which.
@@ -21,6 +22,7 @@ def wrong_signature(call: Call, facts: Facts) -> Finding | None:
 
     Not when: `llvm-version` is not set and some version has this form. The type suffix of the name does not
     matter, since LLVM corrects it. Another version's tensor transfer is left to `unsupported-tensor-form`.
+    LLVM's own intrinsics, such as `llvm.fma`, are known as of LLVM 22, and not checked for another version.
 
     Example:
         define i32 @broadcast(i32 %x, i64 %lane) {
@@ -28,8 +30,7 @@ def wrong_signature(call: Call, facts: Facts) -> Finding | None:
           ret i32 %picked
         }
     """
-    base = intrinsic_of(call) or ""
-    mismatch, called_as = _judge(base, call.signature, facts.llvm_version)
+    base, mismatch, called_as = _judge(call.callee_name or "", call.signature, facts.llvm_version)
     prototype = call.prototype if called_as else None
     if mismatch is None and (prototype is None or prototype.type is called_as):
         return None
@@ -53,14 +54,17 @@ def _has_aliases(type: str) -> bool:
 
 @bounded_cache(4096)
 def _judge(
-    base: str, call: CallSignature, version: int | None
-) -> tuple[Mismatch | None, FunctionType | None]:
-    """What is wrong with the call, and the type that its declaration must have, if that is known."""
+    callee: str, call: CallSignature, version: int | None
+) -> tuple[str, Mismatch | None, FunctionType | None]:
+    """The intrinsic, what is wrong with the call, and the type that its declaration must have, if known."""
+    if _has_aliases(call.function_type.text):
+        return callee, None, None
+    if generic := checked_generic(callee, call, version):
+        return generic.name, generic.mismatch(call.result, call.arguments), call.function_type
+    base = base_name(callee) or ""
     intrinsic = lookup(base)
     # Where it is not an intrinsic, it is an ordinary function, which may be called with any types.
     if intrinsic is None or not intrinsic.exists_in(version or PROBED_LLVM):
-        return None, None
-    if _has_aliases(call.function_type.text):
-        return None, None
+        return callee, None, None
     checked_version = None if base.startswith("tensor.") else version
-    return check_call(base, call.result, call.arguments, checked_version), call.function_type
+    return base, check_call(base, call.result, call.arguments, checked_version), call.function_type

@@ -5,16 +5,25 @@ from typing import NamedTuple
 from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.amdgpu.catalogue import Intrinsic, describe_versions, lookup, matching_signature, nearest_name
 from wavelens.amdgpu.catalogue.entries import NEWEST_LLVM, PROBED_LLVM
+from wavelens.amdgpu.catalogue.generic import (
+    GenericIntrinsic,
+    generic_intrinsic,
+    is_unknown_generic,
+    may_be_upgraded,
+    nearest_generic,
+)
 from wavelens.amdgpu.intrinsics import base_name
 from wavelens.analysis.facts import Facts
 from wavelens.caches import bounded_cache
 from wavelens.ir.instructions import Call
+from wavelens.ir.signatures import CallSignature
 from wavelens.rewrite.plan import Fix
 from wavelens.rewrite.rewriter import Rewriter
 from wavelens.rules.target.support.lacks import would_be_lacking
 from wavelens.rules.target.support.successors import successor_fix, successor_of
 
 ANY_AMDGPU_CALLEE = "@llvm.amdgcn.*"
+ANY_INTRINSIC = "@llvm.*"
 
 
 class BadName(NamedTuple):
@@ -36,6 +45,28 @@ def bad_name(call: Call, facts: Facts) -> BadName | None:
     if removal:
         message += f"; its successor is `{successor_of(call, intrinsic)}`"
     return BadName(message, successor_fix(call, facts) if removal else None, _is_undeclared(call))
+
+
+def bad_generic_name(call: Call, facts: Facts) -> BadName | None:
+    name = call.callee_name or ""
+    if not (is_unknown_generic(name) and _is_undeclared(call)):
+        return None
+    nearest = nearest_generic(name)
+    if nearest is None:
+        is_certain = facts.llvm_version == PROBED_LLVM and not may_be_upgraded(name)
+        return BadName(f"`@{name}` is not an intrinsic", None, is_rejected=is_certain)
+    generic, fix = generic_intrinsic(nearest), None
+    if generic and not generic.mismatch(call.type, call.signature.arguments):
+        rewrite = Rewriter(facts)
+        rewrite.change_call(call, nearest)
+        fix = rewrite.fix(f"Call {generic.name}", unsafe="the name is a guess")
+    return BadName(f"`@{name}` is not a known intrinsic; the nearest is `@{nearest}`", fix, is_rejected=True)
+
+
+def checked_generic(callee: str, call: CallSignature, version: int | None) -> GenericIntrinsic | None:
+    """One of LLVM's own intrinsics, if the call must have the signature that the catalogue knows."""
+    generic = generic_intrinsic(callee) if version in (None, PROBED_LLVM) else None
+    return None if generic is None or generic.has_older_form(len(call.arguments)) else generic
 
 
 def is_upgraded(intrinsic: Intrinsic, llvm_version: int | None) -> bool:
