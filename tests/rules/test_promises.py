@@ -34,13 +34,18 @@ def is_for_llvm_22(text):
     return "; not valid in LLVM 22" not in text and not re.search(r"llvm-version=(?!22)", text)
 
 
+def mends_code(rule):
+    """The fixes of FileCheck's directives change comments, and tests/rules/filecheck runs them."""
+    return page_of(rule).after and rule.family != "filecheck"
+
+
 def fixable_samples():
     for rule in RULES:
-        if page_of(rule).after:
+        if mends_code(rule):
             yield pytest.param(rule.name, page_of(rule).before, id=f"{rule.name}-page")
     for fixture in FIXTURES:
         rule = all_rules().get(rule_of(fixture))
-        if rule and page_of(rule).after:
+        if rule and mends_code(rule):
             yield pytest.param(rule.name, fixture.read_text(encoding="utf-8"), id=fixture.stem)
 
 

@@ -5,10 +5,13 @@ from collections.abc import Iterable
 from operator import attrgetter
 from typing import NamedTuple
 
+from wavelens.ir.checks.index import CheckIndex
 from wavelens.ir.inheritance import Inheritance, Lineage
 from wavelens.ir.module import EXCERPT, Module
+from wavelens.syntax.filecheck.runs import check_runs
 from wavelens.syntax.outline import Outline
 from wavelens.syntax.parser import Parser
+from wavelens.syntax.run_lines import read_run_lines
 from wavelens.syntax.sections import Section
 from wavelens.syntax.segment import Segment, read_segments
 from wavelens.syntax.splitter import statements_by_text
@@ -41,6 +44,7 @@ class Document:
         ]
         self.directives = _directives(self.segments)
         """The comment lines that start with `RUN:`, `XFAIL:` or `wavelens:`."""
+        self.checks = CheckIndex(self, check_runs(read_run_lines(self.directives)))
         self._gather_modules()
 
     @property
@@ -85,6 +89,9 @@ class Document:
             )
         if any(segment.directives for segment in (*removed, *added)):
             self.directives = _directives(self.segments)
+            if (runs := check_runs(read_run_lines(self.directives))) != self.checks.runs:
+                self.checks = CheckIndex(self, runs)
+        check_keys = self.checks.update(removed, added)
         # A dump reads the dumps above it, and nothing records which parts.
         has_dumps = Section.DUMP in self._first_markers
         changes_a_marker = any(segment.opens for segment in (*removed, *added))
@@ -96,7 +103,7 @@ class Document:
         for segment in added:
             self._adopt(segment, self.module_of(segment))
         searches = (module.outdate_searches([*removed, *added]) for module in self.modules)
-        keys = self._changed_keys(removed, added).union(*searches)
+        keys = self._changed_keys(removed, added).union(check_keys, *searches)
         if sum(module.outdate_excerpt() for module in self.modules):
             keys.add(EXCERPT)
         return Change(removed, added, keys, has_new_modules=False)

@@ -6,6 +6,7 @@ from enum import IntEnum, auto
 from typing import NamedTuple
 
 from wavelens.caches import bounded_cache
+from wavelens.syntax.filecheck.patterns import blocks_in
 from wavelens.syntax.lexing import TOKEN, Word, kind_of_word
 from wavelens.syntax.names import canonical
 from wavelens.syntax.nodes import Kind, Role
@@ -23,6 +24,7 @@ class Colour(IntEnum):
     """A named type."""
     NUMBER = auto()
     STRING = auto()
+    """Also a `{{...}}` or `[[...]]` of FileCheck's, apart from its variables."""
     COMMENT = auto()
     MACRO = auto()
     """The prefix of a RUN, CHECK or `wavelens:` comment."""
@@ -152,9 +154,24 @@ def _comment_tokens(text: str, start: int, end: int) -> list[Token]:
     prefix = _PREFIX.match(text, start, end)
     if prefix is None:
         return [(start, end - start, Colour.COMMENT, 0)]
-    first, last = prefix.span(1)
-    parts = ((start, first, Colour.COMMENT), (first, last, Colour.MACRO), (last, end, Colour.COMMENT))
-    return [(begin, stop - begin, colour, 0) for begin, stop, colour in parts if stop > begin]
+    # Where each colour starts. It lasts until the next one does.
+    changes = [
+        (start, Colour.COMMENT, 0),
+        (prefix.start(1), Colour.MACRO, 0),
+        (prefix.end(), Colour.COMMENT, 0),
+    ]
+    for block in () if prefix[1].endswith("}:") else blocks_in(text, prefix.end(), end):
+        changes.append((block.start, Colour.STRING, 0))
+        for variable in sorted(block.variables, key=lambda each: each.start):
+            modifiers = DECLARATION if variable.is_definition else 0
+            changes += ((variable.start, Colour.VARIABLE, modifiers), (variable.end, Colour.STRING, 0))
+        changes.append((block.end, Colour.COMMENT, 0))
+    stops = [*(change[0] for change in changes[1:]), end]
+    return [
+        (begin, stop - begin, colour, modifiers)
+        for (begin, colour, modifiers), stop in zip(changes, stops, strict=True)
+        if stop > begin
+    ]
 
 
 def _in_rows(text: str, column: int, tokens: list[Token], names: dict[int, str]) -> Coloured:

@@ -1,4 +1,4 @@
-"""Completion of values, labels, globals, intrinsics, opcodes and types."""
+"""Completion of values, labels, globals, intrinsics, opcodes and types, and in FileCheck's directives."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -8,6 +8,7 @@ from typing import NamedTuple
 from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.steps import Steps
 from wavelens.ide.completion.candidates import Candidate, Candidates, Item, ItemKind
+from wavelens.ide.completion.checks import check_candidates
 from wavelens.ide.completion.typing_context import Context, Slot, context_at
 from wavelens.syntax.lexing import Word, kind_of_word
 from wavelens.text.span import Span
@@ -28,13 +29,25 @@ class Completions(NamedTuple):
 
 
 def complete(analyzer: Analyzer, line: int, column: int) -> Steps[Completions | None]:
-    context = context_at(analyzer.document, line, column)
-    if context is None or analyzer.document.segment_at(line).opens:
+    document = analyzer.document
+    if in_check := check_candidates(document, line, column):
+        span, candidates = in_check
+        written = document.buffer.slice(span)
+        return (yield from _ranked([candidates], span, written[: column - span.column], written))
+    context = context_at(document, line, column)
+    if context is None or document.segment_at(line).opens:
         return None
-    closeness = _closeness_to(context.typed)
-    written, exact = analyzer.document.buffer.slice(context.span), None
+    groups = _groups(context, Candidates(analyzer, context))
+    return (yield from _ranked(groups, context.span, context.typed, document.buffer.slice(context.span)))
+
+
+def _ranked(
+    groups: Iterable[Iterable[Candidate]], span: Span, typed: str, written: str
+) -> Steps[Completions]:
+    """`typed` is the part of what is `written` in the span that comes before the cursor."""
+    closeness, exact = _closeness_to(typed), None
     ranked: list[tuple[int, int, tuple[int, ...], int, Candidate]] = []
-    for group, candidates in enumerate(_groups(context, Candidates(analyzer, context))):
+    for group, candidates in enumerate(groups):
         for index, candidate in enumerate(candidates):
             if index % _CANDIDATES_PER_STEP == 0:
                 yield
@@ -49,7 +62,7 @@ def complete(analyzer: Analyzer, line: int, column: int) -> Steps[Completions | 
         if item := candidate.describe():
             items.append(item)
         yield
-    return Completions(context.span, items, len(ranked) > room)
+    return Completions(span, items, len(ranked) > room)
 
 
 def _as_written(exact: Item | None) -> list[Item]:

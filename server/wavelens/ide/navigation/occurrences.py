@@ -5,7 +5,10 @@ from typing import NamedTuple
 from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.steps import Steps
 from wavelens.ide.navigation.bindings import Bindings, Owner, written_name
+from wavelens.ide.navigation.checks import labelled_function_at, variable_at
 from wavelens.ide.navigation.symbols import Symbol, symbol_at
+from wavelens.ir.checks.variables import linked_mentions
+from wavelens.ir.document import Document
 from wavelens.ir.function import Block
 from wavelens.ir.module import Definition
 from wavelens.ir.search import block_addresses, uses_of_key
@@ -22,10 +25,14 @@ class Occurrence(NamedTuple):
 
 
 def definition_at(analyzer: Analyzer, line: int, column: int) -> Span | None:
+    document = analyzer.document
+    if mention := variable_at(document, line, column):
+        _, definitions = linked_mentions(document.checks.runs, list(document.checks.directives()), mention)
+        return max(each.span for each in definitions) if definitions else None
     symbol = symbol_at(analyzer, line, column)
     target = symbol.target if symbol else None
     if target is None:
-        return None
+        return labelled_function_at(document, line, column)
     return target.name_span if isinstance(target, Definition) else _place_of(target)
 
 
@@ -33,7 +40,7 @@ def references_at(analyzer: Analyzer, line: int, column: int) -> Steps[list[Occu
     """In source order, definitions included."""
     symbol = symbol_at(analyzer, line, column)
     if symbol is None:
-        return []
+        return _variable_occurrences(analyzer.document, line, column)
     return (yield from _occurrences(symbol, analyzer.document.segments_of(symbol.module)))
 
 
@@ -41,7 +48,7 @@ def highlights_at(analyzer: Analyzer, line: int, column: int) -> Steps[list[Occu
     """The written occurrences: for a local name those in its function, for any other those nearby."""
     symbol = symbol_at(analyzer, line, column)
     if symbol is None:
-        return []
+        return _variable_occurrences(analyzer.document, line, column)
     document, target = analyzer.document, symbol.target
     if symbol.is_local and target is not None and not isinstance(target, Definition):
         name = written_name(target)
@@ -72,6 +79,15 @@ def implicit_comdat_of(symbol: Symbol) -> Span | None:
     holder = symbol.module.definition(f"@{symbol.key[1:]}") if symbol.key[0] in "@$" else None
     span = holder.site.implicit_comdat if holder else None
     return span.shifted(holder.segment.start) if holder and span else None
+
+
+def _variable_occurrences(document: Document, line: int, column: int) -> list[Occurrence]:
+    """Of a FileCheck variable."""
+    mention = variable_at(document, line, column)
+    if mention is None:
+        return []
+    linked, _ = linked_mentions(document.checks.runs, list(document.checks.directives()), mention)
+    return sorted(Occurrence(each.span, each.variable.is_definition) for each in linked)
 
 
 def _place_of(owner: Owner) -> Span:

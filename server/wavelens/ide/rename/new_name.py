@@ -1,13 +1,16 @@
-"""Renames a value, block, global, type, attribute group, metadata node or comdat."""
+"""Renames a value, block, global, type, attribute group, metadata node, comdat or FileCheck variable."""
 
 from typing import NamedTuple
 
 from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.steps import Steps
 from wavelens.ide.navigation.bindings import Bindings, Owner
+from wavelens.ide.navigation.checks import variable_at
 from wavelens.ide.navigation.occurrences import addresses_of, implicit_comdat_of, local_uses
 from wavelens.ide.navigation.symbols import Symbol, symbol_at
+from wavelens.ide.rename.checks import global_edits, local_edits, variable_edits
 from wavelens.ide.rename.comments import comment_edits
+from wavelens.ide.rename.errors import RenameError
 from wavelens.ide.rename.respelling import LARGEST_NUMBER, definition_edits, joined, number_of
 from wavelens.ir.function import Block
 from wavelens.ir.module import Definition
@@ -22,10 +25,6 @@ _EDITS_PER_STEP = 1000
 _INTRINSIC = ("@llvm.", '@"llvm.')
 
 
-class RenameError(Exception):
-    """Its message is for the user."""
-
-
 class Renamable(NamedTuple):
     span: Span
     """Without the sigil."""
@@ -33,6 +32,8 @@ class Renamable(NamedTuple):
 
 
 def prepare_rename(analyzer: Analyzer, line: int, column: int) -> Renamable:
+    if mention := variable_at(analyzer.document, line, column):
+        return Renamable(mention.span, mention.variable.name)
     symbol = _symbol_to_rename(analyzer, line, column)
     span, buffer = symbol.span, analyzer.document.buffer
     if buffer.slice(span)[0] == symbol.key[0]:
@@ -41,7 +42,9 @@ def prepare_rename(analyzer: Analyzer, line: int, column: int) -> Renamable:
 
 
 def rename(analyzer: Analyzer, line: int, column: int, typed: str) -> Steps[list[Edit]]:
-    """`typed` may have the sigil and quotes, or lack them. Of comments, only `; preds =` changes."""
+    """`typed` may have the sigil and quotes, or lack them. Of comments, `; preds =` and directives change."""
+    if mention := variable_at(analyzer.document, line, column):
+        return variable_edits(analyzer.document, mention, typed)
     symbol = _symbol_to_rename(analyzer, line, column)
     sigil, target = symbol.key[0], symbol.target
     name = _read_name(typed, sigil)
@@ -53,6 +56,7 @@ def rename(analyzer: Analyzer, line: int, column: int, typed: str) -> Steps[list
         edits = [Edit(span, f"%{name}") for span in uses]
         if isinstance(target, Block):
             edits += comment_edits(target.function, {target: name})
+        edits += local_edits(target.function, symbol.key[1:], name)
         return joined([*definition_edits(target.function, {target: name}), *edits])
     return (yield from _rename_in_module(symbol, sigil + name))
 
@@ -123,6 +127,13 @@ def _rename_in_module(symbol: Symbol, key: str) -> Steps[list[Edit]]:
         if index % _EDITS_PER_STEP == 0:
             yield
         edits.append(Edit(span, key))
+    if key[0] == "@":
+        # Where several modules have the name, each keeps the directives in its own part of the file.
+        is_shared = any(each.definition(symbol.key) for each in module.document.modules if each is not module)
+        lines = (
+            range(module.start, segments[-1].stop) if is_shared else range(len(module.document.buffer.lines))
+        )
+        edits += global_edits(module.document, symbol.key[1:], key[1:], lines)
     if bare := implicit_comdat_of(symbol):
         edits.append(Edit(bare, f"comdat({key if key[0] == '$' else '$' + symbol.key[1:]})"))
     return sorted(edits)

@@ -1,0 +1,5 @@
+"""Why a name cannot be changed."""
+
+
+class RenameError(Exception):
+    """Its message is for the user."""

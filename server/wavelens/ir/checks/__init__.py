@@ -1,0 +1,1 @@
+"""A lit test's FileCheck directives, across the whole file."""

@@ -1,0 +1,1 @@
+"""What the rules on FileCheck's directives share."""

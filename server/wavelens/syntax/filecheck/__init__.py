@@ -1,0 +1,1 @@
+"""Reads the text that FileCheck reads: its command lines, its directives and their patterns."""
