@@ -86,7 +86,7 @@ def parser_of_arguments() -> argparse.ArgumentParser:
     compare.add_argument("--format", choices=("text", "json"), default="text")
     compare.add_argument("--function", metavar="NAME", help="compare this function only")
     compare.add_argument(
-        "--runs", type=_positive, metavar="N", help="for each function and wave size (default: 32)"
+        "--runs", type=_positive, metavar="N", help="for each function and wave size (default: 64)"
     )
 
     isa = command("isa", "show the machine code, from Triton's cache or from llc")

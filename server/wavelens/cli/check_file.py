@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from wavelens.cli import housekeeping
 from wavelens.cli.compiled import build_for_check
 from wavelens.cli.diff import unified_diff
 from wavelens.cli.errors import UsageError
@@ -16,7 +17,6 @@ from wavelens.cli.shares import WHOLE, Share
 from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.fix_obstacles import obstacle_to_fixing_all
 from wavelens.engine.fixing import fix_all, fixable
-from wavelens.engine.garbage import collector
 from wavelens.engine.reporting import FileCoverage, reported
 from wavelens.engine.settings import Settings
 from wavelens.engine.steps import finish
@@ -79,7 +79,7 @@ class Outcome:
 
 
 def check_file(job: Job, on_progress: Callable[[float], None] | None = None) -> Outcome:
-    collector.tidy_between_files()
+    housekeeping.before_a_file()
     outcome = Outcome(job.path)
     try:
         source = read_source(job.path)

@@ -9,10 +9,10 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn, TextIO
 
+from wavelens.cli import housekeeping
 from wavelens.cli.arguments import parser_of_arguments
 from wavelens.cli.errors import LOG_FORMAT, UsageError, complain, describe
 from wavelens.cli.signals import exit_on_termination
-from wavelens.engine.garbage import collector
 from wavelens.toolchain.errors import ToolchainError
 
 _INTERRUPTED = 130
@@ -20,7 +20,7 @@ _BROKEN_PIPE = 141
 
 
 def run_as_process() -> NoReturn:
-    collector.take_over()
+    housekeeping.start()
     if sys.argv[1:2] != ["serve"]:
         exit_on_termination()
     status = main()

@@ -13,7 +13,6 @@ from wavelens.cli.functions import chosen_functions
 from wavelens.cli.progress_bar import ProgressBar
 from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.execution import Costing, Execution, execute, sole_kernel
-from wavelens.engine.garbage import collector
 from wavelens.engine.steps import finish
 from wavelens.ir.instructions import Instruction
 from wavelens.machine.arguments import with_files_located
@@ -81,7 +80,6 @@ def execute_with_bar(
         def on_progress(done: int, total: int) -> None:
             bar.total = total
             bar.show(done)
-            collector.tidy_if_overdue()
 
         try:
             return finish(

@@ -13,10 +13,10 @@ from collections.abc import Generator, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 
+from wavelens.cli import housekeeping
 from wavelens.cli.check_file import Job, Outcome, check_file
 from wavelens.cli.errors import LOG_FORMAT
 from wavelens.cli.signals import leave_interrupts_to_the_parent, uninterrupted
-from wavelens.engine.garbage import collector
 
 # Windows cannot wait for more pipes than this at once.
 MAX_WORKERS = 61
@@ -84,7 +84,7 @@ def _serve(pipe: Connection) -> None:
     threading.Thread(target=_exit_with_the_parent, daemon=True).start()
     leave_interrupts_to_the_parent()
     logging.basicConfig(format=LOG_FORMAT)
-    collector.take_over()
+    housekeeping.start()
     with suppress(EOFError, ConnectionError):
         while True:
             pipe.send(check_file(pipe.recv()))

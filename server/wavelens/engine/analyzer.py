@@ -125,7 +125,6 @@ class Analyzer:
         yield from self.work()
         for segment in self.runs.backlog():
             yield from self.runs.run(segment, (yield from self._linked(segment)))
-            collector.tidy_if_overdue()
 
     def free_outdated(self, at_least: int = 1) -> None:
         """Frees old versions of functions, if that many wait. Nothing from before an edit may be in use."""

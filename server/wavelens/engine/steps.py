@@ -3,6 +3,8 @@
 from collections.abc import Generator
 from typing import TypeVar
 
+from wavelens.engine.garbage import collector
+
 _T = TypeVar("_T")
 
 Steps = Generator[None, None, _T]
@@ -13,6 +15,7 @@ def finish(steps: Steps[_T]) -> _T:
     try:
         while True:
             next(steps)
+            collector.tidy_if_overdue()
     except StopIteration as finished:
         result: _T = finished.value
         return result
