@@ -3,6 +3,7 @@
 from tests.support.engine import analyzer_of, findings
 from tests.support.samples import EXAMPLES, line_of
 from wavelens.engine import kernel_runs
+from wavelens.engine.fixing import fix_all
 from wavelens.engine.reporting import reported
 from wavelens.engine.steps import finish
 from wavelens.text.span import Edit, Span
@@ -56,3 +57,11 @@ def test_the_dumps_of_a_kernel_are_not_run_and_the_summary_says_so_once():
 def test_without_numpy_the_summary_says_why_nothing_ran(monkeypatch):
     monkeypatch.setattr(kernel_runs, "find_spec", lambda name: None)
     assert coverage_of(analyzer_of(RACE)) == ["not run (NumPy is not installed)"]
+
+
+def test_only_an_unsafe_fix_all_runs_kernels_and_it_leaves_no_race():
+    twice = RACE.replace("  ret void", "  store float %mean, ptr addrspace(3) %own.slot\n  ret void")
+    analyzer = analyzer_of(twice)
+    assert (fix_all(analyzer).text, len(analyzer.runs.backlog())) == (twice, 1)
+    fixed = fix_all(analyzer, unsafe=True)
+    assert (fixed.text.count("call void @llvm.amdgcn.s.barrier"), findings(fixed.text)) == (2, [])

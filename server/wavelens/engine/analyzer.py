@@ -74,7 +74,7 @@ class Analyzer:
             self._start_afresh()
 
     def confine_to(self, segments: Iterable[Segment]) -> None:
-        """Leaves the other segments out of the backlog, for when another process is checking them."""
+        """Leaves the other segments out of the backlog, as when another process is checking them."""
         self._pending = dict.fromkeys(each for each in segments if each in self._pending)
 
     def apply(self, edit: Edit) -> None:

@@ -73,7 +73,7 @@ def _fault_of(function: Function, target: Target) -> str | None:
     if function.attributes.is_complete:
         return None
     groups = (key for key in scope.module.possible_keys() if key.startswith("#"))
-    if broken := next((key for key in groups if scope.defines(key) and not scope.statement(key)), None):
+    if broken := next(filter(scope.is_broken, groups), None):
         return f"`attributes {broken}` does not parse"
     if _is_wave_size_assumed(target) and scope.may_lack_definitions:
         return f"the attributes of `@{function.name}` are missing, and may name another wave size; choose one"

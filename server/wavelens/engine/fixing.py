@@ -1,8 +1,7 @@
 """Fix-all: applies fixes to a copy of the text, again and again, until none is left."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from wavelens.analysis.purity import is_removable
@@ -61,29 +60,32 @@ def fix_all(
     analyzer: Analyzer, unsafe: bool = False, rule: str | None = None, spare_unused: bool = True
 ) -> Fixed:
     """Without `spare_unused`, it shows all that the rules can do, as when comparing them with LLVM."""
-    return finish(_fix_in_rounds(analyzer, rule, partial(fixable, unsafe=unsafe, spare_unused=spare_unused)))
+    return finish(_fix_in_rounds(analyzer, rule, unsafe, spare_unused))
 
 
 def fix_all_as_edits(analyzer: Analyzer, unsafe: bool, rule: str | None) -> Steps[list[Edit]]:
     """The outcome of `fix_all` as small edits, in order. Abandon it if the analyzer's text changes."""
     history = EditHistory(analyzer.document.buffer.lines)
-    fixed = yield from _fix_in_rounds(analyzer, rule, partial(fixable, unsafe=unsafe), history)
+    fixed = yield from _fix_in_rounds(analyzer, rule, unsafe, history=history)
     return history.edits_to(fixed.text) if fixed.counts else []
 
 
 def _fix_in_rounds(
     analyzer: Analyzer,
     rule: str | None,
-    choose: Callable[[Iterable[Result]], list[Result]],
+    unsafe: bool,
+    spare_unused: bool = True,
     history: EditHistory | None = None,
 ) -> Steps[Fixed]:
-    results = yield from analyzer.all_results()
+    # The fix of a finding that takes a run is never safe, so a safe fix-all need not wait for one.
+    yield from analyzer.run_kernels() if unsafe else analyzer.work()
+    results = analyzer.results_so_far()
     counts: Counter[str] = Counter()
     text = analyzer.document.buffer.text
     for _ in range(_MAX_ROUNDS):
         edits: list[Edit] = []
         lines: list[int] = []
-        wanted = choose(each for each in results if rule in (None, each.rule.name))
+        wanted = fixable((each for each in results if rule in (None, each.rule.name)), unsafe, spare_unused)
         yield from _plan_round(wanted, edits, lines, counts)
         if not edits:
             break
@@ -94,10 +96,10 @@ def _fix_in_rounds(
         # A fix can only lead to others in its own function, and in those that searched the module.
         plans = (result.fix.plan for result in results if result.fix)
         lines = sorted(lines + [_first_line(plan.place) for plan in plans if plan.scope.has_searched])
-        results = []
-        for segment in dict.fromkeys(map(analyzer.document.segment_at, _lines_after(edits, lines))):
-            results += analyzer.results_in([segment])
-            yield
+        segments = dict.fromkeys(map(analyzer.document.segment_at, _lines_after(edits, lines)))
+        analyzer.confine_to(segments)
+        yield from analyzer.run_kernels() if unsafe else analyzer.work()
+        results = analyzer.results_in(segments)
     return Fixed(text, counts)
 
 

@@ -74,6 +74,10 @@ class Scope:
         """The module's, or AMDGPU's if it states none. Keep it while you work: it remembers its answers."""
         return DataLayout(self._target_string("datalayout") or AMDGPU_LAYOUT, self.resolve)
 
+    def is_broken(self, key: str) -> bool:
+        """Whether it has a definition that does not parse."""
+        return self.defines(key) and not self.statement(key)
+
     def defines(self, key: str) -> bool:
         """Whether the module has `@f`, `%T`, `#0` or `!7`, even in a statement that does not parse."""
         return self.definition(key) is not None

@@ -34,6 +34,10 @@ class FunctionSource:
         return self.close is not None
 
     @property
+    def header_text(self) -> str:
+        return self.header[1].text.strip()
+
+    @property
     def header_span(self) -> SegmentSpan:
         return _span(self.header)
 
