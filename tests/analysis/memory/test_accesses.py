@@ -1,12 +1,15 @@
 """Addresses, merging, cures, and what is said when a cost is unknown."""
 
+import math
+import random
 import re
 
 import pytest
 
 from tests.analysis.memory.kernels import access, costs_of, kernel, strided
 from tests.support.engine import findings
-from wavelens.analysis.lanes import evaluator
+from wavelens.analysis.lanes.flow import evaluator
+from wavelens.analysis.memory.lines import lines_of
 from wavelens.analysis.memory.reasons import assumptions_of, offsets_of, why_unknown
 
 LOAD = access("load", 4)
@@ -181,3 +184,17 @@ COLUMN = (
 def test_a_cure_is_named_only_if_it_harms_no_access(other, after, cure):
     [result] = findings(kernel(COLUMN + other, after=after), "lds-bank-conflict", mcpu="gfx1100")
     assert (result.message.partition("; ")[2] or None) == cure
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_lines_are_those_of_the_bytes_one_by_one(seed):
+    rng = random.Random(seed)
+    size, reach = rng.choice([1, 4, 6, 16]), rng.choice([40, 400, 40_000])
+    addresses = [
+        rng.randrange(-reach, reach) if lane < 2 or rng.random() < 0.8 else None for lane in range(64)
+    ]
+    rows = [rng.randrange(3) for _ in addresses]
+    pairs = (pair for pair in zip(rows, addresses, strict=True) if pair[1] is not None)
+    touched = {(row, start + at) for row, start in pairs for at in range(size)}
+    lines = {(row, byte // 128) for row, byte in touched}
+    assert lines_of(addresses, rows, size, 128) == (len(lines), math.ceil(len(touched) / 128))

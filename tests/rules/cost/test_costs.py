@@ -87,3 +87,31 @@ def test_an_atomic_that_the_optimiser_finds_to_be_in_lds_is_quiet(llvm):
 }}"""
     assert not findings(text, "atomic-cas-loop", mcpu="gfx942")
     assert "ds_max" in llc(llvm, llvm.opt(text, "infer-address-spaces").stdout, "gfx942").stdout
+
+
+def test_a_packed_atomic_that_is_a_loop_names_the_type_that_is_not():
+    text = f"""{HSA}define void @f(ptr addrspace(1) %p, <2 x bfloat> %x) {{
+  %old = atomicrmw fadd ptr addrspace(1) %p, <2 x bfloat> %x syncscope("agent") monotonic
+  ret void
+}}"""
+    [found] = findings(text, "atomic-cas-loop", mcpu="gfx1100")
+    assert found.message.endswith("but gfx1100 has one for `float`")
+
+
+@pytest.mark.parametrize(
+    ("narrowing", "is_long"),
+    [
+        ("and <2 x i64> %{}, splat (i64 65535)", False),
+        ("lshr <2 x i64> %{}, splat (i64 40)", False),
+        ("lshr <2 x i64> %{}, splat (i64 8)", True),
+    ],
+)
+def test_a_vector_division_is_reported_only_if_llc_makes_it_long(narrowing, is_long, llvm):
+    text = f"""{HSA}define <2 x i64> @f(<2 x i64> %a, <2 x i64> %b) {{
+  %x = {narrowing.format("a")}
+  %y = {narrowing.format("b")}
+  %q = udiv <2 x i64> %x, %y
+  ret <2 x i64> %q
+}}"""
+    assert bool(findings(text, "wide-division", mcpu="gfx942")) == is_long
+    assert SHOWS_IN["wide-division"](llc(llvm, text, "gfx942").stdout) == is_long

@@ -1,7 +1,7 @@
 """Counts the cache lines that a wave's access touches."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import repeat
 from typing import NamedTuple
 
 from wavelens.amdgpu.memory_model import BANK_BYTES
@@ -47,13 +47,20 @@ def private_lines_by_lane(
 
 
 def lines_of(addresses: Sequence[int | None], rows: Sequence[int] | None, size: int, line_size: int) -> Lines:
-    touched = {line for lines in lines_by_lane(addresses, rows, size, line_size) for line in lines}
-    starts = sorted(
-        {(rows[lane] if rows else 0, each) for lane, each in enumerate(addresses) if each is not None}
-    )
-    gaps = (second[1] - first[1] if first[0] == second[0] else size for first, second in pairwise(starts))
-    distinct_bytes = sum(min(gap, size) for gap in gaps) + (size if starts else 0)
-    return Lines(len(touched), -(-distinct_bytes // line_size))
+    """A run of a gather asks this for every wave, so it makes just one pass, in the order of addresses."""
+    by_row: dict[int, list[int]] = {}
+    for row, address in zip(rows or repeat(0), addresses, strict=False):
+        if address is not None:
+            by_row.setdefault(row, []).append(address)
+    touched = distinct_bytes = 0
+    for starts in map(sorted, by_row.values()):
+        end, last_line = starts[0], starts[0] // line_size - 1
+        for start in starts:
+            new_start, end = max(start, end), start + size
+            distinct_bytes += end - new_start
+            first_line, last_line = max(start // line_size, last_line + 1), (end - 1) // line_size
+            touched += last_line - first_line + 1
+    return Lines(touched, -(-distinct_bytes // line_size))
 
 
 def private_lines_of(addresses: Sequence[int | None], size: int, wave_size: int, line_size: int) -> Lines:

@@ -27,12 +27,12 @@ def _knows_its_lanes(facts: Facts) -> bool:
     """Most functions of a library cannot tell their lanes apart."""
     if facts.target.processor is None:
         return False
-    is_kernel = facts.get(launch_of).convention is Convention.KERNEL
     for call in facts.function.calls:
         name = call.callee_name or "llvm."
-        if intrinsic_of(call) in _LANE_NUMBERS or (
-            not name.startswith("llvm.") and (is_kernel or library_function(name))
-        ):
+        if name.startswith("llvm."):
+            if intrinsic_of(call) in _LANE_NUMBERS:
+                return True
+        elif library_function(name) or facts.get(launch_of).convention is Convention.KERNEL:
             return True
     return False
 

@@ -28,7 +28,14 @@ _REMEDIES = {
 }
 _OLD_ATTRIBUTE = "amdgpu-unsafe-fp-atomics"
 _AT_BEST = ~Circumstance(0)
-_WIDER = {"i8": ["i32"], "i16": ["i32"], "half": ["<2 x half>", "float"], "bfloat": ["<2 x bfloat>", "float"]}
+_WIDER = {
+    "i8": ["i32"],
+    "i16": ["i32"],
+    "half": ["<2 x half>", "float"],
+    "bfloat": ["<2 x bfloat>", "float"],
+    "<2 x half>": ["float"],
+    "<2 x bfloat>": ["float"],
+}
 _WHOLE_SYSTEM = ("", "one-as")
 
 

@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 
+from wavelens.amdgpu.calls import called_intrinsic
 from wavelens.amdgpu.conventions import CALLABLE, KERNELS, convention_name
 from wavelens.amdgpu.limits import lds_limit
 from wavelens.analysis.facts import Facts
@@ -67,7 +68,8 @@ def _call_given(alloca: Instruction) -> Call | None:
     """The first call that gets its address and is never inlined."""
     if "optnone" in alloca.function.attributes:
         return None
-    calls = (user for _, user in uses_of_derived(alloca, _STEPS) if isinstance(user, Call))
+    users = (user for _, user in uses_of_derived(alloca, _STEPS))
+    calls = (each for each in users if isinstance(each, Call) and not called_intrinsic(each))
     # Unoptimised callees are all `noinline`, which says nothing of the build that will be measured.
     kept = (each for each in calls if "noinline" in each.attributes and "optnone" not in each.attributes)
     return min(kept, key=lambda each: each.index, default=None)
