@@ -2,29 +2,35 @@
 
 import pytest
 
-from tests.support.engine import analyzer_of
-from wavelens.analysis.libraries import is_in_installed_library
+from tests.analysis.memory.kernels import access, kernel, messages
+
+OWN = "/home/me/k.hip"
+ROCPRIM = "/usr/include/rocprim/block/../warp/reduce.hpp"
+HIP = "/usr/include/hip/amd_detail/amd_warp_functions.h"
+
+
+def inlined(paths):
+    """Debug information in which !0 is inlined through these files, innermost first."""
+    lines = []
+    for at, path in enumerate(paths):
+        caller = f", inlinedAt: !{at + 1}" if at + 1 < len(paths) else ""
+        lines.append(f"!{at} = !DILocation(line: 2, scope: !1{at}{caller})")
+        lines.append(f'!1{at} = distinct !DISubprogram(name: "f", file: !2{at}, line: 1)')
+        lines.append(f'!2{at} = !DIFile(filename: "{path}", directory: ".")')
+    return "\n".join(lines)
 
 
 @pytest.mark.parametrize(
-    ("path", "is_installed"),
+    ("paths", "is_own"),
     [
-        ("/usr/include/rocprim/block/../warp/reduce.hpp", True),
-        ("/opt/rocm-7.0.0/include/hipcub/scan.hpp", True),
-        ("/usr/include/hip/amd_detail/amd_warp_functions.h", False),
-        ("/home/me/project/include/rocprim/reduce.hpp", False),
+        ([ROCPRIM, OWN], False),
+        (["/opt/rocm-7.0.0/include/hipcub/scan.hpp", OWN], False),
+        ([HIP, ROCPRIM, OWN], False),
+        ([HIP, OWN], True),
+        ([OWN, ROCPRIM, OWN], True),
+        (["/home/me/include/rocprim/reduce.hpp", OWN], True),
     ],
 )
-def test_the_path_of_an_inlined_frame_decides(path, is_installed):
-    text = f"""define void @f() {{
-  ret void, !dbg !5
-}}
-!0 = !DIFile(filename: "k.hip", directory: "/home/me")
-!1 = !DIFile(filename: "{path}", directory: ".")
-!2 = distinct !DISubprogram(name: "f", file: !0, line: 1)
-!3 = distinct !DISubprogram(name: "reduce", file: !1, line: 1)
-!4 = !DILocation(line: 2, scope: !2)
-!5 = !DILocation(line: 3, scope: !3, inlinedAt: !4)
-"""
-    facts = analyzer_of(text).facts_at(1)
-    assert is_in_installed_library(facts.function.instructions[0], facts) == is_installed
+def test_a_conflict_is_reported_only_in_the_author_s_own_code(paths, is_own):
+    text = kernel(f"%at = shl i32 %id, 7; {access('load', 4)}, !dbg !0", after=inlined(paths))
+    assert bool(messages(text)) == is_own

@@ -1,6 +1,7 @@
 """When the cost of an access is worth an author's attention."""
 
 from wavelens.analysis.facts import Facts
+from wavelens.analysis.libraries import is_in_installed_library
 from wavelens.analysis.memory.accesses import name_of
 from wavelens.analysis.memory.costs import Costed
 from wavelens.analysis.memory.neighbours import Together, together
@@ -19,8 +20,10 @@ def is_costly(costed: Costed, facts: Facts) -> bool:
 
 
 def is_conflicted(costed: Costed, facts: Facts) -> bool:
-    """In every model. Triton lays out LDS by itself, and no setting is known to cure what it leaves."""
-    return costed.cost.degrees.least > 1 and not facts.get(is_from_triton)
+    """In every model. Triton and libraries lay out LDS themselves, and no setting cures what they leave."""
+    if costed.cost.degrees.least == 1 or facts.get(is_from_triton):
+        return False
+    return not is_in_installed_library(costed.access.instruction, facts)
 
 
 def is_scattered(costed: Costed) -> bool:

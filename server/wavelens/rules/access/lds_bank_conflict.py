@@ -23,8 +23,8 @@ def lds_bank_conflict(facts: Facts) -> Iterator[Finding]:
 
     GPUs: gfx9 and later.
 
-    Not when: some model has no conflict, or Triton chose the layout. If the address depends on loaded data
-    or on a run-time stride, only `wavelens run` reports it.
+    Not when: some model has no conflict, or Triton or an installed library chose the layout. If the address
+    depends on loaded data or on a run-time stride, only `wavelens run` reports it.
 
     Example:
         @tile = internal addrspace(3) global [32 x [32 x float]] poison, align 16
