@@ -1,6 +1,6 @@
 """Takes the pictures in docs/images from real editors that show the files in examples/.
 
-    python -m scripts.screenshots [uniformity] [lanes] [neovim] [--isa LLIR TEXT]
+    python -m scripts.screenshots [uniformity] [lanes] [runs] [neovim] [--isa LLIR TEXT]
 
 It needs what tests/editors needs: `nvim`, `code-server` and `chromium` on PATH, and a packaged extension.
 The picture of the ISA view is of a file in Triton's cache, with the kernel's source in the folder above.
@@ -21,6 +21,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 from playwright.sync_api import expect
 
 from tests.editors.code_server import ROOT, CodeServer, chromium_page
@@ -113,6 +114,28 @@ def shoot_lane_map(window: Window) -> None:
     photograph(window, "vscode-lane-map.png")
 
 
+def shoot_runs(window: Window) -> None:
+    window.page.set_viewport_size({"width": WIDE, "height": 640})
+    expect(window.squiggles("warning").first).to_be_attached()
+    window.command("Wavelens: Show Lane Map")
+    expect(window.hover("%other = load")).to_contain_text("lds-race")
+    expect(window.webview.locator("#overlap .clash").first).to_be_visible()
+    photograph(window, "vscode-race.png")
+
+    window.press("Escape")
+    np.save(window.folder / "counting.npy", np.arange(4096, dtype=np.int32))
+    kernel = (ROOT / "tests" / "editors" / "files" / "sums.ll").read_text()
+    launch = "; wavelens: arg.data=counting.npy arg.rows=3 arg.stride=8\n"
+    (window.folder / "sums.ll").write_text(kernel.replace("define", launch + "define"))
+    window.open("sums.ll")
+    window.lens("Run").click()
+    expect(window.lens("ran 1 work-group")).to_be_visible()
+    window.command("Notifications: Clear All Notifications")
+    window.go_to("%term = load")
+    expect(window.webview.locator("#choice")).to_be_visible()
+    photograph(window, "vscode-run.png")
+
+
 def shoot_isa(window: Window, text: str) -> None:
     window.page.set_viewport_size({"width": WIDE, "height": 680})
     window.command("Wavelens: Show ISA")
@@ -174,7 +197,7 @@ def shoot_terminal(server: CodeServer, output: bytes, image: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("pictures", nargs="*", default=["uniformity", "lanes", "neovim"])
+    parser.add_argument("pictures", nargs="*", default=["uniformity", "lanes", "runs", "neovim"])
     parser.add_argument(
         "--isa", nargs=2, metavar=("LLIR", "TEXT"), help="a file, and where to put the cursor"
     )
@@ -188,6 +211,9 @@ def main() -> None:
         if "lanes" in options.pictures:
             with vscode_window(server, examples, "transpose.ll") as window:
                 shoot_lane_map(window)
+        if "runs" in options.pictures:
+            with vscode_window(server, examples, "race.ll") as window:
+                shoot_runs(window)
         if options.isa:
             ir = Path(options.isa[0]).resolve()
             with vscode_window(server, ir.parents[1], f"{ir.parent.name}/{ir.name}") as window:

@@ -54,7 +54,7 @@ export class DumpDiffs {
     // It takes the focus, since only then does VS Code show the buttons that step.
     const options = { viewColumn, preview: true };
     await vscode.commands.executeCommand("vscode.diff", before, after, title, options);
-    const others = diffTabs().filter((each) => each.after.toString() !== after.toString());
+    const others = diffTabs().filter(({ tab }) => !tab.isActive);
     await vscode.window.tabGroups.close(
       others.map(({ tab }) => tab),
       true,
