@@ -43,6 +43,10 @@ def _digest(facts: Facts) -> int:
     return hash(tuple(facts.function.scope.segment.lines))
 
 
+def is_from_triton(facts: Facts) -> bool:
+    return facts.function.scope.defines("@global_smem")
+
+
 def is_shuffle(instruction: Instruction) -> bool:
     return (intrinsic_of(instruction) or "").startswith(_SHUFFLES)
 

@@ -37,8 +37,8 @@ __all__ = [
     "share_of_steps",
 ]
 
-_STEPS_FOR_A_KERNEL = 60_000
-_STEPS_FOR_A_FILE = 600_000
+_STEPS_FOR_A_KERNEL = 40_000
+_STEPS_FOR_A_FILE = 640_000
 _FEWEST_STEPS = 4_000
 _log = logging.getLogger(__name__)
 
@@ -59,14 +59,13 @@ def is_worth_running(facts: Facts, rules: Iterable[Rule]) -> bool:
     function = facts.function
     if not (facts.target.is_amdgpu and function.blocks):
         return False
+    is_kernel = _is_kernel(facts)
+    if not (is_kernel or any("barrier" in (each.callee_name or "") for each in function.calls)):
+        return False
     wanted = Subject.NONE
     for rule in _run_rules(rules):
         wanted |= rule.subjects
-    if _is_kernel(facts):
-        return bool(wanted and wanted & subjects_in(facts))
-    return Subject.BARE_BARRIER in wanted and any(
-        "barrier" in (each.callee_name or "") for each in function.calls
-    )
+    return bool(wanted and wanted & subjects_in(facts)) if is_kernel else Subject.BARE_BARRIER in wanted
 
 
 def share_of_steps(kernel_count: int) -> int:

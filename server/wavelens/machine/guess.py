@@ -1,11 +1,14 @@
 """A plain launch for a function of which nothing else is known."""
 
-import struct
 from collections.abc import Mapping
 from math import gcd
 
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.launch import MAX_WORK_GROUP_SIZE, Convention, launch_of
+from wavelens.analysis.run_subjects import is_from_triton
+from wavelens.analysis.tables import WORDS, Table, tables_of
+from wavelens.ir.by_reference import referenced_type
+from wavelens.ir.instructions import Argument
 from wavelens.ir.scope import Scope
 from wavelens.machine.launch import Buffer, Given, Launch, Triple
 from wavelens.syntax.types import FloatType, IntType, PointerType, StructType, Type
@@ -16,7 +19,9 @@ GUESSED_STEPS = 200_000
 _USUAL_WORK_ITEMS = 256
 _USUAL_ROW = 16
 _WIDEST_WAVE = 64
-_PATTERN_WORDS = 7
+_PATTERN_ENTRIES = 7
+# Long enough for a few passes over tiles, as a length or as the difference of two offsets.
+_SEQUENCE_LENGTH = 272
 
 
 def guess_launch(
@@ -27,8 +32,8 @@ def guess_launch(
     wave_size = launch_of(facts).wave_size or _WIDEST_WAVE
     stated = stated_shape(facts, wave_size)
     arguments = tuple(
-        given[place] if place in given else guess_value(argument.type, function.scope, place, integer)
-        for place, argument in enumerate(function.arguments)
+        given[each.index] if each.index in given else _guess_argument(each, facts, integer)
+        for each in function.arguments
     )
     return Launch(
         arguments,
@@ -40,6 +45,13 @@ def guess_launch(
         elsewhere=guess_buffer(len(arguments)),
         max_steps=GUESSED_STEPS,
     )
+
+
+def _guess_argument(argument: Argument, facts: Facts, integer: int) -> Given:
+    referenced, table = referenced_type(argument), facts.get(tables_of).get(argument.index)
+    if table and not referenced:
+        return guess_buffer(argument.index, table)
+    return guess_value(referenced or argument.type, facts.function.scope, argument.index, integer)
 
 
 def guess_value(type: Type, scope: Scope, place: int, integer: int = GUESSED_INTEGER) -> Given:
@@ -56,11 +68,13 @@ def guess_value(type: Type, scope: Scope, place: int, integer: int = GUESSED_INT
     return integer if fits else 1
 
 
-def guess_buffer(place: int) -> Buffer:
-    """Small, varied words, which serve as counts and offsets. They differ from one argument to the next."""
-    shift, extra = place % _PATTERN_WORDS, place // _PATTERN_WORDS
-    words = [1 + 3 * ((word + shift) % _PATTERN_WORDS) + extra for word in range(_PATTERN_WORDS)]
-    return Buffer(None, struct.pack(f"<{_PATTERN_WORDS}I", *words))
+def guess_buffer(place: int, table: Table = WORDS) -> Buffer:
+    """Small, varied numbers, which serve as counts and indexes. They differ from one argument to the next."""
+    extra, shift = divmod(place, _PATTERN_ENTRIES)
+    entries = [1 + 3 * ((entry + shift) % _PATTERN_ENTRIES) + extra for entry in range(_PATTERN_ENTRIES)]
+    if table.bounds_a_loop:
+        entries = [_SEQUENCE_LENGTH * (entry + 1) for entry in range(_PATTERN_ENTRIES)]
+    return Buffer(None, b"".join(each.to_bytes(table.entry_bytes, "little") for each in entries))
 
 
 def stated_shape(facts: Facts, wave_size: int) -> Triple | None:
@@ -71,11 +85,7 @@ def stated_shape(facts: Facts, wave_size: int) -> Triple | None:
     if entry.required_size:
         x, y, z = entry.required_size
         return x, y, z
-    if (
-        facts.target.workgroup_size is None
-        and entry.flat_limit
-        and facts.function.scope.defines("@global_smem")
-    ):
+    if facts.target.workgroup_size is None and entry.flat_limit and is_from_triton(facts):
         # Triton states only the upper limit, and always launches that many along x.
         return entry.flat_limit, 1, 1
     return facts.target.workgroup_size

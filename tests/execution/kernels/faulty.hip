@@ -16,13 +16,34 @@ KERNEL GROUP_OF(256) reduction_without_barrier(const int *in, int *out) {
 KERNEL GROUP_OF(128) tile_overwritten_in_next_pass(const int *in, int *out, int passes) {
   __shared__ int s[128];
   int t = TX, sum = 0;
-#pragma unroll 4
   for (int pass = 0; pass < passes; pass++) {
     s[t] = in[pass * 128 + t];
     __syncthreads();
     sum += s[127 - t];
   }
   out[t] = sum;
+}
+
+// lds-race
+KERNEL GROUP_OF(128) unrolled_eight_times(const int *in, int *out) {
+  __shared__ int s[128];
+  int t = TX, sum = 0;
+#pragma unroll
+  for (int pass = 0; pass < 8; pass++) {
+    s[t] = in[pass * 128 + t];
+    __syncthreads();
+    sum += s[127 - t];
+  }
+  out[t] = sum;
+}
+
+// lds-race
+KERNEL GROUP_OF(128) after_a_sequence_of_a_batch(const long *offsets, const int *in, int *out) {
+  __shared__ int s[128];
+  int t = TX, sum = 0;
+  for (long start = offsets[BX]; start < offsets[BX + 1]; start += 128) sum += in[start + t];
+  s[t] = sum;
+  out[t] = s[127 - t];
 }
 
 // lds-race

@@ -8,23 +8,26 @@ from scripts.catalogue.probes import probes_of
 from tests.support.engine import findings, fixed
 from tests.support.paragraphs import examples, llc
 from wavelens.amdgpu.intrinsics import base_names
-from wavelens.rules.miscompile.missing_convergent import AMONG_LANES
+from wavelens.amdgpu.traits import traits_of
 from wavelens.rules.registry import all_rules
 
 HSA = 'target triple = "amdgcn-amd-amdhsa"\n'
-EXCHANGE = f"""{HSA}define amdgpu_kernel void @f(ptr addrspace(3) %mine, ptr addrspace(3) %theirs) {{
-  store i32 1, ptr addrspace(3) %mine
+EXCHANGE = f"""{HSA}define CONVENTION void @f(ptr addrspace(3) %first, ptr addrspace(1) %out) {{
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %mine = getelementptr i32, ptr addrspace(3) %first, i32 %id
+  store i32 %id, ptr addrspace(3) %mine
   call void @llvm.amdgcn.s.barrier()
-  %x = load i32, ptr addrspace(3) %theirs
-  store i32 %x, ptr addrspace(1) null
+  %x = load i32, ptr addrspace(3) %first
+  store i32 %x, ptr addrspace(1) %out
   ret void
 }}"""
 
 
 @pytest.mark.parametrize("cpu", ["gfx803", "gfx908", "gfx90a", "gfx950", "gfx1010", "gfx1100", "gfx1201"])
 @pytest.mark.parametrize("fence", ["", 'fence syncscope("workgroup") release\n'])
-def test_a_barrier_is_reported_exactly_where_llc_does_not_wait(cpu, fence, llvm):
-    text = EXCHANGE.replace("  call", f"{fence}  call")
+@pytest.mark.parametrize("convention", ["amdgpu_kernel", "ccc"])
+def test_a_barrier_is_reported_exactly_where_llc_does_not_wait(cpu, fence, convention, llvm):
+    text = EXCHANGE.replace("CONVENTION", convention).replace("  call void", f"{fence}  call void")
     between = re.search(r"(?s)ds_(?:write|store)(.*?)s_barrier", llc(llvm, text, cpu).stdout)[1]
     waits = bool(re.search("lgkmcnt|dscnt", between))
     assert bool(findings(text, "barrier-without-fence", mcpu=cpu)) != waits
@@ -74,7 +77,7 @@ def test_a_stale_attribute_switches_the_input_off(llvm):
 
 
 def test_the_operations_among_lanes_are_convergent_in_llvm(llvm):
-    probes = [next(probes_of(base), None) for base in base_names() if AMONG_LANES.fullmatch(base)]
+    probes = [next(probes_of(base), None) for base in base_names() if traits_of(base).is_cross_lane]
     declarations = [
         f"declare {each.result} @llvm.amdgcn.{each.base}({', '.join(map(str, each.types))})"
         for each in probes

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from wavelens.machine.events import Place
 
 _PAGE_BITS = 6
+_PAGE_MASK = (1 << _PAGE_BITS) - 1
 _MOST_PAGES = 1 << 14
 
 
@@ -53,8 +54,13 @@ class Pages:
         return len(self._numbers) > _MOST_PAGES
 
     def positions_of(self, place: Place) -> NDArray[np.int64]:
-        offsets = bytes_of(place)
+        within = place.offsets & _PAGE_MASK
+        if within.max() + place.size <= _PAGE_MASK + 1:
+            return self._renumbered(place.offsets)[:, None] + np.arange(place.size)
+        return self._renumbered(bytes_of(place))
+
+    def _renumbered(self, offsets: NDArray[np.int64]) -> NDArray[np.int64]:
         pages, which = np.unique(offsets >> _PAGE_BITS, return_inverse=True)
         known = self._numbers
         numbers = np.array([known.setdefault(page, len(known)) for page in pages.tolist()], np.int64)
-        return numbers[which.reshape(offsets.shape)] << _PAGE_BITS | offsets & ((1 << _PAGE_BITS) - 1)
+        return numbers[which.reshape(offsets.shape)] << _PAGE_BITS | offsets & _PAGE_MASK

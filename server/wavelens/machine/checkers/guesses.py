@@ -18,7 +18,7 @@ from wavelens.ir.function import Block
 from wavelens.ir.instructions import Argument, Call, Instruction
 from wavelens.machine.checkers.checker import Checker
 from wavelens.machine.checkers.faults import Site
-from wavelens.machine.checkers.marks import Guess, is_from_machine, with_mark
+from wavelens.machine.checkers.marks import SIGNAL, SIGNAL_BY_LANE, Guess, is_from_machine, with_mark
 from wavelens.machine.checkers.steering import Steering
 from wavelens.machine.events import Access, Copy, Kind, Use
 from wavelens.machine.lanes import Lanes
@@ -121,7 +121,8 @@ class GuessTracer(Checker):
         if use is Use.ADDRESS:
             self._address = instruction, np.maximum(marks, self.address_marks())
         elif use is Use.BRANCH and Guess.GROUP < (level := int(marks.max())) < UNDEFINED:
-            self.steering.add(instruction, min(max(level, Guess.VALUE), Guess.LANES))
+            level = Guess.BOUND if level == SIGNAL else min(max(level, Guess.VALUE), Guess.LANES)
+            self.steering.add(instruction, level)
 
     def accessed(self, access: Access) -> None:
         region, instruction = access.place.region, access.instruction
@@ -236,6 +237,8 @@ class GuessTracer(Checker):
         if max(levels) in (Guess.GROUP, Guess.CHOSEN) or max(levels) >= UNDEFINED:
             return result
         if any(self._differs_between_lanes(data_of(each)) for each in operands):
+            if max(levels) == SIGNAL:
+                return with_mark(result, SIGNAL_BY_LANE)
             is_edge = min(levels) == Guess.GROUP and not self._differs_between_lanes(result.data)
             return with_mark(result, Guess.EDGE if is_edge else Guess.LANES)
         if sorted(levels) == [Guess.GROUP, Guess.GRID]:

@@ -20,6 +20,7 @@ from wavelens.machine.checkers.causes import by_cause, with_barrier_counts
 from wavelens.machine.checkers.dropped_halves import DroppedHalves
 from wavelens.machine.checkers.faults import Fault, Overrun, Race, Races, UnwrittenRead
 from wavelens.machine.checkers.guesses import GuessTracer
+from wavelens.machine.checkers.meter import Meter
 from wavelens.machine.checkers.races import GlobalRaces, RaceChecker, Suspect, loads_of
 from wavelens.machine.checkers.racy_values import RacyValues
 from wavelens.machine.checkers.steering import Steering
@@ -27,7 +28,7 @@ from wavelens.machine.checkers.unwritten import UnwrittenChecker, UnwrittenReads
 from wavelens.machine.checkers.uses import UndefinedUses
 from wavelens.machine.checkers.wrapping import WrapChecker, WrapSpotter
 from wavelens.machine.endings import Ending
-from wavelens.machine.launch import Launch
+from wavelens.machine.launch import Launch, Triple
 from wavelens.machine.listener import Listener
 from wavelens.machine.outcome import Outcome
 from wavelens.machine.program import Program
@@ -36,8 +37,6 @@ from wavelens.machine.running import run
 _Result = TypeVar("_Result")
 Pausing = Generator[None, None, _Result]
 
-STEPS_TO_START_A_RUN = 200
-"""What setting up a run is counted as, so that a budget bounds many small runs too."""
 _MOST_GROUPS_RUN_AGAIN = 6
 _MOST_ROUNDS = 3
 _REFUSALS = (Ending.BROKEN_ASSUMPTION, Ending.TRAPPED)
@@ -61,12 +60,17 @@ class Inspection:
 class Inspector:
     """For any number of launches of one function. It holds IR, so it must not outlive an edit."""
 
-    def __init__(self, program: Program, in_global: GlobalRaces, is_users_launch: bool) -> None:
+    def __init__(self, program: Program, in_global: GlobalRaces, work_for_a_run: int | None) -> None:
+        """`work_for_a_run` is None for the user's own launch, which has its own limits."""
         self.program = program
-        self.steps = 0
-        """Of all its runs so far."""
+        self.work = 0
+        """Of all its runs so far, as `Meter` counts it."""
+        self._work_for_a_run = work_for_a_run
+        self._steerings: dict[Triple, Steering] = {}
+        self._judged: set[tuple[Triple, object]] = set()
+        """What a first run has noticed and a second has looked into, with the work-group's shape."""
         self._in_global = in_global
-        self._is_users_launch = is_users_launch
+        self._is_users_launch = work_for_a_run is None
         self._facts = {program.facts.function: program.facts}
         self._debug_info = DebugInfo(program.facts.function.scope.module)
 
@@ -76,19 +80,24 @@ class Inspector:
         return self._facts[function]
 
     def run(self, launch: Launch, listeners: Sequence[Listener]) -> Pausing[Outcome]:
-        outcome = yield from run(self.program, launch, listeners)
-        self.steps += outcome.steps + STEPS_TO_START_A_RUN
+        meter = Meter(self._work_for_a_run)
+        outcome = yield from run(self.program, launch, [*listeners, meter])
+        self.work += outcome.steps + meter.extra_work
         return outcome
 
     def race_checker(self, guesses: GuessTracer | None = None) -> RaceChecker:
         return RaceChecker(self.facts_of, self.program.facts, self._in_global, guesses)
 
-    def tracer(self, launch: Launch, steering: Steering | None = None) -> GuessTracer:
-        is_guessing = bool(launch.guessed) or not self._is_users_launch
-        return GuessTracer(steering or Steering(self.facts_of), is_guessing)
+    def tracer(self, launch: Launch) -> GuessTracer:
+        """It knows from earlier runs which branches a guess steers."""
+        steering = self._steerings.setdefault(launch.shape, Steering(self.facts_of))
+        steering.arrivals.clear()
+        return GuessTracer(steering, is_guessing=bool(launch.guessed) or not self._is_users_launch)
 
-    def inspect(self, launch: Launch, listeners: Sequence[Listener] = ()) -> Pausing[Inspection]:
-        """`listeners` hear only the first run."""
+    def inspect(
+        self, launch: Launch, listeners: Sequence[Listener] = (), again: bool = False
+    ) -> Pausing[Inspection]:
+        """`listeners` hear only the first run. Without `again`, it may leave out faults that it has given."""
         races, bounds, unwritten = self.race_checker(), BoundsChecker(), UnwrittenReads()
         absent, wraps, halves = (
             AbsentLaneChecker(launch.wave_size),
@@ -98,8 +107,16 @@ class Inspector:
         uses = UndefinedUses([bounds.value_used, unwritten.value_used, absent.value_used])
         checkers = [races, bounds, unwritten, absent, uses, wraps if self._is_users_launch else halves]
         inspection = Inspection(launch, (yield from self.run(launch, [*checkers, *listeners])))
-        if inspection.is_refused:
+        if inspection.is_refused or inspection.outcome.ending is Ending.STOPPED:
             return inspection
+        noticed = {
+            (launch.shape, each)
+            for checker in (races, bounds, unwritten, absent, wraps)
+            for each in checker.groups
+        }
+        if noticed <= self._judged and noticed and not again:
+            return inspection
+        self._judged |= noticed
         groups = [*bounds.groups.values(), *unwritten.groups.values(), *absent.groups.values()]
         groups += (each for ends in (*races.groups.values(), *wraps.groups.values()) for each in ends)
         for group in list(dict.fromkeys(groups))[:_MOST_GROUPS_RUN_AGAIN]:
@@ -118,13 +135,12 @@ class Inspector:
     def _look_again(
         self, launch: Launch, suspects: Iterable[Suspect], wrapping: list[Instruction]
     ) -> Pausing[list[Fault]]:
-        steering, loads = Steering(self.facts_of), loads_of(suspects)
+        loads = loads_of(suspects)
         faults: list[Fault] = []
         for _ in range(_MOST_ROUNDS):
             # A loop's first pass runs before its exit shows that a guess steers it. The next round knows.
-            changes = steering.changes
-            steering.arrivals.clear()
-            guesses = self.tracer(launch, steering)
+            guesses = self.tracer(launch)
+            changes = guesses.steering.changes
             races, bounds, unwritten = (
                 self.race_checker(guesses),
                 BoundsChecker(guesses),
@@ -141,11 +157,13 @@ class Inspector:
                 *absent.found.values(),
                 *unwritten.reads(),
             ]
-            if steering.changes == changes or not (faults or races.suspects):
+            if guesses.steering.changes == changes or not (faults or races.suspects):
                 break
         left = [each for each in races.suspects.values() if racy.signals.isdisjoint(each.loads)]
         harmful = yield from self._harmful(launch, left, racy.used, outcome)
-        return [*(with_barrier_counts(each, races.ordering, launch.wave_size) for each in harmful), *faults]
+        if outcome.is_finished:
+            harmful = [with_barrier_counts(each, races.ordering, launch.wave_size) for each in harmful]
+        return [*harmful, *faults]
 
     def _harmful(
         self, launch: Launch, suspects: list[Suspect], used: set[Instruction], outcome: Outcome

@@ -34,6 +34,8 @@ class Guess(IntEnum):
 
 SIGNAL = NOTED | 9
 """It was read by an atomic or volatile access, so another wave may be saying something with it."""
+SIGNAL_BY_LANE = NOTED | 10
+"""A test of such a value that decides lane by lane."""
 
 WRAPPED_UNSIGNED = NOTED | MOST_FOLLOWED
 WRAPPED_SIGNED = NOTED | 2 * MOST_FOLLOWED

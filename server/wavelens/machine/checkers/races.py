@@ -1,5 +1,6 @@
 """Finds two waves that touch the same bytes, one of them writing, with nothing to order them."""
 
+from collections import Counter as Tally
 from collections.abc import Callable, Iterable
 from enum import Enum, auto
 
@@ -26,6 +27,8 @@ from wavelens.machine.operations.synchronisation import fence_of
 from wavelens.machine.work_group import WorkGroup
 
 _MOST_CLASHES_WORKED_OUT = 400
+# Stores that have agreed on their values in this many passes of a loop are copies of each other.
+_COMPARISONS_OF_A_PAIR = 3
 
 
 class GlobalRaces(Enum):
@@ -70,7 +73,8 @@ class RaceChecker(Checker):
         self.ordering = Ordering(group.wave_count)
         self._histories: dict[Region, History] = {}
         self._copies: dict[Copy, NDArray[np.int64]] = {}
-        self._clashed: set[tuple[Site, Place, Site, Place]] = set()
+        self._comparisons: Tally[tuple[Site, Place, Site, Place]] = Tally()
+        self._clashes = 0
         self._contested: dict[Region, list[tuple[Suspect, NDArray[np.int64]]]] = {}
         """The LDS bytes in which two stores have raced, and which nothing has overwritten since."""
         self._others = ~np.eye(group.wave_count, dtype=np.bool_)
@@ -187,7 +191,7 @@ class RaceChecker(Checker):
 
     def _compare(self, earlier: Record, later: Record, history: History) -> None:
         key = earlier.site, earlier.access.place, later.site, later.access.place
-        if key in self._clashed or len(self._clashed) == _MOST_CLASHES_WORKED_OUT:
+        if self._comparisons[key] == _COMPARISONS_OF_A_PAIR or self._clashes == _MOST_CLASHES_WORKED_OUT:
             return
         known = self.ordering.known
         if earlier.finished is None:
@@ -201,8 +205,10 @@ class RaceChecker(Checker):
         if not unordered[self.group.lanes.waves][:, self._waves_of(earlier)].any():
             return
         stores = (each for each in history.records if each.access.kind is Kind.STORE)
+        self._comparisons[key] += 1
         if clash := clash_of(earlier, later, unordered, self.group.wave_size, stores):
-            self._clashed.add(key)
+            self._comparisons[key] = _COMPARISONS_OF_A_PAIR
+            self._clashes += 1
             self._note(earlier, later, clash)
 
     def _note(self, earlier: Record, later: Record, clash: Clash) -> None:

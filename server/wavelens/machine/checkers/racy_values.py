@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from wavelens.ir.instructions import Instruction
 from wavelens.machine.checkers.checker import Checker
-from wavelens.machine.checkers.marks import MOST_FOLLOWED, RACY, SIGNAL, with_mark
+from wavelens.machine.checkers.marks import MOST_FOLLOWED, RACY, SIGNAL, SIGNAL_BY_LANE, with_mark
 from wavelens.machine.checkers.races import RaceChecker
 from wavelens.machine.events import Use
 from wavelens.semantics.arrays.values import POISON, Array, LaneValue, add_marks
@@ -42,7 +42,7 @@ class RacyValues(Checker):
         if use is Use.BRANCH:
             signals = set(filter(_may_read_signal, loads))
             self.signals |= signals
-            if signals or np.count_nonzero(marks == SIGNAL):
+            if signals or np.count_nonzero((marks == SIGNAL) | (marks == SIGNAL_BY_LANE)):
                 self._races.ordering.take_signals(self.group.lanes.waves)
 
 

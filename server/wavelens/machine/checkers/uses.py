@@ -10,7 +10,8 @@ from wavelens.machine.checkers.faults import Sink
 from wavelens.machine.checkers.guesses import GuessTracer
 from wavelens.machine.checkers.marks import Guess, is_from_machine
 from wavelens.machine.events import Origin, Use
-from wavelens.semantics.arrays.values import Array
+from wavelens.machine.observed_group import FIRST_FREE_ORIGIN
+from wavelens.semantics.arrays.values import ORIGIN_MASK, Array
 
 
 class UndefinedUses(Checker):
@@ -29,7 +30,17 @@ class UndefinedUses(Checker):
             # Triton masks a store by giving it an offset that is out of range.
             address = self._guesses.address_marks()
             lanes &= (address < Guess.BOUND) | is_from_machine(address)
-        for mark in dict.fromkeys(marks[lanes].tolist()):
+        for mark in _ends_of_each_source(marks[lanes], self.group.size):
             if origin := self.group.origin_of(mark):
                 for hear in self._hearers:
                     hear(origin, Sink(self.site, use))
+
+
+def _ends_of_each_source(marks: Array, group_size: int) -> list[int]:
+    """An instruction has a run of marks, one for each lane. Its first and last lane stand for the rest."""
+    marks = np.unique(marks)
+    sources = ((marks & ORIGIN_MASK) - FIRST_FREE_ORIGIN) // group_size
+    is_end = np.ones(len(marks), np.bool_)
+    is_end[1:-1] = (sources[1:-1] != sources[:-2]) | (sources[1:-1] != sources[2:])
+    # The sources count downwards, and the earliest should be heard first.
+    return list(marks[is_end][np.argsort(-sources[is_end], kind="stable")].tolist())

@@ -3,15 +3,23 @@
 from collections.abc import Container, Iterator
 from itertools import islice
 
-from wavelens.analysis.run_subjects import is_shuffle, touches_lds
+from wavelens.analysis.author_names import SourceNames
+from wavelens.analysis.cfg.cycles import Cycle, Cycles
+from wavelens.analysis.facts import Facts
+from wavelens.analysis.run_subjects import is_from_triton, is_shuffle, touches_lds
+from wavelens.analysis.tables import exits_of
 from wavelens.ir.constants import IntConstant
 from wavelens.ir.function import Block, Function
 from wavelens.ir.instructions import Argument, Call, Instruction
 from wavelens.machine.launch import Given
+from wavelens.syntax import types
 from wavelens.syntax.types import IntType, PointerType
 
 # Multiples of 16, as Triton may have been promised. With tiles of 64 they give 1, 6, 7 and 17 passes.
 _OTHER_SIZES = (16, 384, 448, 1040)
+_SHORT_COUNT = 16
+_SHORT_COUNT_WITH_REMAINDER = 19
+_MOST_LOOPS = 64
 _MOST_INSTRUCTIONS = 200
 _MOST_CHOICES = 8
 _LARGEST_CONSTANT = 1 << 14
@@ -29,6 +37,25 @@ def untaken_edges(function: Function, reached: Container[Block]) -> Iterator[tup
 def arguments_to_try(branch: Instruction) -> Iterator[dict[int, Given]]:
     """Changes to the arguments that the branch depends on, the likeliest first."""
     return islice(_changes(*_sources_of(branch)), _MOST_CHOICES)
+
+
+def loop_bounds(facts: Facts) -> dict[Cycle, list[int]]:
+    """For each loop whose length depends on integer arguments, their positions."""
+    bounds = {}
+    for loop in islice(facts.get(Cycles), _MOST_LOOPS):
+        arguments = (each for exit in exits_of(loop) for each in _sources_of(exit)[0])
+        if places := [each.index for each in arguments if each.type in (types.I16, types.I32, types.I64)]:
+            bounds[loop] = places
+    return bounds
+
+
+def short_count(facts: Facts, place: int, with_remainder: bool) -> int:
+    """A count of passes for a loop that steps by 1. A remainder gets to the last copy of an unrolled one."""
+    if not with_remainder:
+        return _SHORT_COUNT
+    promised = facts.get(SourceNames).about(facts.function.arguments[place]).divisibility
+    may_be_multiple = is_from_triton(facts) if promised is None else promised > 1
+    return _SHORT_COUNT if may_be_multiple else _SHORT_COUNT_WITH_REMAINDER
 
 
 def _changes(arguments: list[Argument], constants: list[int]) -> Iterator[dict[int, Given]]:

@@ -1,7 +1,10 @@
 """What the guessed runs of a kernel have reached, and what they say about its launch."""
 
+from collections.abc import Iterable
+
 from wavelens.amdgpu.address_spaces import AddressSpace
 from wavelens.amdgpu.calls import is_call_to
+from wavelens.analysis.cfg.cycles import Cycle
 from wavelens.ir.function import Block
 from wavelens.ir.instructions import Call, Instruction
 from wavelens.machine.checkers.checker import Checker
@@ -11,6 +14,7 @@ from wavelens.machine.lanes import Lanes
 from wavelens.semantics.arrays.values import LaneValue, data_of
 from wavelens.syntax.types import Type
 
+_MOST_PASSES = 20
 _IDS_BY_AXIS = ("__ockl_get_local_id", "__ockl_get_global_id", "_Z12get_local_idj", "_Z13get_global_idj")
 
 
@@ -48,6 +52,27 @@ class Observer(Checker):
         else:
             self.reads_rows = True
         return result
+
+
+class LoopCutter(Checker):
+    """Ends a run in which a loop of the kernel goes on for longer than it takes to learn anything from it."""
+
+    def __init__(self, loops: Iterable[Cycle]) -> None:
+        self.long_loop: Cycle | None = None
+        self._loops = {loop.header: loop for loop in loops}
+        self._passes: dict[Block, int] = {}
+        self._last: Block | None = None
+
+    def block_entered(self, block: Block, lanes: Lanes) -> None:
+        if self.group.callers:
+            return
+        if loop := self._loops.get(block):
+            goes_on = self._last is not None and self._last in loop
+            self._passes[block] = self._passes.get(block, 0) + 1 if goes_on else 1
+            if self._passes[block] > _MOST_PASSES:
+                self.long_loop = loop
+                raise Stop
+        self._last = block
 
 
 class Probe(Checker):

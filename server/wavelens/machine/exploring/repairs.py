@@ -26,7 +26,8 @@ def cures_for(fault: Races, launch: Launch, inspector: Inspector) -> Pausing[tup
         if not _add_cures(cures, left, facts) or len(cures) > _MOST_CURES:
             break
         guesses = inspector.tracer(launch)
-        races = inspector.race_checker(guesses)
+        # No guess excuses a race here: the very same pairs were shown to be real.
+        races = inspector.race_checker()
         trial = CureTrial(list(cures.values()), races, guesses)
         yield from inspector.run(launch, [guesses, races, trial])
         if trial.is_missed_by_some:

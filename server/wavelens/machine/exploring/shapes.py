@@ -27,9 +27,7 @@ def shape_limits(facts: Facts) -> ShapeLimits:
     fewest = (
         facts.function.attributes.strings.get("amdgpu-flat-work-group-size", "").partition(",")[0].strip()
     )
-    # Triton states only the upper limit, and always launches that many.
-    is_triton = bool(fewest) and facts.function.scope.defines("@global_smem")
-    is_exact = fewest == str(most) or is_triton
+    is_exact = fewest == str(most)
     return ShapeLimits(most, is_exact or most < MAX_WORK_GROUP_SIZE, is_exact)
 
 

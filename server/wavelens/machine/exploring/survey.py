@@ -1,6 +1,6 @@
 """Runs a kernel on several guessed launches, and says which faults are the kernel's own."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from math import prod
 
@@ -11,6 +11,7 @@ from wavelens.machine.checkers.faults import (
     Absence,
     AbsentLane,
     Fault,
+    Lack,
     Races,
     Sighting,
     UnreadHalfWave,
@@ -20,23 +21,26 @@ from wavelens.machine.checkers.inspection import Inspection, Inspector, Pausing,
 from wavelens.machine.checkers.races import GlobalRaces
 from wavelens.machine.endings import Ending
 from wavelens.machine.events import Kind
-from wavelens.machine.exploring.arguments import arguments_to_try, untaken_edges
-from wavelens.machine.exploring.observer import Observer, Probe
+from wavelens.machine.exploring.arguments import arguments_to_try, loop_bounds, short_count, untaken_edges
+from wavelens.machine.exploring.observer import LoopCutter, Observer, Probe
 from wavelens.machine.exploring.repairs import cures_for
 from wavelens.machine.exploring.shapes import rows_to_try, shape_limits, tiles_of_arrays, tiles_to_try
 from wavelens.machine.guess import guess_launch
-from wavelens.machine.launch import Launch, Triple
+from wavelens.machine.launch import Given, Launch, Triple
 from wavelens.machine.listener import Listener
 from wavelens.machine.outcome import Outcome
 from wavelens.machine.program import Program
 
 # An unrolled loop has a copy for its last pass, which runs only if the count is odd. With tiles of up to
 # 256 elements, one of these gives an even count and the other an odd one.
-_FIRST_INTEGERS = (256, 272)
+_FIRST_INTEGER, _SECOND_INTEGER = 256, 272
 _SMALL_INTEGER = 16
 _MOST_LAUNCHES = 6
+_STEPS_OF_A_START = 500
 # Looking into a fault takes several more runs, which matter more than the time that they cost.
-_EXTRA_FOR_FAULTS = 8
+_EXTRA_FOR_FAULTS = 6
+# However long a kernel is, a run may go through it a few times.
+_WORK_FOR_EACH_INSTRUCTION = 2
 
 
 class Survey:
@@ -48,11 +52,14 @@ class Survey:
         self.guessed_shape: Triple | None = None
         self.observer = Observer()
         self._facts = facts
-        self._steps = steps
+        self._steps = steps + _WORK_FOR_EACH_INSTRUCTION * len(facts.function.instructions)
         self._has_finished = False
+        self._short: set[int] = set()
+        """The positions of the arguments that made a loop too long."""
         self._limits = shape_limits(facts)
         self.program = Program(facts)
-        self._inspector = Inspector(self.program, _global_races(facts, is_users_launch), is_users_launch)
+        work_for_a_run = None if is_users_launch else self._steps
+        self._inspector = Inspector(self.program, _global_races(facts, is_users_launch), work_for_a_run)
 
     @property
     def covered(self) -> Container[Block]:
@@ -62,16 +69,16 @@ class Survey:
     def examine(self, launch: Launch, listeners: Sequence[Listener]) -> Pausing[Outcome]:
         """For the user's own launch, in place of `carry_out`. The listeners hear only its first run."""
         inspection = yield from self._inspector.inspect(launch, [self.observer, *listeners])
+        self._steps += self._inspector.work
         yield from self._judge(inspection)
         return inspection.outcome
 
     def carry_out(self) -> Pausing[None]:
-        first, second = (guess_launch(self._facts, integer=each) for each in _FIRST_INTEGERS)
-        yield from self._try(first)
-        if self.stopped and self.stopped.ending is Ending.NOT_MODELLED and not self.observer.first_steps:
-            return
+        first = yield from self._try(guess_launch(self._facts, integer=_FIRST_INTEGER))
         if self.stopped and self.stopped.ending is not Ending.NOT_MODELLED:
             second = guess_launch(self._facts, integer=_SMALL_INTEGER)
+        else:
+            second = self._shortened(guess_launch(self._facts, integer=_SECOND_INTEGER), with_remainder=True)
         if second.arguments != first.arguments and self._is_worth_another_size():
             yield from self._try(second)
         yield from self._reach_other_blocks(first)
@@ -85,7 +92,7 @@ class Survey:
                 self.sightings[place] = sighting._replace(cures=cures)
 
     def _has_steps(self, shares: int = 1) -> bool:
-        return self._inspector.steps < self._steps * shares
+        return self._inspector.work < self._steps * shares
 
     def _is_worth_another_size(self) -> bool:
         has_branches = len(self.observer.first_steps) > 1
@@ -101,8 +108,7 @@ class Survey:
                 if (branch, changes) in tried:
                     continue
                 tried.append((branch, changes))
-                arguments = tuple(changes.get(place, each) for place, each in enumerate(first.arguments))
-                launch = self._shaped(replace(first, arguments=arguments))
+                launch = self._shaped(_with_arguments(first, changes))
                 # A probe has no checkers, and gives up soon after the place at which the branch ran before.
                 patience = 2 * (reached[branch.block] + len(branch.block.instructions))
                 probe = Probe({target})
@@ -111,10 +117,24 @@ class Survey:
                     yield from self._try(launch)
 
     def _shaped(self, launch: Launch) -> Launch:
-        return replace(launch, shape=self.guessed_shape or launch.shape, max_steps=self._steps // 2)
+        return replace(launch, shape=self.guessed_shape or launch.shape)
 
-    def _try(self, launch: Launch) -> Pausing[None]:
-        yield from self._judge((yield from self._inspector.inspect(self._shaped(launch), [self.observer])))
+    def _try(self, launch: Launch) -> Pausing[Launch]:
+        """Gives the launch as it was run, with smaller numbers for any loop that went on too long."""
+        bounds = self._facts.get(loop_bounds)
+        while True:
+            cutter = LoopCutter(loop for loop, places in bounds.items() if not self._short.issuperset(places))
+            inspection = yield from self._inspector.inspect(self._shaped(launch), [self.observer, cutter])
+            if cutter.long_loop is None:
+                yield from self._judge(inspection)
+                return launch
+            self._short.update(bounds[cutter.long_loop])
+            launch = self._shortened(launch, with_remainder=False)
+
+    def _shortened(self, launch: Launch, with_remainder: bool) -> Launch:
+        return _with_arguments(
+            launch, {each: short_count(self._facts, each, with_remainder) for each in self._short}
+        )
 
     def _judge(self, inspection: Inspection) -> Pausing[None]:
         launch = inspection.launch
@@ -140,9 +160,7 @@ class Survey:
             if not self._has_steps(_EXTRA_FOR_FAULTS):
                 return first, _uncertain(first)
             if shape != first.launch.shape:
-                trial = yield from self._inspector.inspect(
-                    replace(first.launch, shape=shape), [self.observer]
-                )
+                trial = yield from self._with_other_shape(first, shape)
                 trials += [] if trial.is_refused else [trial]
                 if not _wrong(trials[-1]):
                     break
@@ -162,7 +180,25 @@ class Survey:
         else:
             is_at_bound = self._limits.is_bounded and prod(shape) == self._limits.most
             is_certain = is_at_bound or not some_shape_is_right
-        return best, [Sighting(*each) for each in best.faults] if is_certain else _uncertain(best)
+        # A barrier says that the author expects several waves, so what it fails to order is wrong anyway.
+        certain = [Sighting(*each) for each in best.faults if is_certain or _lacks_only_fences(each[0])]
+        return best, certain or _uncertain(best)
+
+    def _with_other_shape(self, first: Inspection, shape: Triple) -> Pausing[Inspection]:
+        """The start of a long run is often enough to show that the shape leaves the same gap."""
+        fault, shown_by = first.faults[0]
+        launch = replace(shown_by, shape=shape)
+        if first.has_gaps and first.outcome.steps > 4 * _STEPS_OF_A_START:
+            start = yield from self._inspector.inspect(
+                replace(launch, max_steps=_STEPS_OF_A_START), again=True
+            )
+            if start.has_gaps and _shows(start, fault):
+                return start
+        return (yield from self._inspector.inspect(launch, [self.observer], again=True))
+
+
+def _with_arguments(launch: Launch, changes: Mapping[int, Given]) -> Launch:
+    return replace(launch, arguments=tuple(changes.get(*each) for each in enumerate(launch.arguments)))
 
 
 def _global_races(facts: Facts, is_users_launch: bool) -> GlobalRaces:
@@ -187,6 +223,10 @@ def _fits(inspection: Inspection, has_rows: bool) -> bool:
         if has_rows and is_clash_of_stores:
             return False
     return not inspection.has_gaps
+
+
+def _lacks_only_fences(fault: Fault) -> bool:
+    return isinstance(fault, Races) and fault.first.lack is Lack.FENCE
 
 
 def _shows(inspection: Inspection, fault: Fault) -> bool:

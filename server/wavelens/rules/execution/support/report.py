@@ -66,15 +66,13 @@ class Report:
 
     def at(self, site: Site) -> str:
         """Such as ` at k.hip:7`, or ` in @helper`, or nothing."""
-        frames = [
-            each for each in self._debug_info.frames(site.instruction.attachments.get("dbg")) if each.line
-        ]
+        chain = (each.attachments.get("dbg") for each in (site.instruction, *reversed(site.callers)))
+        frames = [frame for each in chain for frame in self._debug_info.frames(each) if frame.line]
+        if not frames:
+            return f" in `@{site.instruction.function.name}`" if site.callers else ""
         # The innermost frame may lie in a library, and the outermost alone may be a call of something large.
-        ends = dict.fromkeys(
-            f"{posixpath.basename(each.path)}:{each.line}" for each in frames[:1] + frames[-1:]
-        )
-        callee = f" in `@{site.instruction.function.name}`" if site.callers else ""
-        return (f" at {', from '.join(ends)}" if ends else "") + callee
+        inner, outer = (f"{posixpath.basename(each.path)}:{each.line}" for each in (frames[0], frames[-1]))
+        return f" at {inner}" if inner == outer else f" at {inner} (from {outer})"
 
     def reaches(self, sink: Sink) -> str:
         return f"reaches {_USES[sink.use]}{self.at(sink.site)}"

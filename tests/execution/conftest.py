@@ -1,0 +1,3 @@
+from tests.cli.conftest import wavelens
+
+__all__ = ["wavelens"]
