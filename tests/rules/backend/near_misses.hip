@@ -1,4 +1,5 @@
 // Valid kernels that each come as close as they can to a rule on what llc rejects.
+// For conflicting-target-id and unknown-gpu, they are also built for a mode and for a generic GPU.
 #define KERNEL extern "C" __attribute__((global)) void
 #define DEVICE __attribute__((device))
 #define SHARED __attribute__((shared))
@@ -126,16 +127,95 @@ KERNEL lanes(Mask *masks, int *out, Floats8 *tiles, Halves16 *a) {
 #endif
 #if defined(__GFX11__)
   tiles[ID] = __builtin_amdgcn_wmma_f32_16x16x16_f16_w32(a[ID], a[ID], tiles[ID]);
-#elif defined(__GFX12__)
+#elif defined(__gfx1201__)
   tiles[ID] = __builtin_amdgcn_wmma_f32_16x16x16_f16_w32_gfx12(*(Halves8 *)a, *(Halves8 *)a, tiles[ID]);
 #endif
-  __builtin_amdgcn_s_waitcnt(0);
   out[ID] = x;
 }
 #if defined(__GFX9__)
+// unavailable-immediate: the widest copy that each GPU has.
+#if defined(__gfx950__)
+#define WIDEST 16
+#else
+#define WIDEST 4
+#endif
 KERNEL copy_to_lds(int *p) {
-  SHARED int tile[64];
+  SHARED int tile[256];
   __builtin_amdgcn_global_load_lds((__attribute__((address_space(1))) int *)p + ID,
-                                   (__attribute__((address_space(3))) int *)tile, 4, 0, 0);
+                                   (__attribute__((address_space(3))) int *)tile, WIDEST, 0, 0);
+}
+#endif
+
+// narrow-ballot: a mask of 64 lanes is taken apart, and both halves are used.
+KERNEL rank(unsigned *out) {
+  unsigned long votes = __builtin_amdgcn_ballot_w64(out[ID] > 3);
+  out[ID] = __builtin_amdgcn_mbcnt_hi(votes >> 32, __builtin_amdgcn_mbcnt_lo(votes, 0));
+}
+KERNEL halves_of_two_ballots(unsigned *out) {
+  bool yes = out[ID] > 3;
+  unsigned low = __builtin_amdgcn_ballot_w64(yes), high = __builtin_amdgcn_ballot_w64(yes) >> 32;
+  out[ID] = __builtin_popcount(low) + __builtin_popcount(high);
+}
+__attribute__((amdgpu_flat_work_group_size(32, 32))) KERNEL half_a_wave(unsigned *out) {
+  out[ID] = __builtin_amdgcn_ballot_w64(out[ID] > 3);
+}
+KERNEL by_wave_size(unsigned *out) {
+  bool yes = out[ID] > 3;
+  if (__builtin_amdgcn_wavefrontsize() == 32) out[ID] = __builtin_amdgcn_ballot_w64(yes);
+  else out[ID] = __builtin_popcountl(__builtin_amdgcn_ballot_w64(yes));
+}
+
+// unavailable-dpp-control, unavailable-intrinsic: each GPU's own path, chosen as libraries choose it.
+template <bool is_cdna> INLINE int from_row_above(int x) {
+  if (is_cdna) return __builtin_amdgcn_update_dpp(0, x, 0x143, 0xF, 0xF, false);
+  return __builtin_amdgcn_update_dpp(0, x, 0x16F, 0xF, 0xF, false);
+}
+KERNEL rows(int *out) {
+  out[ID] = from_row_above<sizeof(Mask) == 8>(out[ID]) + __builtin_amdgcn_update_dpp(0, ID, 0x15F, 0xF, 0xF, false);
+}
+
+// legacy-waitcnt: some counters where the GPU has that instruction, and all of them where it does not.
+KERNEL waits(int *out) {
+#if defined(__gfx1201__)
+  __builtin_amdgcn_s_waitcnt(0);
+#elif !defined(__GFX12__)
+  __builtin_amdgcn_s_waitcnt(0xC07F);
+#endif
+  out[ID] = 0;
+}
+
+// unknown-intrinsic, unavailable-overload, unavailable-image-mode: intrinsics that are declared by their
+// assembler names, as Composable Kernel does, with and without a suffix.
+typedef int Ints8 __attribute__((ext_vector_type(8)));
+DEVICE float buffer_add(float, Ints4, int, int, int) __asm("llvm.amdgcn.raw.buffer.atomic.fadd.f32");
+DEVICE int first_lane(int) __asm("llvm.amdgcn.readfirstlane");
+DEVICE Halves4 texel(int, short, short, Ints8, int, int) __asm("llvm.amdgcn.image.load.2d.v4f16.i16");
+KERNEL by_assembler_name(float *out, Ints4 buffer, Ints8 image) {
+  out[ID] = buffer_add(out[ID], buffer, 4 * first_lane(ID), 0, 0);
+#if defined(__GFX11__) || defined(__gfx1201__)
+  out[ID] += texel(15, ID, 0, image, 0, 0)[3];
+#endif
+}
+
+// already-structurized: loops that lanes leave one by one. llc has yet to mark them.
+KERNEL divergent_loops(int *out) {
+  for (int i = 0; i < out[ID]; i++)
+    if (out[i] == ID) break;
+    else if (i & 1) out[i]++;
+}
+
+// too-many-shader-registers, invalid-chain-call: HIP has no shaders, and its arguments may go to the stack.
+#define EIGHT(f, n) f(n##0), f(n##1), f(n##2), f(n##3), f(n##4), f(n##5), f(n##6), f(n##7)
+#define PARAMETER(name) Floats8 name
+#define ARGUMENT(name) p[ID]
+DEVICE __attribute__((noinline)) float of_many(EIGHT(PARAMETER, a), EIGHT(PARAMETER, b), EIGHT(PARAMETER, c)) {
+  return a0[0] + c7[7];
+}
+KERNEL many_arguments(Floats8 *p) { p[ID][0] = of_many(EIGHT(ARGUMENT, a), EIGHT(ARGUMENT, b), EIGHT(ARGUMENT, c)); }
+
+// reserved-tensor-group: the last group that gfx1250 does have is in use.
+#if defined(__gfx1250__)
+KERNEL tensor_copy(Ints4 first, Ints8 second, Ints4 third, Ints4 fourth) {
+  __builtin_amdgcn_tensor_load_to_lds(first, second, third, fourth, 0);
 }
 #endif

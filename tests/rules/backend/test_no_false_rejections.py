@@ -243,7 +243,7 @@ def test_a_lane_mask_in_assembly_is_as_wide_as_the_wave(call, mask, cpu, llvm):
 
 
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
-@pytest.mark.parametrize("cpu", ["gfx942", "gfx1100", "gfx1201"])
+@pytest.mark.parametrize("cpu", ["gfx950:xnack+", "gfx11-generic", "gfx1201", "gfx1250"])
 def test_valid_hip_kernels_get_no_warning(cpu, level, llvm):
     needs.program("clang-22")
     flags = ["-x", "hip", "--cuda-device-only", "-nogpulib", "-nogpuinc", "-S", "-emit-llvm", "-o", "-"]
@@ -251,9 +251,11 @@ def test_valid_hip_kernels_get_no_warning(cpu, level, llvm):
         "clang", *flags, f"--offload-arch={cpu}", level, Path(__file__).with_name("near_misses.hip")
     )
     assert compiled.returncode == 0, compiled.stderr
-    result = llc(llvm, compiled.stdout, cpu, level, "-filetype=obj")
+    name, *modes = cpu.split(":")
+    features = [f"-mattr={mode[-1]}{mode[:-1]}" for mode in modes]
+    result = llc(llvm, compiled.stdout, name, level, *features, "-filetype=obj")
     assert result.returncode == 0, result.stderr
-    families = ("backend", "target", "validity", "source")
+    families = ("backend", "target", "tensor", "validity", "source")
     rules = [
         name
         for name, rule in all_rules().items()
