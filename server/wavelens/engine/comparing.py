@@ -115,6 +115,6 @@ def _named(analyzer: Analyzer, module: Module, name: str) -> Facts:
     raise NothingToCompare(f"@{name} is not defined")
 
 
-def _facts_of(analyzer: Analyzer, function: DumpedFunction) -> Facts:
-    linked = analyzer.facts_in(function.segment)
-    return next(each for each in linked if each.function.name == function.source.name)
+def _facts_of(analyzer: Analyzer, dumped: DumpedFunction) -> Facts:
+    linked = analyzer.facts_in(dumped.segment)
+    return next(each for each in linked if each.function.name == dumped.source.name)

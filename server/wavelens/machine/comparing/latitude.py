@@ -10,7 +10,7 @@ from wavelens.amdgpu.calls import called_intrinsic
 from wavelens.amdgpu.traits import Crossing, traits_of
 from wavelens.ir.fast_math import flags_of
 from wavelens.ir.floats import FORMATS, FloatFormat
-from wavelens.ir.instructions import Instruction
+from wavelens.ir.instructions import Call, Instruction
 from wavelens.ir.opcodes import FLOAT_OPERATORS
 from wavelens.semantics.arrays.floats import classes
 from wavelens.semantics.arrays.forms import FLOAT_DTYPES
@@ -64,7 +64,7 @@ def has_latitude(instruction: Instruction) -> bool:
 
 def _is_arithmetic(instruction: Instruction) -> bool:
     if (name := called_intrinsic(instruction)) is None:
-        is_library = (instruction.statement.callee_name or "").startswith("__ocml_")
+        is_library = isinstance(instruction, Call) and (instruction.callee_name or "").startswith("__ocml_")
         return is_library or instruction.opcode in (*FLOAT_OPERATORS, "fpext", "fptrunc")
     traits = traits_of(name)
     is_move = traits.is_convergent and traits.crossing is not Crossing.POLLS_WAVE and "ma." not in name

@@ -89,10 +89,12 @@ _APPROXIMATE: dict[str, Compute] = {
     "ncdfinv": from_math(_normal_quantile),
     "tgamma": _gamma,
     "lgamma": from_math(math.lgamma, pole=math.inf),
-    "i0": np.i0,
+    "i0": lambda values: np.where(np.isinf(values), np.inf, np.i0(values)),
 }
 _EXACT: dict[str, Compute] = {
     "fdim": lambda a, b: np.where(a <= b, np.zeros(1, a.dtype), a - b),
+    "maxmag": lambda a, b: np.select([abs(a) > abs(b), abs(b) > abs(a)], [a, b], floats.maximum_number(a, b)),
+    "minmag": lambda a, b: np.select([abs(a) < abs(b), abs(b) < abs(a)], [a, b], floats.minimum_number(a, b)),
     "nextafter": np.nextafter,
     "remainder": in_doubles(from_math(math.remainder)),
     "logb": in_doubles(lambda x: np.where(np.isfinite(x) & (x != 0), np.frexp(x)[1] - 1, np.log(np.abs(x)))),
@@ -101,6 +103,7 @@ _TESTS: dict[str, Compute] = {
     "isnan": np.isnan,
     "isinf": np.isinf,
     "isfinite": np.isfinite,
+    "isnormal": lambda values: np.isfinite(values) & (abs(values) >= np.finfo(values.dtype).smallest_normal),
     "signbit": np.signbit,
 }
 _LLVM_NAMES = {

@@ -52,6 +52,9 @@ def wmma_layout(depth: int, wave_size: int, is_repeated: bool) -> Layout:
     lane, element = np.ogrid[:wave_size, : WMMA_SIDE // lane_groups]
     if is_repeated:
         row = element * lane_groups + lane // WMMA_SIDE
+    elif wave_size == 64:
+        # The upper half of the wave takes over the later four rows of each lane of the lower half.
+        row = lane // WMMA_SIDE % 2 * 8 + lane // 32 * 4 + element
     else:
         row = lane // WMMA_SIDE * (WMMA_SIDE // lane_groups) + element
     rows = _rows(WMMA_SIDE, 1, depth, depth if is_repeated else depth // lane_groups)

@@ -101,20 +101,24 @@ class Meanings:
 
     def operation(self, instruction: Instruction) -> Operation:
         """It takes a `Group`, then the value of each operand or argument, constants included."""
-        statement = instruction.statement
-        key = (statement.shape, statement.callee_name)
+        if not isinstance(instruction, Call):
+            key = (instruction.type, instruction.opcode, instruction.flags, *instruction.operand_types)
+            return self._shared((*key, *instruction.indices), instruction)
+        signature, callee = instruction.signature, instruction.callee_name
+        # The text of assembly and of metadata decides what these do, and the signature leaves it out.
+        is_shareable = callee and types.METADATA not in signature.arguments
+        operation = (
+            self._shared((signature, callee), instruction) if is_shareable else self._build(instruction)
+        )
+        inside, unfollowed = self._whole_wave_calls
+        if instruction in unfollowed:
+            return whole_waves.only_in_whole(None, called_intrinsic(instruction) or "")
+        return whole_waves.in_all_lanes(operation) if instruction in inside else operation
+
+    def _shared(self, key: object, instruction: Instruction) -> Operation:
         operation = self._operations.get(key)
         if operation is None:
-            operation = self._build(instruction)
-            # The shape leaves out the text of assembly and of metadata, which decides what these do.
-            if not (statement.shape.is_call and (not key[1] or types.METADATA in instruction.operand_types)):
-                self._operations[key] = operation
-        if statement.shape.is_call:
-            inside, unfollowed = self._whole_wave_calls
-            if instruction in unfollowed:
-                return whole_waves.only_in_whole(None, called_intrinsic(instruction) or "")
-            if instruction in inside:
-                return whole_waves.in_all_lanes(operation)
+            operation = self._operations[key] = self._build(instruction)
         return operation
 
     @cached_property
