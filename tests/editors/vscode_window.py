@@ -148,8 +148,17 @@ class Window:
 
     def quick_fixes(self, text):
         self.go_to(text)
-        self.press("Control+.")
-        return self.page.locator(".action-widget .monaco-list-row.action")
+        actions = self.page.locator(".action-widget .monaco-list-row.action")
+        none = self.page.locator(".monaco-editor-overlaymessage:not(.fadeOut)")
+
+        def is_open():
+            # VS Code drops the request if diagnostics arrive meanwhile, and says that it has no actions.
+            self.press("Control+.")
+            expect(actions.or_(none).first).to_be_attached()
+            return actions.count()
+
+        self.wait_for(is_open)
+        return actions
 
     def saved_text(self):
         dirty = self.page.locator(".tab.active.dirty")

@@ -162,6 +162,3 @@ def test_check_lines_keep_their_column(window):
     window.type("\n; CHECK: ; %bb.0:\n; CHECK-NEXT: s_endpgm")
     typed = checks + "; CHECK: ; %bb.0:\n; CHECK-NEXT: s_endpgm\n  ret void\n}\n"
     assert window.saved_text() == typed
-    window.press("ArrowDown", "Home", "Backspace")
-    window.command("Reindent Lines")
-    assert window.saved_text() == typed

@@ -124,6 +124,8 @@ def test_a_failure_to_compile_offers_its_cure_and_is_given_in_the_view(window, u
     window.command("Wavelens: Show ISA")
     expect(window.notifications).to_have_text([re.compile(r"^(?!.*--).*Choose a GPU")])
     window.button("Choose GPU").click()
+    expect(window.picks.first).to_contain_text("wave64")
+    window.type("gfx942")
     window.pick("gfx942, wave64")
     expect(window.status).to_contain_text("gfx942")
     window.command("Wavelens: Show ISA")
