@@ -11,19 +11,20 @@ Recursion is settled by induction. Suppose that the inner call gives all lanes o
 the same arguments. If the function then does so too, it does at any depth.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from wavelens.amdgpu.calls import is_call_to
 from wavelens.analysis.facts import Asker, Facts, Gap, ModuleView
 from wavelens.analysis.lanes.flow.evaluator import Evaluator, block_chosen
 from wavelens.analysis.lanes.flow.every_pass import EveryPass
+from wavelens.analysis.lanes.flow.slots import Merge, Slots
 from wavelens.analysis.lanes.group.layout import Layout, layout_of
 from wavelens.analysis.lanes.instructions.context import Allowance, Context, OutOfWork, Purpose
 from wavelens.analysis.lanes.instructions.steps import bits_of
 from wavelens.analysis.lanes.terms.term import Origin, Term, Unknown, unknown
 from wavelens.analysis.launch import Convention, launch_of
-from wavelens.ir.instructions import Call, Instruction
+from wavelens.ir.instructions import Call, Instruction, Local
 from wavelens.syntax.types import IntType
 
 Constants = tuple[Term | None, ...]
@@ -128,6 +129,8 @@ class _Frame(NamedTuple):
         returns = facts.get(_followed_returns) if facts else []
         if facts is None or not returns or len(arguments) != len(facts.function.arguments):
             return None
+        if facts.get(_values_behind_result) > self.allowance.left:
+            raise OutOfWork
         inner = self._replace(given=arguments, open_calls=(*self.open_calls, callee))
         if callee not in self.open_calls:
             return inner._evaluated(facts, has_all_lanes and not facts.get(turns_lanes_off), name)
@@ -154,6 +157,25 @@ def _followed_returns(facts: Facts) -> list[Instruction]:
         return []
     lasts = (block.terminator for block in function.blocks)
     return [last for last in lasts if last and last.opcode == "ret" and last.operands]
+
+
+def _values_behind_result(facts: Facts) -> int:
+    """About the least work that a call takes. One that cannot be finished is not worth starting."""
+    slots = facts.get(Slots)
+    pending: list[Local | Merge] = list(facts.get(_followed_returns))
+    seen = set(pending)
+    for node in pending:
+        sources: Iterable[Local | Merge | None] = ()
+        if isinstance(node, Merge):
+            sources = (content for _, content in node.incoming)
+        elif isinstance(node, Instruction) and slots.is_followed(node):
+            sources = [slots.read_by(node)]
+        elif isinstance(node, Instruction):
+            sources = [node.local_operand(0)] if node.opcode == "store" else node.inputs
+        fresh = set(filter(None, sources)) - seen
+        seen |= fresh
+        pending += fresh
+    return len(seen)
 
 
 def calls_made_with(facts: Facts, arguments: Constants) -> Iterator[tuple[Call, Constants]]:
