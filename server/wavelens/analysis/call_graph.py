@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from wavelens.analysis.facts import Facts, ModuleView
+from wavelens.amdgpu.calls import called_intrinsic
+from wavelens.analysis.facts import Facts, ModuleView, structural
 from wavelens.ir.instructions import Call
 
 _Summary = TypeVar("_Summary")
@@ -13,6 +14,13 @@ def summary_of(module: ModuleView, summarise: Callable[[Facts], _Summary], name:
     """What `summarise` makes of one function by itself. None unless the module defines the function."""
     facts = module.facts_of(name)
     return facts.get(summarise) if facts else None
+
+
+@structural
+def intrinsics_called(facts: Facts) -> frozenset[str]:
+    """By the names that `called_intrinsic` gives. A large kernel has thousands of calls to a few of them."""
+    samples = {call.callee_name: call for call in facts.function.calls}
+    return frozenset(filter(None, map(called_intrinsic, samples.values())))
 
 
 def direct_callees(facts: Facts) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """Runs lark on one statement."""
 
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,11 +9,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lark import Lark, Token, UnexpectedCharacters, UnexpectedToken
-from lark.lexer import LexerState, LineCounter
+from lark import Lark, Token, UnexpectedToken
 from lark.parsers.lalr_analysis import Shift
 from lark.parsers.lalr_parser_state import ParserState
-from lark.utils import TextSlice
 from platformdirs import user_cache_path
 
 from wavelens import __version__
@@ -43,6 +42,11 @@ class Stop(NamedTuple):
     """How many brackets were open."""
 
 
+class _UnexpectedCharacter(Exception):
+    def __init__(self, at: int) -> None:
+        self.at = at
+
+
 def parse(text: str, start: int = 0, end: int | None = None) -> StatementNode | Stop:
     """Parses the text from `start`, which must hold exactly one statement."""
     end = len(text) if end is None else end
@@ -67,9 +71,8 @@ def parse(text: str, start: int = 0, end: int | None = None) -> StatementNode | 
         node: StatementNode = state.feed_token(Token("$END", "", good_end, end_pos=good_end), is_end=True)
     except UnexpectedToken as error:
         return Stop(*_extent(error.token), good_end, _expected(tuple(stack)), error.token.type, depth)
-    except UnexpectedCharacters as error:
-        at = error.pos_in_stream or 0
-        return Stop(at, at + 1, good_end, _expected(tuple(stack)), "$CHARACTER", depth)
+    except _UnexpectedCharacter as error:
+        return Stop(error.at, error.at + 1, good_end, _expected(tuple(stack)), "$CHARACTER", depth)
     except MalformedError as error:
         return Stop(error.where.start, error.where.end, good_end, str(error), "", depth)
     return node
@@ -81,7 +84,7 @@ def starts_statement(terminal: str) -> bool:
 
 
 def first_terminal(text: str, start: int, end: int) -> str:
-    with suppress(UnexpectedCharacters):
+    with suppress(_UnexpectedCharacter):
         return next((token.type for token in _tokens(text, start, end)), "$END")
     return "$CHARACTER"
 
@@ -91,12 +94,29 @@ def _extent(token: Token) -> tuple[int, int]:
 
 
 def _tokens(text: str, start: int, end: int) -> Iterator[Token]:
+    """What lark's lexer would give, in half the time: it counts no lines, and takes blanks along."""
+    pattern, keywords = _lexicon()
+    for found in pattern.finditer(text, start, end):
+        terminal = found.lastgroup
+        if terminal is None:
+            return
+        word, (first, last) = found[terminal], found.span(terminal)
+        if terminal == "UNEXPECTED":
+            raise _UnexpectedCharacter(first)
+        yield Token(keywords.get(word, terminal), word, first, None, None, None, None, last)
+
+
+@cache
+def _lexicon() -> tuple[re.Pattern[str], dict[str, str]]:
+    """A pattern for one token, with a group for each terminal, and the terminals of the reserved words."""
     lexer = _lark().parser.lexer
-    # Without a line counter of its own, lark would count the lines before `start` at every call.
-    counter = LineCounter("\n")  # type: ignore[no-untyped-call]
-    counter.char_pos = start
-    tokens: Iterator[Token] = lexer.lex(LexerState(TextSlice(text, start, end), counter), None)
-    return tokens
+    keywords = {spelling: name for name, spelling in _spellings().items() if spelling.isidentifier()}
+    terminals = (each for each in lexer.terminals if each.name not in keywords.values())
+    patterns = {each.name: each.pattern.to_regexp() for each in terminals}
+    ignored = "|".join(patterns.pop(name) for name in sorted(lexer.ignore_types))
+    groups = "|".join(f"(?P<{name}>{each})" for name, each in patterns.items())
+    pattern = re.compile(rf"(?:{ignored})*+(?:{groups}|(?P<UNEXPECTED>[\s\S])|\Z)")
+    return pattern, keywords
 
 
 @bounded_cache(1024)

@@ -25,10 +25,11 @@ _ENTITY = re.compile(rf"(?:define|declare|attributes)\s|[@!$^]{NAME}\s*=|%{NAME}
 _BOUNDARY = re.compile(f"{_ENTITY.pattern}|{MODULE_ID}")
 _END_OF_LOG = re.compile(f"{_BOUNDARY.pattern}|target (?:triple|datalayout)|source_filename")
 _LEADS = frozenset("da@!$^%;") | MARKER_LEADS
+# The first test spares most characters from being tried against each alternative.
 _MAYBE_DEFINED = re.compile(
-    rf"([@$#]{NAME}|![-a-zA-Z$._0-9\\]++)(?=\s*=)|(%{NAME})(?=\s*=\s*type)"
+    rf"(?=[@$#!%dtu])(?:([@$#]{NAME}|![-a-zA-Z$._0-9\\]++)(?=\s*=)|(%{NAME})(?=\s*=\s*type)"
     rf"|de(?:fine|clare)(?=[^@]{{0,4000}}+(@{NAME}))|target\s+(triple|datalayout)|({USE_LIST_ORDER})"
-    rf"|(?m:^)((?:[@!]{NAME}|%{NAME}(?=[ \t]++type)){LACKS_EQUALS})"
+    rf"|(?m:^)((?:[@!]{NAME}|%{NAME}(?=[ \t]++type)){LACKS_EQUALS}))"
 )
 # A brace may end the function, and a line that starts with `=` may finish a definition on the line above.
 _NOTABLE = re.compile(r"}|RUN:|XFAIL:|wavelens:|^\s*[=@]", re.MULTILINE)

@@ -6,7 +6,7 @@ Each part imports only those before it: terms, group, instructions, flow, witnes
 
 from wavelens.analysis.lanes.answers import Agreement, Lanes
 from wavelens.analysis.lanes.flow import evaluator
-from wavelens.analysis.lanes.flow.callees import TURN_LANES_OFF, Constants, calls_made_with, constants_passed
+from wavelens.analysis.lanes.flow.callees import Constants, calls_made_with, constants_passed
 from wavelens.analysis.lanes.flow.evaluator import Evaluator
 from wavelens.analysis.lanes.flow.parting import Parting, assumed_parting
 from wavelens.analysis.lanes.flow.slots import Slots
@@ -41,7 +41,6 @@ __all__ = [
     "LOCKING_ATOMICS",
     "OPERAND_COUNTS",
     "TRUE",
-    "TURN_LANES_OFF",
     "Agreement",
     "Atom",
     "Column",

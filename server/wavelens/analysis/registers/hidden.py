@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from wavelens.amdgpu.calls import intrinsic_of
+from wavelens.analysis.call_graph import intrinsics_called
 from wavelens.analysis.cfg.cycles import Cycles
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.lanes import LANE_INTRINSICS, Lanes, Parting, assumed_parting, reads_row
@@ -33,7 +33,7 @@ class Cost(NamedTuple):
 def hidden_uniforms(facts: Facts) -> dict[Instruction, list[Cost]]:
     """Each value that is worth a `readfirstlane`, with the costs that go away."""
     function = facts.function
-    is_lane_aware = any(intrinsic_of(call) in LANE_INTRINSICS for call in function.calls)
+    is_lane_aware = any(name in LANE_INTRINSICS for name in facts.get(intrinsics_called))
     if not is_lane_aware or "optnone" in function.attributes:
         return {}
     remaining = [each for each in _costs(facts) if is_live(each.user, facts)]

@@ -14,7 +14,8 @@ the same arguments. If the function then does so too, it does at any depth.
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from wavelens.amdgpu.calls import is_call_to
+from wavelens.amdgpu.traits import traits_of
+from wavelens.analysis.call_graph import intrinsics_called
 from wavelens.analysis.facts import Asker, Facts, Gap, ModuleView
 from wavelens.analysis.lanes.flow.evaluator import Evaluator, block_chosen
 from wavelens.analysis.lanes.flow.every_pass import EveryPass
@@ -30,7 +31,6 @@ from wavelens.syntax.types import IntType
 Constants = tuple[Term | None, ...]
 """The arguments of a call. None stands for any value."""
 
-TURN_LANES_OFF = ("kill", "wqm.demote", "init.exec", "init.exec.from.input")
 COSTLY_CALLS = Gap("what each lane gets from some calls", "their callees are too large or too deeply nested")
 
 _WORK_FOR_ANY_FUNCTION = 4096
@@ -47,7 +47,7 @@ def starts_with_all_lanes(facts: Facts) -> bool:
 
 
 def turns_lanes_off(facts: Facts) -> bool:
-    return any(is_call_to(call, *TURN_LANES_OFF) for call in facts.function.calls)
+    return any(traits_of(name).ends_lanes for name in facts.get(intrinsics_called))
 
 
 class Callees:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import ceil, prod
 from typing import NamedTuple
 
-from wavelens.amdgpu.calls import is_call_to
+from wavelens.analysis.call_graph import intrinsics_called
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.lanes.terms.columns import Column, column_of
 from wavelens.analysis.lanes.terms.term import Factor
@@ -53,7 +53,7 @@ def in_wave(factor: Factor, layout: Layout, wave: int) -> Sequence[int]:
 
 
 def reads_row(facts: Facts) -> bool:
-    return any(is_call_to(call, "workitem.id.y", "workitem.id.z") for call in facts.function.calls)
+    return not facts.get(intrinsics_called).isdisjoint(("workitem.id.y", "workitem.id.z"))
 
 
 @bounded_cache(64)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from wavelens.amdgpu.address_spaces import AddressSpace
+from wavelens.amdgpu.traits import traits_of
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.lanes.group.ids import library_function, library_result
 from wavelens.analysis.lanes.group.sizes import (
@@ -44,7 +45,6 @@ from wavelens.syntax.types import PointerType, Type
 _REINTERPRETS = frozenset({"bitcast", "freeze", "ptrtoint", "ptrtoaddr", "inttoptr"})
 _REGROUPS = frozenset({"extractelement", "insertelement", "shufflevector"})
 _WORTH_FOLLOWING = _REINTERPRETS | _REGROUPS | {"getelementptr", "addrspacecast", *LANE_INTRINSICS}
-_ONE_RESULT_PER_WAVE = ("wave.reduce.", "s.wqm", "s.quadmask", "s.bitreplicate")
 # Of the intrinsics that make lanes differ, those that bring in a value from outside the code.
 _OWN_INPUT = re.compile(r"interp\.|lds\.|ps\.live|live\.mask|.*atomic|cmpxchg|.*buffer\.load")
 _ATOMICS = ("atomicrmw", "cmpxchg")
@@ -119,7 +119,7 @@ class Meaning:
         if not self._uniformity.is_divergent(instruction):
             is_followed = self._is_for_witness or (step.is_integer and _is_worth_following(instruction, step))
             return None if is_followed else self.unknown(Unknown.SHARED, instruction)
-        if operation.startswith(_ONE_RESULT_PER_WAVE):
+        if traits_of(operation).gives_one_result:
             return None if self._is_for_witness else self.unknown(Unknown.FIXED, instruction)
         source = self._uniformity.seeds.sources.get(instruction)
         if source is None or operation in _WORTH_FOLLOWING or step.is_arithmetic:
@@ -214,7 +214,7 @@ class Meaning:
             result = follow(place, *arguments) if count == len(arguments) else None
             return result if result and result.bits == step.bits else self.unknown(Unknown.DOUBTFUL, call)
         callee = call.callee_name
-        if step.operation.startswith(_ONE_RESULT_PER_WAVE):
+        if traits_of(step.operation).gives_one_result:
             return atom_term("across lanes", step.bits, arguments, None, Origin(name))
         if step.operation != "call" or (callee and callee.startswith("__ocml_")):
             return None
