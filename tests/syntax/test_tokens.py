@@ -22,7 +22,9 @@ def until_fault(tokens):
 
 def test_tokens_are_those_of_lark(cases):
     random, lexer = Random(0), grammar._lark().parser.lexer
-    lines = sorted({line for case in cases.folder("unseen") + cases.folder("pasted") for line in case.text.split("\n")})
+    lines = sorted(
+        {line for case in cases.folder("unseen") + cases.folder("pasted") for line in case.text.split("\n")}
+    )
     for line in (*lines, *filter(None, grammar._spellings().values())):
         cut = random.randint(0, len(line))
         for text in (line, line[:cut] + random.choice(ODDITIES) + line[cut:]):

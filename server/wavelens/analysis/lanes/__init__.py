@@ -10,6 +10,7 @@ from wavelens.analysis.lanes.flow.callees import Constants, calls_made_with, con
 from wavelens.analysis.lanes.flow.evaluator import Evaluator
 from wavelens.analysis.lanes.flow.parting import Parting, assumed_parting
 from wavelens.analysis.lanes.flow.slots import Slots
+from wavelens.analysis.lanes.flow.unshared import from_atomics_or_arguments
 from wavelens.analysis.lanes.group.ids import lane_number, library_function
 from wavelens.analysis.lanes.group.layout import Layout, in_wave, layout_of, reads_row
 from wavelens.analysis.lanes.group.sizes import GROUP_ID
@@ -64,6 +65,7 @@ __all__ = [
     "describe_lanes",
     "evaluator",
     "first_values",
+    "from_atomics_or_arguments",
     "in_wave",
     "lane_number",
     "lane_ranges",

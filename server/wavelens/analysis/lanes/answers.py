@@ -56,8 +56,7 @@ class Lanes:
     def first_pass(self) -> FirstPass:
         """For addresses: loops are in their first pass, and an index is taken not to overflow."""
         # Callers that cannot be seen leave an argument unknown, whatever the others pass.
-        has_known_callers = self._facts.function.prototype.linkage in ("internal", "private")
-        return FirstPass(self._facts, self._context(Purpose.ADDRESSES, has_known_callers))
+        return FirstPass(self._facts, self._context(Purpose.ADDRESSES, self._has_known_callers))
 
     def agreement(self, value: Value, user: Instruction | None = None) -> Agreement:
         """Among the lanes that run `user` together, or by default those that compute the value."""
@@ -128,7 +127,8 @@ class Lanes:
             if term.is_same or self.exact.guards(block).make_same(term):
                 answer = Agreement.SAME if self.layout.is_wave_size_known else Agreement.UNKNOWN
             else:
-                answer = Agreement.DIFFERS if self._witnesses.exist(subject, block) else Agreement.UNKNOWN
+                differs = term.may_differ and self._witnesses.exist(subject, block)
+                answer = Agreement.DIFFERS if differs else Agreement.UNKNOWN
             self._agreements[value, block] = answer
         return self._agreements[value, block]
 
@@ -139,4 +139,11 @@ class Lanes:
     def _context(self, purpose: Purpose, follows_callers: bool) -> Context:
         facts = self._facts
         outside = (CallersAndCallees if follows_callers else Callees)(facts, facts, self.layout, purpose)
-        return Context(self.layout, purpose, outside, starts_with_all_lanes(facts))
+        is_open = not (follows_callers and self._has_known_callers)
+        return Context(
+            self.layout, purpose, outside, starts_with_all_lanes(facts), has_unseen_callers=is_open
+        )
+
+    @property
+    def _has_known_callers(self) -> bool:
+        return self._facts.function.prototype.linkage in ("internal", "private")

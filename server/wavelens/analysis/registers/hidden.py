@@ -7,7 +7,14 @@ from typing import NamedTuple
 from wavelens.analysis.call_graph import intrinsics_called
 from wavelens.analysis.cfg.cycles import Cycles
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.lanes import LANE_INTRINSICS, Lanes, Parting, assumed_parting, reads_row
+from wavelens.analysis.lanes import (
+    LANE_INTRINSICS,
+    Lanes,
+    Parting,
+    assumed_parting,
+    from_atomics_or_arguments,
+    reads_row,
+)
 from wavelens.analysis.live_code import is_live
 from wavelens.analysis.registers.placement import Bank, Registers
 from wavelens.analysis.registers.scalar_uses import Otherwise
@@ -36,7 +43,7 @@ def hidden_uniforms(facts: Facts) -> dict[Instruction, list[Cost]]:
     is_lane_aware = any(name in LANE_INTRINSICS for name in facts.get(intrinsics_called))
     if not is_lane_aware or "optnone" in function.attributes:
         return {}
-    remaining = [each for each in _costs(facts) if is_live(each.user, facts)]
+    remaining = [each for each in _costs(facts) if _may_hide(each, facts) and is_live(each.user, facts)]
     places = dict.fromkeys(
         filter(None, (_where_it_hides(facts, each.value, each.user) for each in remaining))
     )
@@ -57,6 +64,14 @@ def _costs(facts: Facts) -> Iterator[Cost]:
     for use, placement, _ in facts.get(unmet_uses):
         if use.otherwise is Otherwise.LOOPS and placement.is_divergent and use.value:
             yield Cost(use.user, use.value, is_waterfall=True)
+
+
+def _may_hide(cost: Cost, facts: Facts) -> bool:
+    """A quick first test."""
+    real = facts.get(Uniformity).at(Caution.REAL_SOURCES)
+    return real.is_divergent_at(cost.value, cost.user) and cost.value not in facts.get(
+        from_atomics_or_arguments
+    )
 
 
 def _guards_much(cost: Cost, facts: Facts) -> bool:

@@ -80,14 +80,19 @@ def scalar_uses(instruction: Instruction, facts: Facts) -> Iterator[ScalarUse]:
         yield from _call_operands(instruction)
 
 
-def may_need_scalars(call: Call) -> bool:
-    """False only if no call to that callee has a scalar use."""
+def calls_that_may_need_scalars(calls: list[Call]) -> list[Call]:
+    """A large kernel has thousands of calls to a few intrinsics, most of which need no scalar."""
+    samples = {call.callee_name: call for call in calls}
+    wanted = {name for name, call in samples.items() if name is None or _has_scalar_operand(call)}
+    return [call for call in calls if call.callee_name in wanted or "inreg" in call.source_text]
+
+
+def _has_scalar_operand(call: Call) -> bool:
     if intrinsic := intrinsic_of(call):
         entry = lookup(intrinsic)
         forms = entry.signatures if entry else ()
         return any(parameter.if_divergent for form in forms for parameter in form.parameters)
-    name = called_intrinsic(call)
-    return name is None or name.startswith("llvm.mem")
+    return (called_intrinsic(call) or "").startswith("llvm.mem")
 
 
 def deciding_positions(call: Call, intrinsic: str) -> list[int]:

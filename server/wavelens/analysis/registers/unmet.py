@@ -7,6 +7,7 @@ from wavelens.amdgpu.address_spaces import AddressSpace, address_space_of
 from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.lanes import Agreement, Lanes, lane_number, multiple, resized, subtract
+from wavelens.analysis.launch import Convention, launch_of
 from wavelens.analysis.registers.fat_pointers import descriptor_in
 from wavelens.analysis.registers.loads import base_of, is_scalar_if_constant
 from wavelens.analysis.registers.placement import Bank, Placement, Registers
@@ -15,8 +16,8 @@ from wavelens.analysis.registers.scalar_uses import (
     MEMORY_OPCODES,
     Otherwise,
     ScalarUse,
+    calls_that_may_need_scalars,
     deciding_positions,
-    may_need_scalars,
     scalar_uses,
 )
 from wavelens.analysis.uniformity.propagation import Caution
@@ -124,12 +125,11 @@ def _is_divergent(value: Local, user: Instruction, facts: Facts) -> bool:
 def _candidates(facts: Facts) -> list[Instruction]:
     function = facts.function
     fat, strided = _FAT_POINTERS
-    pointers = [each for each in function.locals if each.type is fat or each.type is strided]
-    accesses = {user for each in pointers for user in each.users if user.opcode in MEMORY_OPCODES}
-    lasts = (block.instructions[-1] for block in function.blocks if block.instructions)
-    returns = [each for each in lasts if each.opcode == "ret" and each.inputs]
-    # A large kernel has thousands of calls to a few intrinsics, most of which need no scalar.
-    samples = {call.callee_name: call for call in function.calls}
-    wanted = {name for name, call in samples.items() if may_need_scalars(call)}
-    calls = [call for call in function.calls if call.callee_name in wanted]
-    return sorted([*calls, *accesses, *returns], key=lambda each: each.index)
+    found: set[Instruction] = set()
+    for pointer in [each for each in function.locals if each.type is fat or each.type is strided]:
+        found.update(user for user in pointer.users if user.opcode in MEMORY_OPCODES)
+    if function.calling_convention != "ccc" and facts.get(launch_of).convention is Convention.SHADER:
+        found.update(last for block in function.blocks if (last := block.terminator) and last.opcode == "ret")
+    if function.calls:
+        found.update(calls_that_may_need_scalars(function.calls))
+    return sorted(found, key=lambda each: each.index) if found else []

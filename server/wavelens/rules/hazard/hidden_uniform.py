@@ -9,7 +9,7 @@ from wavelens.rules.rule import Finding, Note, Severity, function_check
 _MOST_NOTES = 8
 
 
-@function_check(Severity.INFO)
+@function_check(Severity.INFO, needs=["call"])
 def hidden_uniform(facts: Facts) -> Iterator[Finding]:
     """Every lane holds the same value, but LLVM must assume otherwise, and pays for it.
 

@@ -18,7 +18,7 @@ _DENIALS = {name: f"amdgpu-no-{name.replace('.', '-')}" for name in _INPUTS}
 _ALWAYS_GIVEN_TO_KERNELS = ("workitem.id.x", "workgroup.id.x")
 
 
-@function_check(Severity.WARNING)
+@function_check(Severity.WARNING, needs=["call"])
 def stale_attribute(facts: Facts) -> Iterator[Finding]:
     """A function reads an id or a pointer that its attributes say it never reads.
 

@@ -4,6 +4,8 @@ A caller is evaluated once for all the calls that it makes, so a kernel with a t
 evaluated a thousand times.
 """
 
+from collections.abc import Container
+
 from wavelens.analysis.call_graph import calls_to_definitions
 from wavelens.analysis.facts import Asker, Facts, ModuleView
 from wavelens.analysis.lanes.flow.callees import Callees, starts_with_all_lanes
@@ -11,9 +13,10 @@ from wavelens.analysis.lanes.flow.every_pass import EveryPass
 from wavelens.analysis.lanes.flow.merging import one_of
 from wavelens.analysis.lanes.group.layout import Layout, layout_of
 from wavelens.analysis.lanes.instructions.context import Context, Purpose
-from wavelens.analysis.lanes.instructions.steps import bits_of
+from wavelens.analysis.lanes.instructions.steps import bits_of, number_term
 from wavelens.analysis.lanes.terms.term import Origin, Term, Unknown, unknown
 from wavelens.analysis.launch import Convention, launch_of
+from wavelens.ir.constants import IntConstant
 from wavelens.ir.instructions import Call
 from wavelens.ir.locating import globals_named
 
@@ -50,6 +53,9 @@ def _argument_of(
     users = module.users_of(name)
     passed = [doubtful] if users is None else []
     for user in users or ():
+        if constants := _constants_passed_by(user, name, index):
+            passed += (each if each.bits == bits else doubtful for each in constants)
+            continue
         # A kernel has no callers, so one answer about it does for every depth.
         depth_left = depth - 1 if user.get(launch_of).convention is Convention.CALLABLE else 0
         calls = module.ask(_arguments_passed_by, user.function.name, layout, purpose, depth_left)
@@ -61,6 +67,18 @@ def _argument_of(
     return one_of(passed, origin.name) if passed else None
 
 
+def _constants_passed_by(user: Facts, callee: str, index: int) -> list[Term]:
+    """One for each call, or none unless all pass a number. That spares evaluating the caller."""
+    calls = user.get(calls_to_definitions).get(callee, [])
+    values = [call.arguments[index].value for call in calls if index < call.argument_count]
+    numbers = [term for each in values if isinstance(each, IntConstant) and (term := number_term(each))]
+    return numbers if len(numbers) == len(calls) and callee not in user.get(_address_taken) else []
+
+
+def _address_taken(facts: Facts) -> Container[str]:
+    return globals_named(facts.function)
+
+
 def _arguments_passed_by(
     module: ModuleView, name: str, layout: Layout, purpose: Purpose, depth: int
 ) -> dict[str, list[_Arguments]]:
@@ -70,11 +88,10 @@ def _arguments_passed_by(
         return {}
     outside = CallersAndCallees(facts, module, layout, purpose, depth)
     evaluator = EveryPass(facts, Context(layout, purpose, outside, starts_with_all_lanes(facts), f"{name}/"))
-    address_taken = globals_named(facts.function)
     return {
         callee: [_arguments_at(call, evaluator) for call in calls]
         for callee, calls in facts.get(calls_to_definitions).items()
-        if callee not in address_taken
+        if callee not in facts.get(_address_taken)
     }
 
 

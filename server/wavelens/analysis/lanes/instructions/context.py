@@ -51,3 +51,4 @@ class Context(NamedTuple):
     """Keeps the unknowns of a callee or a caller apart from those of the function that asked."""
     allowance: Allowance | None = None
     """For a callee, which is evaluated again at each call."""
+    has_unseen_callers: bool = False

@@ -72,6 +72,7 @@ class Atom:
         "has_symbol",
         "hides_inputs",
         "is_data",
+        "may_differ",
         "mix",
         "operands",
         "operation",
@@ -106,6 +107,9 @@ class Atom:
             operation in (Unknown.OWN, "load") or any(each.is_data for each in operands)
         )
         """Whether it varies with something that is free to be anything in each lane, as memory is."""
+        self.may_differ: bool = pattern is not None and (
+            operation in (Unknown.OWN, Unknown.DOUBTFUL) or any(each.may_differ for each in operands)
+        )
 
 
 class Term:
@@ -130,6 +134,13 @@ class Term:
     @property
     def is_same(self) -> bool:
         return self.pattern is None
+
+    @property
+    def may_differ(self) -> bool:
+        """False if nothing tells lanes apart but values from unseen code, which no witness may let differ."""
+        factors = (self.column, *(factor for _, factor in self.atoms))
+        has_ids = any(isinstance(each, Column) and each.pattern for each in factors)
+        return has_ids or any(atom.may_differ for atom, _ in self.atoms)
 
     @property
     def number(self) -> int | None:
