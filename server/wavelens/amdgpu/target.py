@@ -9,6 +9,7 @@ from wavelens.amdgpu.processors import PLACEHOLDER_NAMES, Processor, find_proces
 from wavelens.amdgpu.run_lines import targets_of
 from wavelens.amdgpu.workgroups import WorkgroupSize
 from wavelens.ir.kernel_names import KernelNames
+from wavelens.caches import bounded_cache
 from wavelens.syntax.run_lines import RunLine, read_run_lines
 
 
@@ -102,8 +103,12 @@ def is_amdgpu_triple(triple: str) -> bool:
 
 
 def claim_of_attributes(strings: Mapping[str, str]) -> Claim:
-    features = strings.get("target-features", "")
-    return Claim(Origin.ATTRIBUTE, strings.get("target-cpu"), _wave_size_in(features), features=features)
+    return _attribute_claim(strings.get("target-cpu"), strings.get("target-features", ""))
+
+
+@bounded_cache(256)
+def _attribute_claim(cpu: str | None, features: str) -> Claim:
+    return Claim(Origin.ATTRIBUTE, cpu, _wave_size_in(features), features=features)
 
 
 def claims_of_run_lines(comments: Iterable[str]) -> list[Claim]:

@@ -124,14 +124,14 @@ class Module:
 
     def definition(self, key: str) -> Definition | None:
         """The first definition of a key such as `@f`, `%T`, `#0`, `!7`, `$c` or `triple`."""
-        if key not in self._first:
+        found = self._first.get(key)
+        if found is None:
             found = next(self.definitions(key), None)
             if found is None and self.inheritance:
                 found = self.inheritance.definition(key)
-            if found is None:
-                return None
-            self._first[key] = found
-        return self._first[key]
+            if found is not None:
+                self._first[key] = found
+        return found
 
     def definitions(self, key: str) -> Iterator[Definition]:
         for segment in self._candidates.get(key, ()):

@@ -39,7 +39,8 @@ class Scope:
 
     def statement(self, key: str) -> Statement | None:
         """The definition, if there is one and it parses."""
-        found = self.definition(key)
+        self.consulted.add(key)
+        found = self.module.definition(key)
         return found.statement if found and not found.statement.problem else None
 
     def statements_with(self, text: str) -> frozenset[Statement]:
@@ -113,8 +114,10 @@ class Scope:
         """Reads attributes, with the groups that they name."""
         result = Attributes()
         for node in nodes:
-            text = statement.slice(node)
-            if text[0] != "#":
+            if node.end - node.start == len(node.word):
+                # Most are one word, whose text need not be looked for.
+                result.words[node.word] = ""
+            elif (text := statement.slice(node))[0] != "#":
                 result.add(node.word, text)
             elif group := self.statement("#" + canonical(text[1:])):
                 result.update(_read_group(group))
@@ -150,7 +153,12 @@ class Scope:
 
     def _target_string(self, key: str) -> str | None:
         found = self.statement(key)
-        return unquote(found.slice(found.node.value)) if found and found.node.value else None
+        return _string_in(found) if found else None
+
+
+@bounded_cache(16)
+def _string_in(statement: Statement) -> str | None:
+    return unquote(statement.slice(statement.node.value)) if statement.node.value else None
 
 
 @bounded_cache(256)

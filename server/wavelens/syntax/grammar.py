@@ -103,7 +103,11 @@ def _tokens(text: str, start: int, end: int) -> Iterator[Token]:
         word, (first, last) = found[terminal], found.span(terminal)
         if terminal == "UNEXPECTED":
             raise _UnexpectedCharacter(first)
-        yield Token(keywords.get(word, terminal), word, first, None, None, None, None, last)
+        # Lark's constructor takes longer than finding the token does.
+        token = str.__new__(Token, word)
+        token.type, token.value = keywords.get(word, terminal), word
+        token.start_pos, token.end_pos = first, last
+        yield token
 
 
 @cache

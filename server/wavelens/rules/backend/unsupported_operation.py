@@ -17,7 +17,7 @@ _WITHOUT_ORDERED_COUNT = ("amdgpu_hs", "amdgpu_ls", "amdgpu_es")
 _INTERPOSABLE = ("weak", "linkonce", "common", "extern_weak")
 
 
-@function_check(Severity.WARNING)
+@function_check(Severity.WARNING, needs=["call", "invoke", "callbr", "va_arg"])
 def unsupported_operation(facts: Facts) -> Iterator[Finding]:
     """AMDGPU's backend has no way to do this operation.
 
@@ -36,10 +36,8 @@ def unsupported_operation(facts: Facts) -> Iterator[Finding]:
           ret void
         }
     """
-    faults = [
-        *((each, "AMDGPU has no `va_arg` instruction") for each in instructions_with(facts, "va_arg")),
-        *((call, fault) for call in _doubtful_calls(facts) if (fault := _call_fault(call))),
-    ]
+    faults = [(each, "AMDGPU has no `va_arg` instruction") for each in instructions_with(facts, "va_arg")]
+    faults += [(call, fault) for call in _doubtful_calls(facts) if (fault := _call_fault(call))]
     for instruction, fault in faults:
         if is_compiled(instruction, facts):
             yield Finding(instruction, f"{fault}, so llc cannot compile this")

@@ -42,6 +42,9 @@ def type_mismatch(facts: Facts) -> Iterator[Finding]:
     """
     function = facts.function
     faults = instruction_faults(function)
+    if not (faults or function.with_odd_inputs or function.debug_calls or function.annotations):
+        yield from _wrong_returns(function, _returns_of(function))
+        return
     faulty = {each.site for each in faults}
     doubts = Doubts(function)
     wrong_uses = [each for each in uses_as_another_type(function) if not doubts.is_ambiguous(each[0].name)]
@@ -54,14 +57,12 @@ def type_mismatch(facts: Facts) -> Iterator[Finding]:
         message = f"`{value.text}` has type `{value.type}`, but is used as `{type}`"
         yield at_first(spans, message, f"`{value.text}` is used as `{type}` here too", [note])
     yield from (Finding(*fault) for each, fault in faults.items() if each.site not in reported)
-    returns = [
-        last
-        for block in function.blocks
-        if block.instructions
-        and (last := block.instructions[-1]).opcode == "ret"
-        and not (last in faults or last.site in reported)
-    ]
+    returns = [each for each in _returns_of(function) if not (each in faults or each.site in reported)]
     yield from _wrong_returns(function, returns)
+
+
+def _returns_of(function: Function) -> list[Instruction]:
+    return [last for block in function.blocks if block.instructions and (last := block.instructions[-1]).opcode == "ret"]
 
 
 def _blamed_uses(uses: list[Use], faulty: set[Site]) -> dict[Site, Use]:
@@ -93,7 +94,7 @@ def _wrong_returns(function: Function, returns: list[Instruction]) -> Iterator[F
     wrong: dict[Type, list[SegmentSpan]] = {}
     for each in returns:
         type = next(iter(each.operand_types), types.VOID)
-        if NamedTypes(function.scope).certainly_differ(type, signature.result):
+        if type is not signature.result and NamedTypes(function.scope).certainly_differ(type, signature.result):
             wrong.setdefault(type, []).append(each.span)
     for type, spans in wrong.items():
         message = f"`@{function.name}` returns `{signature.result}`, not `{type}`"
