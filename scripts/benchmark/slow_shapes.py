@@ -1,10 +1,13 @@
 """Generated inputs on which following the lanes' values could take more than linear time."""
 
-from collections.abc import Callable, Iterator
+import tempfile
+from argparse import Namespace
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from processes import WAVELENS, Cost, cost_of, median_of
+
+_CASES = Path(__file__).parents[2] / "tests" / "cases" / "slow"
 
 HEADER = """\
 target triple = "amdgcn-amd-amdhsa"
@@ -109,19 +112,28 @@ SHAPES: dict[str, tuple[Callable[[int], str], int]] = {
 }
 
 
-class Growth(NamedTuple):
-    name: str
-    size: int
-    small: Cost
-    large: Cost
-    """At ten times the size."""
+def rows(options: Namespace) -> Iterator[tuple[str, str, str, bool]]:
+    """Whole processes. The inputs take turns, so that a slow spell of the machine hits them alike."""
+    with tempfile.TemporaryDirectory() as folder:
+        for name, (generate, size) in SHAPES.items():
+            paths = [Path(folder, f"{each}.ll") for each in (size, 10 * size)]
+            for path in paths:
+                path.write_text(generate(int(path.stem)))
+            small, large = _costs([[path] for path in paths], options.runs)
+            time, memory = large.seconds / small.seconds, large.mebibytes / small.mebibytes
+            figure = f"{time:.1f} × the time, {memory:.1f} × the memory"
+            yield f"{size:,} to {10 * size:,} {name}", figure, "≤ 12 ×", max(time, memory) <= 12
+    cases = sorted(_CASES.glob("*.ll"))
+    inputs = [["--mcpu", options.mcpu, options.kernel], *(["--mcpu", "gfx942", each] for each in cases)]
+    kernel, *costs = _costs(inputs, options.runs)
+    for case, cost in zip(cases, costs, strict=True):
+        ratio = cost.seconds / kernel.seconds
+        figure = (
+            f"{cost.seconds * 1000:,.0f} ms, {ratio:.2g} × the kernel ({kernel.seconds * 1000:,.0f} ms)"
+        )
+        yield f"Cold `check`, `slow/{case.name}`", figure, "≤ 3 ×", ratio <= 3
 
 
-def growth_of_shapes(folder: Path, runs: int) -> Iterator[Growth]:
-    """Whole processes. The sizes take turns, so that a slow spell of the machine hits both alike."""
-    for name, (generate, size) in SHAPES.items():
-        paths = [folder / f"{each}.ll" for each in (size, 10 * size)]
-        for path in paths:
-            path.write_text(generate(int(path.stem)))
-        rounds = [[cost_of([WAVELENS, "check", path]) for path in paths] for _ in range(runs)]
-        yield Growth(name, size, *map(median_of, zip(*rounds, strict=True)))
+def _costs(inputs: Sequence[Sequence[str | Path]], runs: int) -> list[Cost]:
+    rounds = [[cost_of([WAVELENS, "check", "--no-cache", *each]) for each in inputs] for _ in range(runs)]
+    return [median_of(costs) for costs in zip(*rounds, strict=True)]

@@ -8,7 +8,7 @@ import pytest
 from tests.analysis.any_graph import random_functions
 from tests.analysis.snippets import all_facts, facts_of, kernel, use_of, verdict
 from tests.wave_model.random_cfg import random_module
-from wavelens.analysis.uniformity.advice import advice
+from wavelens.analysis.advice import advice
 from wavelens.analysis.uniformity.explain import StepKind, explain, explain_branch, explain_use
 from wavelens.analysis.uniformity.joins import JoinSearch
 from wavelens.analysis.uniformity.propagation import Structure

@@ -8,8 +8,8 @@ from wavelens.amdgpu.features import Feature, overrides_in, read_features
 from wavelens.amdgpu.processors import PLACEHOLDER_NAMES, Processor, find_processor, processor_of_triple
 from wavelens.amdgpu.run_lines import targets_of
 from wavelens.amdgpu.workgroups import WorkgroupSize
-from wavelens.ir.kernel_names import KernelNames
 from wavelens.caches import bounded_cache
+from wavelens.ir.kernel_names import KernelNames
 from wavelens.syntax.run_lines import RunLine, read_run_lines
 
 

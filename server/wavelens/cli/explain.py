@@ -6,9 +6,9 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import closing
 
+from wavelens.analysis.advice import advice
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.lanes import describe_lanes
-from wavelens.analysis.uniformity.advice import advice
 from wavelens.analysis.uniformity.explain import Explanation, explain, explain_at
 from wavelens.analysis.values.known_bits import KnownBitsAnalysis
 from wavelens.cli.compiled import build_for_check, requested_llc, sources_of

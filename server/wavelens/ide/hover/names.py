@@ -6,9 +6,9 @@ from itertools import chain
 from wavelens.amdgpu.catalogue import Intrinsic, describe_versions, lookup
 from wavelens.amdgpu.intrinsics import Divergence, base_name
 from wavelens.amdgpu.target import Target
+from wavelens.analysis.advice import advice
 from wavelens.analysis.cfg.cycles import Cycles
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.uniformity.advice import advice
 from wavelens.analysis.uniformity.explain import explain, explain_at, explain_branch
 from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.analysis.values.known_bits import KnownBitsAnalysis

@@ -62,7 +62,11 @@ def type_mismatch(facts: Facts) -> Iterator[Finding]:
 
 
 def _returns_of(function: Function) -> list[Instruction]:
-    return [last for block in function.blocks if block.instructions and (last := block.instructions[-1]).opcode == "ret"]
+    return [
+        last
+        for block in function.blocks
+        if block.instructions and (last := block.instructions[-1]).opcode == "ret"
+    ]
 
 
 def _blamed_uses(uses: list[Use], faulty: set[Site]) -> dict[Site, Use]:
@@ -94,7 +98,9 @@ def _wrong_returns(function: Function, returns: list[Instruction]) -> Iterator[F
     wrong: dict[Type, list[SegmentSpan]] = {}
     for each in returns:
         type = next(iter(each.operand_types), types.VOID)
-        if type is not signature.result and NamedTypes(function.scope).certainly_differ(type, signature.result):
+        if type is not signature.result and NamedTypes(function.scope).certainly_differ(
+            type, signature.result
+        ):
             wrong.setdefault(type, []).append(each.span)
     for type, spans in wrong.items():
         message = f"`@{function.name}` returns `{signature.result}`, not `{type}`"

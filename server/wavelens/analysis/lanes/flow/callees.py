@@ -17,12 +17,12 @@ from typing import NamedTuple
 from wavelens.amdgpu.traits import traits_of
 from wavelens.analysis.call_graph import intrinsics_called
 from wavelens.analysis.facts import Asker, Facts, Gap, ModuleView
-from wavelens.analysis.lanes.flow.evaluator import Evaluator, block_chosen
+from wavelens.analysis.lanes.flow.evaluator import Evaluator, block_chosen, work_for_each_item
 from wavelens.analysis.lanes.flow.every_pass import EveryPass
 from wavelens.analysis.lanes.flow.slots import Merge, Slots
 from wavelens.analysis.lanes.group.layout import Layout, layout_of
 from wavelens.analysis.lanes.instructions.context import Allowance, Context, OutOfWork, Purpose
-from wavelens.analysis.lanes.instructions.steps import bits_of
+from wavelens.analysis.lanes.instructions.steps import bits_of, step_of
 from wavelens.analysis.lanes.terms.term import Origin, Term, Unknown, unknown
 from wavelens.analysis.launch import Convention, launch_of
 from wavelens.ir.instructions import Call, Instruction, Local
@@ -129,7 +129,7 @@ class _Frame(NamedTuple):
         returns = facts.get(_followed_returns) if facts else []
         if facts is None or not returns or len(arguments) != len(facts.function.arguments):
             return None
-        if facts.get(_values_behind_result) > self.allowance.left:
+        if _least_work(facts, arguments, self.layout) > self.allowance.left:
             raise OutOfWork
         inner = self._replace(given=arguments, open_calls=(*self.open_calls, callee))
         if callee not in self.open_calls:
@@ -159,8 +159,15 @@ def _followed_returns(facts: Facts) -> list[Instruction]:
     return [last for last in lasts if last and last.opcode == "ret" and last.operands]
 
 
-def _values_behind_result(facts: Facts) -> int:
-    """About the least work that a call takes. One that cannot be finished is not worth starting."""
+def _least_work(callee: Facts, arguments: tuple[Term, ...], layout: Layout) -> int:
+    """An estimate, since a call that cannot be finished is not worth starting."""
+    values, arithmetic = callee.get(_values_behind_result)
+    is_given_ids = any(each.column and not each.atoms for each in arguments)
+    return values + arithmetic * work_for_each_item(layout) if is_given_ids else values
+
+
+def _values_behind_result(facts: Facts) -> tuple[int, int]:
+    """How many there are, and how many of them are integer arithmetic."""
     slots = facts.get(Slots)
     pending: list[Local | Merge] = list(facts.get(_followed_returns))
     seen = set(pending)
@@ -175,7 +182,9 @@ def _values_behind_result(facts: Facts) -> int:
         fresh = set(filter(None, sources)) - seen
         seen |= fresh
         pending += fresh
-    return len(seen)
+    return len(seen), len(
+        [each for each in seen if isinstance(each, Instruction) and step_of(each).is_arithmetic]
+    )
 
 
 def calls_made_with(facts: Facts, arguments: Constants) -> Iterator[tuple[Call, Constants]]:

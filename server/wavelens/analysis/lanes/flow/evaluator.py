@@ -11,6 +11,7 @@ from wavelens.analysis.cfg.dominators import Dominators
 from wavelens.analysis.facts import Facts, Gap
 from wavelens.analysis.lanes.flow.parting import sole_way_in
 from wavelens.analysis.lanes.flow.slots import Merge, Slots
+from wavelens.analysis.lanes.group.layout import Layout
 from wavelens.analysis.lanes.instructions.context import Context, Purpose
 from wavelens.analysis.lanes.instructions.meaning import Meaning
 from wavelens.analysis.lanes.instructions.steps import Step, bits_of, step_of
@@ -136,7 +137,7 @@ class Evaluator(ABC):
 
     def _cost_of(self, node: Node, term: Term) -> int:
         is_for_each_item = term.column and isinstance(node, Instruction) and step_of(node).is_arithmetic
-        return 1 + self.context.layout.items // _WORK_ITEMS_PER_UNIT if is_for_each_item else 1
+        return 1 + work_for_each_item(self.context.layout) if is_for_each_item else 1
 
     def _require(self, inputs: Sequence[Input], block: Block) -> None:
         """Asks for all the inputs at once, since asking one by one would be quadratic in a wide phi."""
@@ -277,6 +278,11 @@ class Evaluator(ABC):
             return negated(test) if place else test
         is_case = branch.opcode == "switch" and place and len(targets) == len(step.sources)
         return self._is_case(branch, place, block) if is_case else None
+
+
+def work_for_each_item(layout: Layout) -> int:
+    """What an operation costs beyond one unit, if it is done for each work-item."""
+    return layout.items // _WORK_ITEMS_PER_UNIT
 
 
 def block_chosen(branch: Instruction, choice: int) -> Block:

@@ -80,4 +80,4 @@ def _wording(value: Local, size: tuple[int, ...] | None, inreg: list[Argument], 
     claim = f"With {' and '.join(changes)}, {value.text if value.name else 'this'} is uniform"
     text = f"{claim}. That is right only if {' and '.join(conditions)}"
     caveat = ". An id stays in a vector register, so a descriptor or scalar offset still needs readfirstlane"
-    return text + caveat * feeds_scalar
+    return text + caveat if feeds_scalar else text
