@@ -15,6 +15,7 @@ class CallIndex:
         self._module = module
         self._naming: dict[str, set[Segment]] | None = None
         """By global name, the segments whose text holds it, even in a comment. Built on first use."""
+        self._kinds: dict[Segment, dict[str, set[Kind]]] = {}
 
     def defining(self, name: str) -> Segment | None:
         found = self._module.definition(f"@{name}")
@@ -27,12 +28,7 @@ class CallIndex:
             self.update((), self._module.document.segments_of(self._module))
         found = []
         for segment in sorted(self._naming.get(name, ()), key=attrgetter("start")):
-            kinds = {
-                statement.shape.kind
-                for _, statement in self._module.document.outline(segment).statements
-                for mention in statement.shape.module_mentions
-                if mention.role is Role.GLOBAL and statement.name_of(mention) == name
-            }
+            kinds = self._kinds_naming(segment).get(name, set())
             if kinds - {Kind.INSTRUCTION}:
                 return None
             if kinds:
@@ -45,6 +41,7 @@ class CallIndex:
         if self._naming is None:
             return touched
         for segment in removed:
+            self._kinds.pop(segment, None)
             for name in _globals_named_in(segment):
                 touched.add(name)
                 naming = self._naming.get(name, set())
@@ -57,6 +54,16 @@ class CallIndex:
                     touched.add(name)
                     self._naming.setdefault(name, set()).add(segment)
         return touched
+
+    def _kinds_naming(self, segment: Segment) -> dict[str, set[Kind]]:
+        """By global, the kinds of statement that name it. A kernel is asked about each of its helpers."""
+        if segment not in self._kinds:
+            kinds = self._kinds[segment] = {}
+            for _, statement in self._module.document.outline(segment).statements:
+                for mention in statement.shape.module_mentions:
+                    if mention.role is Role.GLOBAL:
+                        kinds.setdefault(statement.name_of(mention), set()).add(statement.shape.kind)
+        return self._kinds[segment]
 
 
 def times_named(function: Function, name: str) -> int:

@@ -11,6 +11,7 @@ from wavelens.analysis.cfg.dominators import Dominators
 from wavelens.analysis.facts import Facts, Gap
 from wavelens.analysis.lanes.flow.parting import sole_way_in
 from wavelens.analysis.lanes.flow.slots import Merge, Slots
+from wavelens.analysis.lanes.flow.unshared import from_atomics, from_atomics_or_arguments
 from wavelens.analysis.lanes.group.layout import Layout
 from wavelens.analysis.lanes.instructions.context import Context, Purpose
 from wavelens.analysis.lanes.instructions.meaning import Meaning
@@ -210,6 +211,11 @@ class Evaluator(ABC):
     def _leaves_loop(self, home: Block, block: Block) -> bool:
         cycle = None if home is block else self._cycles.innermost(home)
         return cycle is not None and block not in cycle
+
+    def _is_unshared(self, value: Local) -> bool:
+        return value in self._facts.get(
+            from_atomics_or_arguments if self.context.has_unseen_callers else from_atomics
+        )
 
     def _doubtful(self, node: object, bits: int) -> Term:
         return unknown(Unknown.DOUBTFUL, bits, Origin(self._meaning.name_of(node)))

@@ -21,7 +21,6 @@ from wavelens.analysis.lanes.flow.evaluator import Answer, Phi, bits_of_node
 from wavelens.analysis.lanes.flow.merging import MergingEvaluator, one_of
 from wavelens.analysis.lanes.flow.parting import Parting, assumed_parting
 from wavelens.analysis.lanes.flow.slots import Merge
-from wavelens.analysis.lanes.flow.unshared import from_atomics, from_atomics_or_arguments
 from wavelens.analysis.lanes.instructions.context import Context
 from wavelens.analysis.lanes.instructions.steps import step_of
 from wavelens.analysis.lanes.terms.algebra import add, subtract
@@ -115,9 +114,7 @@ class EveryPass(MergingEvaluator):
         return False
 
     def _is_one_way(self, branch: Instruction) -> bool:
-        if branch in self._facts.get(
-            from_atomics_or_arguments if self.context.has_unseen_callers else from_atomics
-        ):
+        if self._is_unshared(branch):
             return False
         choice = self._completed(partial(self._choice, branch))
         return choice.is_same or self._guards_of(branch.block).make_same(choice)

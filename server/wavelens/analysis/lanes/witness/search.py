@@ -27,7 +27,7 @@ from wavelens.analysis.lanes.flow.parting import place_in_run
 from wavelens.analysis.lanes.group.layout import Layout, in_wave
 from wavelens.analysis.lanes.instructions.context import Allowance, OutOfWork
 from wavelens.analysis.lanes.terms.columns import APART, Column
-from wavelens.analysis.lanes.terms.term import Atom, Term, Unknown
+from wavelens.analysis.lanes.terms.term import Atom, Factor, Term, Unknown
 from wavelens.analysis.lanes.witness.entries import Rows, entries_of
 from wavelens.analysis.lanes.witness.ingredients import ingredients_of, is_atomic
 from wavelens.analysis.lanes.witness.inputs import Inputs, telling_numbers
@@ -105,7 +105,7 @@ class Witnesses:
         if not _tells_lanes_apart(terms, atoms):
             return False
         layout = planner.entry.layout
-        masks = [each for each in (*plan.tests, *plan.promises) if not each.atoms]
+        masks = [each.known_part for each in (*plan.tests, *plan.promises) if not each.atoms]
         waves = [wave for wave in range(layout.wave_count) if _may_split(term, masks, layout, wave)]
         has_inputs = any(not atom.operands and atom.operation is not Unknown.SYMBOL for atom in atoms)
         has_inputs = has_inputs or any(atom.operation == "load" or is_atomic(atom) for atom in atoms)
@@ -163,9 +163,11 @@ def _tells_lanes_apart(terms: list[Term], atoms: frozenset[Atom]) -> bool:
     return any(part.column or any(isinstance(factor, Column) for _, factor in part.atoms) for part in parts)
 
 
-def _may_split(term: Term, masks: list[Term], layout: Layout, wave: int) -> bool:
+def _may_split(term: Term, masks: list[Factor], layout: Layout, wave: int) -> bool:
     """Whether the wave has two lanes that pass the masks and are not known to be equal."""
-    lanes = range(len(in_wave(0, layout, wave)))
+    lanes: Sequence[int] = range(len(in_wave(0, layout, wave)))
     classes = lanes if term.pattern is APART else in_wave(term.pattern or 0, layout, wave)
-    passed = [in_wave(mask.known_part, layout, wave) for mask in masks]
-    return len({classes[lane] for lane in lanes if all(each[lane] for each in passed)}) > 1
+    for mask in masks:
+        passed = in_wave(mask, layout, wave)
+        lanes = [lane for lane in lanes if passed[lane]]
+    return len({classes[lane] for lane in lanes}) > 1
