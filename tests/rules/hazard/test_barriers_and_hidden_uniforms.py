@@ -75,7 +75,7 @@ def replace_line(analyzer, line, text):
 
 
 def test_an_edit_reaches_a_caller_only_if_it_changes_what_the_caller_was_told():
-    analyzer = analyzer_of(some_lanes("call void @outer()"), mcpu="gfx942")
+    analyzer = analyzer_of(some_lanes("call void @outer()"), "divergent-barrier", mcpu="gfx942")
     lines = analyzer.document.buffer.text.split("\n")
     analyzer.results()
     before = analyzer.functions_analysed

@@ -5,7 +5,6 @@ Each part imports only those before it: terms, group, instructions, flow, witnes
 """
 
 from wavelens.analysis.lanes.answers import Agreement, Lanes
-from wavelens.analysis.lanes.flow import evaluator
 from wavelens.analysis.lanes.flow.callees import Constants, calls_made_with, constants_passed
 from wavelens.analysis.lanes.flow.evaluator import Evaluator
 from wavelens.analysis.lanes.flow.parting import Parting, assumed_parting
@@ -63,7 +62,6 @@ __all__ = [
     "calls_made_with",
     "constants_passed",
     "describe_lanes",
-    "evaluator",
     "first_values",
     "from_atomics_or_arguments",
     "in_wave",
