@@ -128,9 +128,7 @@ def rows(options: Namespace) -> Iterator[tuple[str, str, str, bool]]:
     kernel, *costs = _costs(inputs, options.runs)
     for case, cost in zip(cases, costs, strict=True):
         ratio = cost.seconds / kernel.seconds
-        figure = (
-            f"{cost.seconds * 1000:,.0f} ms, {ratio:.2g} × the kernel ({kernel.seconds * 1000:,.0f} ms)"
-        )
+        figure = f"{cost.seconds * 1000:,.0f} ms, {ratio:.2g} × the kernel ({kernel.seconds * 1000:,.0f} ms)"
         yield f"Cold `check`, `slow/{case.name}`", figure, "≤ 3 ×", ratio <= 3
 
 

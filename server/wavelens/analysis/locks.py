@@ -34,8 +34,8 @@ def contended_exit(attempt: Instruction, facts: Facts) -> Instruction | None:
     lanes = facts.get(Lanes)
     way_out = next(each for each in branch.block.successors if each not in cycle)
     is_shared = lanes.agreement(attempt.operands[0].value, attempt) is Agreement.SAME
-    is_lock = is_shared and _may_be_released(attempt, facts) and lanes.sends_first_lane_alone(branch, way_out)
-    return branch if is_lock else None
+    is_lock = is_shared and _may_be_released(attempt, facts)
+    return branch if is_lock and lanes.sends_first_lane_but_not_last(branch, way_out) else None
 
 
 def _may_take_lock(atomic: Instruction, slots: Slots) -> bool:

@@ -81,14 +81,14 @@ class Lanes:
             return Agreement.SAME
         return self._judged(branch, branch.block, lambda evaluator: evaluator.choice(branch))
 
-    def sends_first_lane_alone(self, branch: Instruction, target: Block) -> bool:
-        """Whether there is a launch in which the first of several lanes goes to the target, and no other."""
+    def sends_first_lane_but_not_last(self, branch: Instruction, target: Block) -> bool:
+        """Whether in some launch the first of several lanes goes to the target, and the last does not."""
 
-        def is_alone(choices: Sequence[int]) -> bool:
-            first, *others = (block_chosen(branch, each) is target for each in choices)
-            return first and bool(others) and not any(others)
+        def is_split(choices: Sequence[int]) -> bool:
+            first, last = block_chosen(branch, choices[0]), block_chosen(branch, choices[-1])
+            return first is target and last is not target
 
-        return self._witnesses.exist(lambda evaluator: evaluator.choice(branch), branch.block, is_alone)
+        return self._witnesses.exist(lambda evaluator: evaluator.choice(branch), branch.block, is_split)
 
     def keeps_some_lanes_from(self, block: Block, branch: Instruction) -> bool:
         """Whether there is a launch in which the branch parts lanes, and the block is run by only some.
