@@ -28,6 +28,7 @@ from wavelens.syntax.names import canonical
 # is set for a resumption.
 _PLACE_SHIFT = 32
 _MOST_STEPS_IN_A_PART = 400
+ELEMENT_MOVES = ("extractelement", "insertelement", "shufflevector")
 _ENDS_LANES = ("kill", "endpgm")
 
 
@@ -92,7 +93,11 @@ class Code:
                 steps.append((instruction, _raising(stop), instruction.index, fetching([])))
                 exit = parts.Leave(None, key)
             # Cutting between the steps that build a vector would keep them from being fused.
-            if exit is None and len(steps) >= _MOST_STEPS_IN_A_PART and instruction.opcode != "insertelement":
+            if (
+                exit is None
+                and len(steps) >= _MOST_STEPS_IN_A_PART
+                and instruction.opcode not in ELEMENT_MOVES
+            ):
                 exit = parts.GoOn(self._key_of(block, position + 1))
             if exit is not None:
                 return Part(key, first_block, steps, instruction, exit, phis)

@@ -1,61 +1,134 @@
-"""Joins the steps that build a vector element by element into one.
+"""Joins the steps that only move elements about.
 
-Triton builds each operand of a matrix instruction that way, starting from `poison`. Step by step, every
-`insertelement` would copy the whole vector and its marks.
+Compilers build a vector with a chain of `insertelement` and `shufflevector` that starts from `poison`. One by
+one, each link would copy the whole vector and its marks. Instead every element is traced to where it was
+computed, and only the values that something else uses are put together:
+
+    %a = extractelement <2 x float> %v, i32 1                 dropped
+    %b = insertelement <2 x float> poison, float %a, i32 0    dropped
+    %c = insertelement <2 x float> %b, float %x, i32 1        %v[1] and %x, side by side
 """
 
-from collections.abc import Sequence, Set
+from collections.abc import Callable, Sequence, Set
+from operator import itemgetter
 
 import numpy as np
 
-from wavelens.ir.constants import IntConstant
+from wavelens.ir.constants import IntConstant, VectorConstant
 from wavelens.ir.instructions import Instruction
-from wavelens.machine.code import KeepingOldLanes
-from wavelens.machine.parts import Step, fetching
-from wavelens.machine.work_group import WorkGroup
-from wavelens.semantics.arrays.values import Array, LaneValue, Marked, rearranged
-from wavelens.syntax.types import VectorType
+from wavelens.machine.code import ELEMENT_MOVES, KeepingOldLanes
+from wavelens.machine.parts import Step, fetching, registers_fetched
+from wavelens.semantics.arrays.group import Group
+from wavelens.semantics.arrays.values import POISON, Array, LaneValue, Marked, add_marks, rearranged
+from wavelens.syntax.types import Type, VectorType
+
+_MOST_ELEMENTS = 64
+# NumPy copies a few columns faster one by one than together.
+_SHORTEST_RUN = 4
+_ALL_LANES = slice(None)
+
+
+_Element = tuple[int, int | None, bool]
+"""A register, a column of it unless it holds a scalar, and whether a shuffle's mask has made it poison."""
 
 
 def fuse(steps: Sequence[Step], watched: Set[Instruction]) -> list[Step]:
     """The steps of `watched` instructions stay as they are."""
-    # For each `insertelement`, the step that has set each element so far.
-    chains: dict[Instruction, dict[int, Step]] = {}
-    replacements: dict[Instruction, Step | None] = {}
+    picks = {
+        instruction: found
+        for instruction, operation, _, _ in steps
+        if instruction.opcode in ELEMENT_MOVES and instruction not in watched
+        if not isinstance(operation, KeepingOldLanes) and (found := _picks(instruction))
+    }
+    traced: dict[int, list[_Element]] = {}
+
+    def elements_of(register: int, type: Type) -> list[_Element]:
+        if register not in traced:
+            columns = range(type.count) if isinstance(type, VectorType) else [None]
+            traced[register] = [(register, column, False) for column in columns]
+        return traced[register]
+
+    fused = []
     for step in steps:
-        instruction = step[0]
-        if instruction.opcode != "insertelement" or instruction in watched:
+        instruction, _, result, fetch = step
+        if instruction not in picks:
+            fused.append(step)
             continue
-        vector, _, index = (operand.value for operand in instruction.operands)
-        if not isinstance(index, IntConstant) or not isinstance(instruction.type, VectorType):
-            continue
-        if index.value >= instruction.type.count or isinstance(step[1], KeepingOldLanes):
-            continue
-        is_extended = isinstance(vector, Instruction) and vector.sole_user is instruction and vector in chains
-        chain = chains.pop(vector) if is_extended and isinstance(vector, Instruction) else {}
-        if index.value in chain:
-            continue
-        chain[index.value] = step
-        if len(chain) < instruction.type.count:
-            chains[instruction] = chain
-            continue
-        # A step fetches its operands by index, so a range gives it the numbers of their registers.
-        elements = [chain[position][3](_REGISTER_NUMBERS)[1] for position in range(len(chain))]
-        replacements.update(dict.fromkeys(each[0] for each in chain.values()))
-        replacements[instruction] = instruction, _build_vector, instruction.index, fetching(elements)
-    fused = (replacements.get(step[0], step) for step in steps)
-    return [step for step in fused if step]
+        registers, types = registers_fetched(fetch), instruction.operand_types
+        pool = elements_of(registers[0], types[0])
+        if instruction.opcode != "extractelement":
+            pool = pool + elements_of(registers[1], types[1])
+        poison = pool[0][0], pool[0][1], True
+        chosen = [poison if pick is None else pool[pick] for pick in picks[instruction]]
+        if all(user in picks for user in instruction.users):
+            traced[result] = chosen
+        else:
+            fused.append(_gathering(instruction, chosen))
+    return fused
 
 
-_REGISTER_NUMBERS: LaneValue = range(1 << 62)
+def _picks(instruction: Instruction) -> list[int | None] | None:
+    """For each element of the result, its place among those of the operands. None unless all are constant."""
+    source, selector = instruction.operand_types[0], instruction.operands[-1].value
+    if not isinstance(source, VectorType) or source.count > _MOST_ELEMENTS:
+        return None
+    if instruction.opcode == "shufflevector":
+        if not isinstance(selector, VectorConstant):
+            return None
+        picks = [each.value if isinstance(each, IntConstant) else None for each in selector.elements]
+        return picks if max(pick or 0 for pick in picks) < 2 * source.count else None
+    if not isinstance(selector, IntConstant) or selector.value >= source.count:
+        return None
+    if instruction.opcode == "extractelement":
+        return [selector.value]
+    return [source.count if place == selector.value else place for place in range(source.count)]
 
 
-def _build_vector(_: WorkGroup, *elements: LaneValue) -> LaneValue:
-    return rearranged(_side_by_side, *elements) if Marked in map(type, elements) else _side_by_side(*elements)
+def _gathering(instruction: Instruction, elements: Sequence[_Element]) -> Step:
+    registers = list(dict.fromkeys(register for register, _, _ in elements))
+    copies, count = _copies(elements, registers), len(elements)
+
+    def side_by_side(*sources: Array) -> Array:
+        vector = np.empty((max(map(len, sources)), count), sources[0].dtype)
+        for destination, source, index in copies:
+            vector[destination] = sources[source][index]
+        return vector
+
+    is_vector = isinstance(instruction.type, VectorType)
+    move: Callable[..., Array] = side_by_side if is_vector else itemgetter(copies[0][2])
+    is_poison = [each for _, _, each in elements]
+    marks = np.where([is_poison] if is_vector else is_poison, POISON, 0) if any(is_poison) else None
+
+    def gather(_: Group, *sources: LaneValue) -> LaneValue:
+        value = rearranged(move, *sources) if Marked in map(type, sources) else move(*sources)
+        return value if marks is None else add_marks(value, marks)
+
+    return instruction, gather, instruction.index, fetching(registers)
 
 
-def _side_by_side(*columns: Array) -> Array:
-    vector = np.empty((max(map(len, columns)), len(columns)), columns[0].dtype)
-    for position, column in enumerate(columns):
-        vector[:, position] = column
-    return vector
+def _copies(elements: Sequence[_Element], registers: list[int]) -> list[tuple[object, int, object]]:
+    """Each is an index into the result, the number of a source, and an index into that."""
+    copies: list[tuple[object, int, object]] = []
+    start = 0
+    while start < len(elements):
+        register, column, _ = elements[start]
+        source, length = registers.index(register), 1
+        while column is not None and start + length < len(elements):
+            if elements[start + length][:2] != (register, column + length):
+                break
+            length += 1
+        if column is not None and length >= _SHORTEST_RUN:
+            copies.append(
+                (
+                    (_ALL_LANES, slice(start, start + length)),
+                    source,
+                    (_ALL_LANES, slice(column, column + length)),
+                )
+            )
+            start += length
+        else:
+            copies.append(
+                ((_ALL_LANES, start), source, _ALL_LANES if column is None else (_ALL_LANES, column))
+            )
+            start += 1
+    return copies

@@ -63,6 +63,8 @@ class LaneSets:
 
     def where(self, lanes: Lanes, condition: NDArray[np.bool_]) -> Lanes:
         """Those of `lanes` in which a condition holds. It has one entry for each lane, or one for all."""
+        if np.count_nonzero(condition) == len(condition):
+            return lanes
         return self.of(bits_where(lanes.bits, condition))
 
 

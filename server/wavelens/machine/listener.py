@@ -5,7 +5,7 @@ hook, `group.instruction` is the instruction being run and `group.lanes` has the
 that a hook is given may be written to, and none changes afterwards.
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from wavelens.ir.function import Block
@@ -24,6 +24,9 @@ __all__ = ["Access", "Copy", "Counter", "Kind", "Listener", "MemoryCause", "Orig
 
 class Listener:
     """Override what you need. A hook that no listener overrides costs nothing."""
+
+    unwanted_hooks: tuple[str, ...] = ()
+    """The names of those that its class overrides, but that this listener has no use for."""
 
     def group_started(self, group: "WorkGroup") -> None:
         """LDS and private memory are unwritten again."""
@@ -85,3 +88,8 @@ class Listener:
     def argument_bound(self, argument: Argument, value: Any) -> Any:
         """Returns the value to go on with, to which it may add marks. Called for each work-group."""
         return value
+
+
+def listening_to(hook: str, listeners: Sequence[Listener]) -> list[Listener]:
+    overriding = (each for each in listeners if getattr(type(each), hook) is not getattr(Listener, hook))
+    return [each for each in overriding if hook not in each.unwanted_hooks]

@@ -4,10 +4,11 @@ A function's values live in a list of registers. The first hold its arguments an
 `index`, and the rest hold its constants. A part is known by its key, and keys sort into running order.
 """
 
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from wavelens.ir.function import Block
 from wavelens.ir.instructions import Call, Instruction
@@ -25,6 +26,12 @@ def fetching(registers: Sequence[int]) -> Fetch:
     if len(registers) > 1:
         return itemgetter(*registers)
     return itemgetter(slice(registers[0], registers[0] + 1) if registers else slice(0))
+
+
+def registers_fetched(fetch: Fetch) -> Sequence[int]:
+    """In a range, each entry is its own index, so fetching from one gives the registers' numbers."""
+    every_register: Any = range(sys.maxsize)
+    return fetch(every_register)
 
 
 class Edge(NamedTuple):

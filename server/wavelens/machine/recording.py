@@ -47,6 +47,7 @@ class Recorder(Listener):
         self.is_complete = True
         """False if later passes were left out, to stay within `MOST_RECORDED_BYTES`."""
         self._watch = watch
+        self.unwanted_hooks = () if watch else ("watches", "accessed", "copy_started", "out_of_bounds")
         self._passes: dict[Instruction, list[Pass]] = {}
         self._sorted: dict[Instruction, dict[int, list[Pass]]] = {}
         self._places: list[Place] = []

@@ -8,7 +8,7 @@ import numpy as np
 from wavelens.machine.binding import Binding, check_launch
 from wavelens.machine.endings import Ending, Stop, not_modelled
 from wavelens.machine.launch import Launch
-from wavelens.machine.listener import Listener
+from wavelens.machine.listener import Listener, listening_to
 from wavelens.machine.observed_group import Hooks
 from wavelens.machine.outcome import Outcome
 from wavelens.machine.program import Program
@@ -83,7 +83,4 @@ def _run_slice(scheduler: Scheduler, group: WorkGroup) -> bool:
 
 
 def _hooks_of(listeners: Sequence[Listener]) -> Hooks:
-    def overriding(name: str) -> list[Listener]:
-        return [each for each in listeners if getattr(type(each), name) is not getattr(Listener, name)]
-
-    return Hooks(*([getattr(listener, name) for listener in overriding(name)] for name in Hooks._fields))
+    return Hooks(*([getattr(each, name) for each in listening_to(name, listeners)] for name in Hooks._fields))

@@ -238,7 +238,7 @@ class Scheduler:
         passing = group.barrier.passable(lanes.waves)
         is_alone = len(self._cohorts) == 1
         # Among several cohorts, the last to arrive does not run on, so that they keep their order.
-        if np.array_equal(passing, lanes.waves) and (is_alone or part.is_resumption):
+        if passing.tobytes() == lanes.waves.tobytes() and (is_alone or part.is_resumption):
             group.barrier.let_pass(lanes.waves)
             for hook in group.hooks.barrier_passed:
                 hook(part.last, lanes)

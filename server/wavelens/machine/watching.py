@@ -6,7 +6,7 @@ from wavelens.ir.instructions import Instruction
 from wavelens.machine import parts
 from wavelens.machine.code import KeepingOldLanes
 from wavelens.machine.fusion import fuse
-from wavelens.machine.listener import Listener
+from wavelens.machine.listener import Listener, listening_to
 from wavelens.machine.parts import Part, Step, fetching
 from wavelens.machine.work_group import WorkGroup
 from wavelens.semantics.arrays.group import Operation
@@ -16,8 +16,8 @@ from wavelens.semantics.arrays.values import LaneValue
 class Watchers:
     def __init__(self, group: WorkGroup, listeners: Sequence[Listener]) -> None:
         self._group = group
-        self._listeners = [each for each in listeners if type(each).watches is not Listener.watches]
-        self._watching: dict[Instruction, list[Listener]] = {}
+        self._listeners = listening_to("watches", listeners)
+        self._watching: dict[Instruction, tuple[Listener, ...]] = {}
         self._steps: dict[Part, list[Step]] = {}
 
     def steps_of(self, part: Part) -> list[Step]:
@@ -34,16 +34,21 @@ class Watchers:
                 result = listener.computed(instruction, (), result)
         return result
 
-    def _of(self, instruction: Instruction) -> list[Listener]:
+    def _of(self, instruction: Instruction) -> tuple[Listener, ...]:
         if instruction not in self._watching:
-            self._watching[instruction] = [each for each in self._listeners if each.watches(instruction)]
+            self._watching[instruction] = tuple(each for each in self._listeners if each.watches(instruction))
         return self._watching[instruction]
 
     def _plan(self, part: Part) -> list[Step]:
         if part.is_resumption:
             return []
-        everything = [*part.phis, *(step[0] for step in part.steps), part.last] if self._listeners else []
-        watched = {instruction for instruction in everything if self._of(instruction)}
+        everything = [*part.phis, *(step[0] for step in part.steps), part.last]
+        unasked = [each for each in dict.fromkeys(everything) if each not in self._watching]
+        self._watching.update(dict.fromkeys(unasked, ()))
+        for listener in self._listeners:
+            for instruction in filter(listener.watches, unasked):
+                self._watching[instruction] += (listener,)
+        watched = set(filter(self._watching.get, everything))
         if not watched:
             if part.fused is None:
                 part.fused = fuse(part.steps, watched)

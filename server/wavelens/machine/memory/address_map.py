@@ -73,7 +73,8 @@ class AddressMap:
 
     def reach(self, flat: NDArray[np.int64], lanes: NDArray[np.intp], size: int) -> Reach:
         """Sorts accesses by region, and into those that lie inside it and those that do not."""
-        lowest, highest = int(flat.min()), int(flat.max())
+        # On short arrays, `min` and `max` take three times as long.
+        lowest, highest = flat.item(flat.argmin()), flat.item(flat.argmax())
         region, start = self._find(lowest)
         all_fit = lowest - start >= region.bounds.start and highest - start + size <= region.bounds.stop
         if all_fit and (region.size is not None or self._find(highest)[0] is region):

@@ -1,5 +1,6 @@
 """One allocation: an argument's buffer, a global variable, an LDS array or an `alloca`."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,7 @@ UNWRITTEN = -1
 
 _IS_CLEAN, _IS_UNWRITTEN, _IS_MARKED = range(3)
 _MARK_BYTES = 4
+_MOST_CLEAN_PLACES = 512
 
 
 class Shadow:
@@ -23,14 +25,21 @@ class Shadow:
         self.states = Dense(np.full(size, _IS_UNWRITTEN, np.uint8))
         self._allowance = allowance
         self._marks: Dense | None = None
+        self._clean: set[Hashable] = set()
+        """Places that are known to be written and unmarked. A loop comes back to the same few."""
 
     def forget(self, lanes: NDArray[np.intp] | None = None, lane_count: int = 1) -> None:
         """Makes all of it unwritten, or the part that belongs to some lanes."""
+        self._clean.clear()
         self.states.data.reshape(lane_count, -1)[slice(None) if lanes is None else lanes] = _IS_UNWRITTEN
 
-    def read(self, offsets: Offsets, size: int) -> NDArray[np.int32] | None:
+    def read(self, offsets: Offsets, size: int, place: Hashable = None) -> NDArray[np.int32] | None:
+        """`place` is anything that always stands for these same bytes."""
+        if place in self._clean:
+            return None
         states = self.states.read(offsets, size)
         if not np.count_nonzero(states):
+            self._note_clean(place)
             return None
         marks = np.zeros(states.shape, np.int32)
         if self._marks:
@@ -39,15 +48,26 @@ class Shadow:
         marks[states == _IS_UNWRITTEN] = UNWRITTEN
         return marks
 
-    def write(self, offsets: Offsets, size: int, marks: NDArray[np.int32] | None) -> None:
+    def write(
+        self, offsets: Offsets, size: int, marks: NDArray[np.int32] | None, place: Hashable = None
+    ) -> None:
         if marks is None:
-            self.states.write(offsets, np.zeros((1, size), np.uint8))
+            if place not in self._clean:
+                self.states.write(offsets, np.zeros((1, size), np.uint8))
+                self._note_clean(place)
             return
+        self._clean.clear()
         if self._marks is None:
             self._allowance.take(len(self.states.data) * _MARK_BYTES)
             self._marks = Dense(np.zeros(len(self.states.data) * _MARK_BYTES, np.uint8))
         self.states.write(offsets, np.where(marks != 0, _IS_MARKED, _IS_CLEAN).astype(np.uint8))
         self._marks.write(offsets * _MARK_BYTES, np.ascontiguousarray(marks).view(np.uint8))
+
+    def _note_clean(self, place: Hashable) -> None:
+        if len(self._clean) == _MOST_CLEAN_PLACES:
+            self._clean.clear()
+        if place is not None:
+            self._clean.add(place)
 
 
 @dataclass(slots=True, eq=False, repr=False)

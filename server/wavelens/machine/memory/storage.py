@@ -1,5 +1,7 @@
 """Bytes that many lanes read or write at once."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,6 +11,8 @@ from wavelens.machine.launch import MAX_MEMORY_BYTES
 Bytes = NDArray[np.uint8]
 Offsets = NDArray[np.int64]
 
+# NumPy moves integers faster than plain bytes.
+_INTEGER_SIZES = (1, 2, 4, 8)
 _PAGE_BITS = 10
 _PAGE_BYTES = 1 << _PAGE_BITS
 
@@ -28,7 +32,7 @@ class Allowance:
 class Dense:
     def __init__(self, data: Bytes) -> None:
         self.data = data
-        self._views: dict[int, NDArray[np.void]] = {}
+        self._views: dict[int, NDArray[Any]] = {}
 
     def read(self, offsets: Offsets, size: int) -> Bytes:
         """A row of `size` bytes for each offset."""
@@ -39,12 +43,13 @@ class Dense:
         pieces = self._pieces(rows.shape[1])
         pieces[offsets] = np.ascontiguousarray(rows).view(pieces.dtype)[:, 0]
 
-    def _pieces(self, size: int) -> NDArray[np.void]:
+    def _pieces(self, size: int) -> NDArray[Any]:
         """A view whose element `n` is the `size` bytes from offset `n`, so that a lane needs one index."""
         view = self._views.get(size)
         if view is None:
             count = max(0, len(self.data) - size + 1)
-            view = self._views[size] = np.ndarray((count,), f"V{size}", self.data, strides=(1,))
+            dtype = f"u{size}" if size in _INTEGER_SIZES else f"V{size}"
+            view = self._views[size] = np.ndarray((count,), dtype, self.data, strides=(1,))
         return view
 
 

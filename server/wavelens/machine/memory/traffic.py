@@ -55,7 +55,8 @@ class Memory:
 
     def load(self, reach: Reach, size: int, lanes: Lanes, is_atomic: bool = False) -> Loaded:
         """A row of bytes for every lane of the group. It is zero in those that take no part."""
-        return self.spread(self.gather(reach, size, lanes.count, self.announce, is_atomic), lanes)
+        loaded = self.gather(reach, size, lanes.count, self.announce, is_atomic)
+        return loaded if lanes.is_all else self.spread(loaded, lanes)
 
     def spread(self, loaded: Loaded, lanes: Lanes) -> Loaded:
         """From a row for each of `lanes` to a row for each lane of the group."""
@@ -81,7 +82,7 @@ class Memory:
         for place, rows, positions in reach.inside:
             region = place.region
             data = region.storage.read(positions, size)
-            marks = region.shadow.read(positions, size) if region.shadow else None
+            marks = region.shadow.read(positions, size, place) if region.shadow else None
             if marks is not None and (is_unwritten := marks == UNWRITTEN).any():
                 marks = np.where(is_unwritten, self._mark(MemoryCause.UNWRITTEN, place)[:, None], marks)
             if hear:
@@ -110,7 +111,8 @@ class Memory:
 
     def planned_stores(self, reach: Reach, rows: Loaded, kind: Kind, is_atomic: bool = False) -> list[Access]:
         """`rows` has one for each address that `reach` was made from."""
-        self.report_outside(reach, kind)
+        if reach.outside:
+            self.report_outside(reach, kind)
         data, marks = rows
         instruction, accesses = self._group.instruction, []
         for place, chosen, _ in reach.inside:
@@ -131,7 +133,7 @@ class Memory:
         before = region.storage.read(positions, place.size) if self.watchers else None
         region.storage.write(positions, access.data)
         if region.shadow:
-            region.shadow.write(positions, place.size, access.marks)
+            region.shadow.write(positions, place.size, access.marks, place)
         if before is not None and not np.array_equal(before, region.storage.read(positions, place.size)):
             self.changes += 1
 

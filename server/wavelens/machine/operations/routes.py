@@ -15,7 +15,7 @@ from wavelens.machine.memory.descriptors import read_descriptor
 from wavelens.machine.memory.storage import Bytes
 from wavelens.machine.memory.traffic import Loaded, Marks
 from wavelens.machine.work_group import WorkGroup
-from wavelens.semantics.arrays.values import Array, LaneValue, in_every_lane
+from wavelens.semantics.arrays.values import Array, LaneValue, Marked
 
 _WORD_BYTES = 4
 _OFFSET_MASK = (1 << addresses.FAT_POINTER_OFFSET_BITS) - 1
@@ -53,7 +53,25 @@ def pointer_route(space: int | str, gpu: Processor | None) -> Route:
             group.copies.count(Counter.VECTOR_MEMORY, lanes.waves)
         return [Leg(reach, lanes, 0, size)]
 
-    return route
+    return route if is_global else _remembering(route)
+
+
+def _remembering(route: Route) -> Route:
+    """In a loop, the pointers to LDS or the stack are often the very same array in every pass."""
+    last_pointer: LaneValue = None
+    last_lanes: Lanes | None = None
+    last_legs: list[Leg] = []
+
+    def remembering(group: WorkGroup, pointer: LaneValue, size: int, lanes: Lanes) -> list[Leg]:
+        nonlocal last_pointer, last_lanes, last_legs
+        # Each run has `Lanes` of its own, so nothing carries over to the next.
+        if pointer is not last_pointer or lanes is not last_lanes or size != last_legs[0].size:
+            last_legs = route(group, pointer, size, lanes)
+            # Listeners must hear of marks each time.
+            last_pointer, last_lanes = None if type(pointer) is Marked else pointer, lanes
+        return last_legs
+
+    return remembering
 
 
 def unmasked_lanes(group: WorkGroup, lds_pointers: Array, lanes: Lanes) -> Lanes:
@@ -95,9 +113,8 @@ def buffer_route(gpu: Processor | None) -> Route:
             )
             # Each word of a vector is checked by itself, so one that straddles the end is partly admitted.
             rest = group.lane_sets.of(own_lanes.bits ^ whole.bits)
-            for start in range(0, size - _WORD_BYTES, _WORD_BYTES):
-                if rest.count:
-                    rest = group.lane_sets.where(rest, descriptor.admits(index, offset + start, _WORD_BYTES))
+            for start in range(0, size - _WORD_BYTES, _WORD_BYTES) if rest.count else ():
+                rest = group.lane_sets.where(rest, descriptor.admits(index, offset + start, _WORD_BYTES))
                 if not rest.count:
                     break
                 reach = group.memory.reach(addresses.GLOBAL, pointers + start, _WORD_BYTES, rest, False)
@@ -109,11 +126,12 @@ def buffer_route(gpu: Processor | None) -> Route:
 
 def _descriptors(group: WorkGroup, data: Array, lanes: Lanes) -> Iterator[tuple[int, Lanes]]:
     """Each descriptor that the lanes hold, with the lanes that hold it."""
-    data = data if len(data) == 1 else in_every_lane(data, group.size)
     while lanes.count:
-        first = data[0 if len(data) == 1 else lanes.indices[0]]
-        is_same = np.asarray((data == first).reshape(len(data), -1).all(axis=1), np.bool_)
-        same = lanes if len(data) == 1 else group.lane_sets.where(lanes, is_same)
+        first, same = data[0], lanes
+        if len(data) > 1:
+            first = data[lanes.indices[0]]
+            is_same = np.asarray((data == first).reshape(len(data), -1).all(axis=1), np.bool_)
+            same = group.lane_sets.where(lanes, is_same)
         yield int(first) if data.ndim == 1 else int.from_bytes(first.tobytes(), "little"), same
         lanes = group.lane_sets.of(lanes.bits ^ same.bits)
 
@@ -145,6 +163,9 @@ def load_bytes(group: WorkGroup, legs: list[Leg], size: int, is_atomic: bool = F
 def store_bytes(
     group: WorkGroup, legs: list[Leg], data: Bytes, marks: Marks | None, is_atomic: bool = False
 ) -> None:
+    if len(legs) == 1:
+        group.memory.store(legs[0].reach, data, marks, legs[0].lanes, is_atomic)
+        return
     for reach, lanes, start, size in legs:
         columns = slice(start, start + size)
         own_marks = None if marks is None else marks[:, columns]

@@ -36,6 +36,7 @@ _NAME = re.compile(
 )
 _SCALED_DEPTH = 32
 """How many steps of k share a scale."""
+_OPERANDS_REMEMBERED = 32
 _INT32 = np.iinfo(np.int32)
 
 Reader = Callable[[LaneValue], LaneValue]
@@ -74,11 +75,19 @@ def _reader(kind: str, form: Form, request: Request, is_signed: bool = True) -> 
         values = codes.view(BFLOAT16 if kind == "bf16" else f"f{bits // 8}")
         return values if bits >= 32 else values.astype(np.float32)
 
+    is_halves = kind == "f16" and form.dtype == np.float16 and bool(form.shape)
+
     def read(value: LaneValue) -> LaneValue:
+        if is_halves and type(value) is not Marked:
+            return value.astype(np.float32)
         codes = split(value)
         return Marked(numbers(codes.data), codes.marks) if type(codes) is Marked else numbers(codes)
 
     return read
+
+
+def _matrices(group: Group, array: Array, places: Array) -> Array:
+    return in_every_lane(array, group.size).reshape(group.size // group.wave_size, -1).take(places, axis=1)
 
 
 def _product(group: Group, request: Request, layout: Layout, a: LaneValue, b: LaneValue) -> LaneValue:
@@ -86,7 +95,7 @@ def _product(group: Group, request: Request, layout: Layout, a: LaneValue, b: La
     request.require(fills_groups(group, group.wave_size), "while some lanes are inactive")
 
     def matrices(array: Array) -> Array:
-        return by_wave(group, array).reshape(-1, group.wave_size * array.shape[1]).take(layout.rows, axis=1)
+        return _matrices(group, array, layout.rows)
 
     def in_lanes(results: Array) -> Array:
         return results.reshape(len(results), -1).take(layout.results, axis=1).reshape(group.size, -1)
@@ -94,11 +103,39 @@ def _product(group: Group, request: Request, layout: Layout, a: LaneValue, b: La
     product = in_lanes(matrices(data_of(a)) @ matrices(data_of(b)).swapaxes(-1, -2))
     if type(a) is not Marked and type(b) is not Marked:
         return product
-    rows, columns = (
+    row_marks, column_marks = (
         matrices(each.marks if type(each) is Marked else np.zeros_like(each, np.int32)).max(axis=-1)
         for each in (a, b)
     )
-    return marked(product, in_lanes(np.maximum(rows[..., :, None], columns[..., None, :])))
+    return marked(product, in_lanes(np.maximum(row_marks[..., :, None], column_marks[..., None, :])))
+
+
+def _quick_product(layout: Layout, read_a: Reader, read_b: Reader) -> Callable[[Group, Array, Array], Array]:
+    """The same for an MFMA of one block whose operands have no marks, where a kernel spends much of its time.
+
+    Each run of lanes holds all columns of the same few rows of D. So B times the transpose of those rows of A
+    comes out just as the lanes hold it, which saves shuffling the large result.
+    """
+    side = layout.rows.shape[1]
+    rows_of_d = layout.results.reshape(MFMA_LANES, -1)[::side] // side
+    left = _remembering(read_b, layout.rows)
+    right = _remembering(read_a, np.ascontiguousarray(layout.rows[0, rows_of_d].swapaxes(1, 2)))
+    return lambda group, a, b: (left(group, b) @ right(group, a)).reshape(group.size, -1)
+
+
+def _remembering(read: Reader, places: Array) -> Callable[[Group, Array], Array]:
+    """A tile's operands each take part in several products. Holding on to one keeps its `id` from reuse."""
+    recent: dict[tuple[int, int], tuple[Array, Array]] = {}
+
+    def matrices(group: Group, operand: Array) -> Array:
+        key = id(operand), group.size
+        if key not in recent:
+            if len(recent) == _OPERANDS_REMEMBERED:
+                recent.clear()
+            recent[key] = operand, _matrices(group, read(operand), places)
+        return recent[key][1]
+
+    return matrices
 
 
 def _sum(
@@ -112,8 +149,8 @@ def _sum(
     else:
         group.approximated(request.name)
         total = data_of(product) + (addend.view(BFLOAT16) if addend.dtype.kind == "u" else addend)
-        dtype = request.result.dtype
-        total = rounded(total, BFLOAT16 if dtype.kind == "u" else dtype).view(dtype)
+        if total.dtype != (dtype := request.result.dtype):
+            total = rounded(total, BFLOAT16 if dtype.kind == "u" else dtype).view(dtype)
     for marks in (marks_of(product), marks_of(c)):
         total = total if marks is None else add_marks(total, marks)
     return total
@@ -134,6 +171,7 @@ def _mfma(name: _Name, request: Request) -> Operation:
         _reader(name.a, request.operand(0), request),
         _reader(name.b, request.operand(1), request),
     )
+    quick_product = _quick_product(layout, read_a, read_b) if blocks == 1 else None
 
     def operation(group: Group, a: LaneValue, b: LaneValue, c: LaneValue, *modifiers: LaneValue) -> LaneValue:
         request.require(group.wave_size == MFMA_LANES, "in a wave of 32")
@@ -142,7 +180,10 @@ def _mfma(name: _Name, request: Request) -> Operation:
         if pattern:
             request.require(name.result != "f64" and pattern < 8, "with this `blgp`")
             b = take_lanes(b, group.wave_starts + _lanes_of_b(pattern, group.lane_numbers))
-        product = _product(group, request, layout, read_a(a), read_b(b))
+        if quick_product and Marked not in (type(a), type(b)) and fills_groups(group, MFMA_LANES):
+            product = quick_product(group, a, b)
+        else:
+            product = _product(group, request, layout, read_a(a), read_b(b))
         if not result.shape:
             product = rearranged(lambda array: array[:, 0], product)
         return _sum(group, request, product, c, name.result)
