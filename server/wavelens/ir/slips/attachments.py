@@ -1,5 +1,6 @@
 """Whether metadata such as `!range` suits the instruction that it is attached to."""
 
+import re
 from collections.abc import Iterator
 
 from wavelens.ir.constants import IntConstant
@@ -21,7 +22,6 @@ _OPCODES_THAT_TAKE = {
     "tbaa": ("load", "store", "atomicrmw", "cmpxchg", "va_arg", "call"),
     "noalias.addrspace": ("load", "store", "atomicrmw", "cmpxchg", "call"),
 }
-_LONGEST_OPENING = len("distinct !DILocation(")
 _OF_POINTERS = ("nonnull", "align", "dereferenceable", "dereferenceable_or_null")
 
 
@@ -60,10 +60,18 @@ def attached_node_slips(statement: Statement, scope: Scope) -> Iterator[Slip]:
         elif each.kind == "mmra":
             if (scope.metadata_text(statement.slice(each.value)) or "").endswith(")"):
                 yield Slip(Topic.OPERAND, *statement.offsets(each.value), "`!mmra` takes a tuple of tags")
-        elif "!DILocation(" in (scope.metadata_text(statement.slice(each.value)) or "")[:_LONGEST_OPENING]:
+        elif _is_lone_inlined_location(statement.slice(each.value), scope):
             start = statement.text.rindex(f"!{each.kind}", 0, statement.offset(each.value.start))
             message = f"a location is attached as `!dbg`, not as `!{each.kind}`"
             yield Slip(Topic.OPERAND, start, start + len(each.kind) + 1, message)
+
+
+def _is_lone_inlined_location(reference: str, scope: Scope) -> bool:
+    """LLVM lets any other location be attached under any name."""
+    if "inlinedAt: !" not in (scope.metadata_text(reference) or "") or not reference[1:].isdigit():
+        return False
+    uses = re.compile(rf"{reference}\b(?!\s*=)")
+    return sum(bool(uses.search(each.text)) for each in scope.statements_with(reference)) == 1
 
 
 def _range_slips(statement: Statement, attached: Node, scope: Scope) -> Iterator[Slip]:
