@@ -64,12 +64,18 @@ class Runner:
         if not is_amdgpu:
             return found
         others = [facts.for_target(target) for target in facts.target.alternatives]
+        rules_left: dict[tuple[str | None, CallSignature], list[CallRule]] = {}
         for count, call in enumerate(facts.function.calls, 1):
-            for call_rule in self._rules_for(call.callee_name, call.signature):
+            form = call.callee_name, call.signature
+            if form not in rules_left:
+                rules_left[form] = self._rules_for(*form)
+            for call_rule in rules_left[form]:
                 try:
                     findings = _listed(call_rule.run(call, facts))
                     if findings and not _is_out_of_reach(call_rule, call, facts):
                         found += ((call_rule, each) for each in _vetted(findings, call_rule, call, others))
+                    elif is_long and call_rule.by_form and not findings:
+                        rules_left[form] = [each for each in rules_left[form] if each is not call_rule]
                 except Exception:
                     report_failure(call_rule)
             if count % _CALLS_PER_SLICE == 0:

@@ -103,10 +103,18 @@ class Rule:
 
 
 class CallRule(Rule):
-    def __init__(self, body: CallBody, severity: Severity, is_default: bool, patterns: Sequence[str]) -> None:
+    def __init__(
+        self,
+        body: CallBody,
+        severity: Severity,
+        is_default: bool,
+        patterns: Sequence[str],
+        by_form: bool = False,
+    ) -> None:
         super().__init__(body, severity, is_default)
         self.run = body
         self.patterns = patterns
+        self.by_form = by_form
 
 
 class FunctionRule(Rule):
@@ -138,9 +146,14 @@ def combine(*patterns: str, default: bool = True) -> Callable[[CallBody], CallRu
     return lambda body: CallRule(body, Severity.INFO, default, patterns)
 
 
-def call_check(*patterns: str, severity: Severity, default: bool = True) -> Callable[[CallBody], CallRule]:
-    """A hazard or an error in a call, which may have any types. Patterns are as for `combine`."""
-    return lambda body: CallRule(body, severity, default, patterns)
+def call_check(
+    *patterns: str, severity: Severity, default: bool = True, by_form: bool = False
+) -> Callable[[CallBody], CallRule]:
+    """A hazard or an error in a call, which may have any types. Patterns are as for `combine`.
+
+    With `by_form`, a call that it passes vouches for the function's others with that callee and signature.
+    """
+    return lambda body: CallRule(body, severity, default, patterns, by_form)
 
 
 def function_check(

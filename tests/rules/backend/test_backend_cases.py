@@ -39,7 +39,10 @@ EXPECTED = {
 @pytest.mark.parametrize("name", EXPECTED)
 def test_one_finding_at_the_marked_line(name, cases, llvm):
     case, (rule, words) = cases[name], EXPECTED[name]
-    [found] = [each for each in case.analyzer().results() if each.rule.severity > Severity.INFO]
+    warnings = [each for each in case.analyzer().results() if each.rule.severity > Severity.INFO]
+    if name == "wrong-finding/legacy-waitcnt-gfx12":  # It also reads LDS that nothing has written.
+        assert warnings.pop(0).rule.name == "uninitialised-read"
+    [found] = warnings
     assert (found.rule.name, [found.span.line]) == (rule, case.marked_lines)
     assert f": {found.rule.severity} that" in case.text
     assert words in found.message

@@ -106,3 +106,9 @@ def test_seeded_slips_in_the_corpus(corpus, llvm):
     counts = outcomes(corpus.root, seed=0, count=80, lists_misses=True)
     assert counts["false"] == 0
     assert counts["caught"] >= 0.95 * (counts["caught"] + counts["missed"]) > 40
+
+
+def test_each_wrong_call_of_a_long_function_is_reported():
+    calls = ["call i32 @llvm.ctlz.i32(i32 %i, i1 true)", "call i32 @llvm.ctlz.i32(i32 %i, i1 %b)"] * 150
+    found = findings(module_of("  " + " // ".join(calls)), ERRORS)
+    assert [each.rule.name for each in found] == ["non-constant-immediate"] * 150

@@ -13,7 +13,7 @@ from wavelens.rules.rule import Finding, Severity, call_check
 from wavelens.rules.target.support.names import ANY_INTRINSIC, checked_generic
 
 
-@call_check(ANY_INTRINSIC, severity=Severity.ERROR)
+@call_check(ANY_INTRINSIC, severity=Severity.ERROR, by_form=True)
 def non_constant_immediate(call: Call, facts: Facts) -> Iterator[Finding]:
     """An argument that is encoded in the instruction is not a literal.
 

@@ -5,7 +5,7 @@ from wavelens.rules.rule import Finding, Severity, call_check
 from wavelens.rules.target.support.names import ANY_INTRINSIC, bad_generic_name, bad_name
 
 
-@call_check(ANY_INTRINSIC, severity=Severity.ERROR)
+@call_check(ANY_INTRINSIC, severity=Severity.ERROR, by_form=True)
 def undeclared_intrinsic(call: Call, facts: Facts) -> Finding | None:
     """A callee whose name starts with `llvm.` is neither an intrinsic nor declared.
 

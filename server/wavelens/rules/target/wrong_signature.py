@@ -11,7 +11,7 @@ from wavelens.rules.target.support.names import ANY_INTRINSIC, checked_generic
 from wavelens.syntax.types import FunctionType
 
 
-@call_check(ANY_INTRINSIC, severity=Severity.ERROR)
+@call_check(ANY_INTRINSIC, severity=Severity.ERROR, by_form=True)
 def wrong_signature(call: Call, facts: Facts) -> Finding | None:
     """A call's types do not fit the intrinsic, or its declaration.
 
