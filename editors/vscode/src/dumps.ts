@@ -21,14 +21,16 @@ function atLine(document: vscode.TextDocument, line: number): Place {
   return { document, selection: new vscode.Selection(line, 0, line, 0) };
 }
 
-function diffTabs(): { tab: vscode.Tab; after: vscode.Uri }[] {
-  return vscode.window.tabGroups.all
-    .flatMap(({ tabs }) => tabs)
-    .flatMap((tab) =>
-      tab.input instanceof vscode.TabInputTextDiff && tab.input.modified.scheme === SCHEME
-        ? [{ tab, after: tab.input.modified }]
-        : [],
-    );
+/** The diff of a dump that is on the screen, with its column. */
+function shownDiff(): { after: vscode.Uri; viewColumn: vscode.ViewColumn } | undefined {
+  const { activeTabGroup, all } = vscode.window.tabGroups;
+  for (const { activeTab, viewColumn } of [activeTabGroup, ...all]) {
+    const input = activeTab?.input;
+    if (input instanceof vscode.TabInputTextDiff && input.modified.scheme === SCHEME) {
+      return { after: input.modified, viewColumn };
+    }
+  }
+  return undefined;
 }
 
 export class DumpDiffs {
@@ -43,22 +45,17 @@ export class DumpDiffs {
     return this.files.register();
   }
 
-  /** Of the dump at that place. It takes the place of any other such diff. */
+  /** Of the dump at that place. As a preview, it takes the place of the one before. */
   async show(place: Place): Promise<void> {
     const { line, title } = await this.diffAt(place);
     const before = sideOf(place.document.uri, line, "before");
     const after = sideOf(place.document.uri, line, "after");
     // The dump may have been written again since these were last shown.
     for (const side of [before, after]) this.files.outdate(side);
-    const viewColumn = diffTabs()[0]?.tab.group.viewColumn ?? vscode.ViewColumn.Beside;
+    const viewColumn = shownDiff()?.viewColumn ?? vscode.ViewColumn.Beside;
     // It takes the focus, since only then does VS Code show the buttons that step.
     const options = { viewColumn, preview: true };
     await vscode.commands.executeCommand("vscode.diff", before, after, title, options);
-    const others = diffTabs().filter(({ tab }) => !tab.isActive);
-    await vscode.window.tabGroups.close(
-      others.map(({ tab }) => tab),
-      true,
-    );
     for (const editor of vscode.window.visibleTextEditors) {
       if (editor.document !== place.document) continue;
       editor.selection = atLine(place.document, line).selection;
@@ -68,7 +65,7 @@ export class DumpDiffs {
 
   /** To the next or previous pass that changed something, from the one shown, or else from the cursor. */
   async step(direction: "next" | "previous"): Promise<void> {
-    const [shown] = diffTabs();
+    const shown = shownDiff();
     const place = shown ? await placeOf(shown.after) : vscode.window.activeTextEditor;
     if (!place || !isServed(place.document)) throw new Error(NO_DUMP);
     const line = (await this.server.ask("wavelens/dumpSteps", place))?.[direction];

@@ -26,6 +26,20 @@ export class Viewport {
       const { k } = zoomTransform(canvas);
       this.behaviour.translateBy(this.selection, -event.deltaX / k, -event.deltaY / k);
     });
+    this.stayCentred();
+  }
+
+  /** What is in the middle of the pane stays there when the pane's width changes. */
+  private stayCentred(): void {
+    let width = this.canvas.clientWidth;
+    new ResizeObserver(() => {
+      const { clientWidth } = this.canvas;
+      // A hidden pane has no width.
+      if (!clientWidth) return;
+      const shift = width ? (clientWidth - width) / 2 : 0;
+      this.behaviour.translateBy(this.selection, shift / zoomTransform(this.canvas).k, 0);
+      width = clientWidth;
+    }).observe(this.canvas);
   }
 
   zoomBy(factor: number): void {

@@ -1,7 +1,7 @@
 local t = require('support')
 
 local client = t.open('ballot.ll')
-t.equal(vim.fn.getcompletion('Wavelens t', 'cmdline'), { 'target' })
+t.equal(vim.fn.getcompletion('Wavelens ta', 'cmdline'), { 'target' })
 t.equal(vim.list_slice(vim.fn.getcompletion('Wavelens target ', 'cmdline'), 1, 2), { 'gfx1100', 'gfx942' })
 
 vim.cmd('Wavelens target gfx1100 wave64')

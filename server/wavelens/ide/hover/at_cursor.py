@@ -62,10 +62,12 @@ def _stands_for(symbol: Symbol, instruction: Instruction) -> bool:
 
 
 def _describe_access(facts: Facts, instruction: Instruction, in_run: Sequence[Facts]) -> str:
+    if not facts.target.is_amdgpu:
+        return ""
     facts = counterpart(facts, in_run)
-    return (
-        access_hover(facts, facts.function.instructions[instruction.index]) if facts.target.is_amdgpu else ""
-    )
+    # The run may have a copy of the function of its own. An index counts the arguments too.
+    place = instruction.index - len(facts.function.arguments)
+    return access_hover(facts, facts.function.instructions[place])
 
 
 def _on_term(analyzer: Analyzer, line: int, column: int) -> Hover | None:
