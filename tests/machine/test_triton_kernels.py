@@ -30,6 +30,7 @@ def launch(gpu, monkeypatch, request):
     if importlib.util.find_spec("triton") is None:
         needs.missing("Triton")
     monkeypatch.setenv("TRITON_CACHE_DIR", str(request.config.cache.mkdir("triton")))
+    monkeypatch.setenv("TRITON_DEFAULT_FP_FUSION", "1")
     kernels = importlib.import_module("tests.machine.kernels.triton_kernels")
 
     def compile_and_run(name, grid, *arguments, **constants):
@@ -149,6 +150,13 @@ def test_rounding_to_small_floats(launch, random, dtype):
     arrays = launch("quantise", 1, x, np.zeros(1024, dtype), np.zeros_like(x), N=1024)
     assert arrays[1].tobytes() == x.astype(dtype).tobytes()
     assert_array_equal(arrays[2], x.astype(dtype).astype(np.float32))
+
+
+@on("gfx950")
+def test_fp8_saturates_under_the_mode_that_triton_sets(launch):
+    x = np.resize(np.array([1e9, -500, 3], np.float32), 1024)
+    arrays = launch("quantise", 1, x, np.zeros(1024, ml_dtypes.float8_e4m3fn), np.zeros_like(x), N=1024)
+    assert arrays[2][:3].tolist() == [448, -448, 3]
 
 
 @on("gfx1100")

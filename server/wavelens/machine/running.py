@@ -5,6 +5,9 @@ from time import perf_counter
 
 import numpy as np
 
+from wavelens.amdgpu.calls import intrinsic_of
+from wavelens.amdgpu.catalogue import check_call
+from wavelens.ir.instructions import Call, Instruction
 from wavelens.machine.binding import Binding, check_launch
 from wavelens.machine.endings import Ending, Stop, not_modelled
 from wavelens.machine.launch import Launch
@@ -39,8 +42,23 @@ def run(
         stop = error if isinstance(error, Stop) else not_modelled(str(error))
         outcome.ending, outcome.reason = stop.ending, stop.reason
         outcome.instruction = getattr(group, "instruction", None)
+    except (TypeError, ValueError, LookupError, AttributeError):
+        # An operation takes its operands' types on trust, since looking them up would slow every run.
+        outcome.instruction = getattr(group, "instruction", None)
+        if not _misfits_its_intrinsic(outcome.instruction):
+            raise
+        outcome.ending, outcome.reason = (
+            Ending.NOT_MODELLED,
+            "these are not the types that the intrinsic takes",
+        )
     outcome.approximations = group.approximations
     return outcome
+
+
+def _misfits_its_intrinsic(instruction: Instruction | None) -> bool:
+    if not isinstance(instruction, Call) or (name := intrinsic_of(instruction)) is None:
+        return False
+    return check_call(name, instruction.type, instruction.signature.arguments) is not None
 
 
 def _run_group(

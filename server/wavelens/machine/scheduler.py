@@ -279,6 +279,9 @@ class Scheduler:
         expected = [argument.type for argument in code.function.arguments]
         if [argument.type for argument in exit.call.arguments] != expected:
             raise Stop(Ending.NOT_MODELLED, f"the arguments of this call are not those of `@{name}`")
+        declared = code.function.prototype.type
+        if declared is None or declared.result != exit.call.type:
+            raise Stop(Ending.NOT_MODELLED, f"the result type of this call is not that of `@{name}`")
         frame.waiting[exit.then] = frame.waiting.get(exit.then, 0) | bits
         registers = [*arguments, *code.registers[len(arguments) :]]
         cohort.frames.append(Frame(code, registers, {code.entry: bits}, (*frame.callers, exit.call)))
