@@ -175,6 +175,13 @@ def test_only_the_users_launch_looks_for_races_in_global_memory(wavelens, tmp_pa
     assert [each["rule"] for each in found if each["severity"] != "info"] == ["lds-race"]
 
 
+def test_unwritten_memory_in_a_lit_test_is_reported_only_by_run(cases, wavelens, tmp_path):
+    text = "; RUN: llc -mtriple=amdgcn -mcpu=gfx942 < %s\n" + cases["wrong-result/lds-uninitialised"].text
+    (tmp_path / "k.ll").write_text(text)
+    assert not findings(text, "uninitialised-read")
+    assert "uninitialised-read" in wavelens("run", "k.ll").out
+
+
 def test_stating_the_shape_settles_the_matter():
     text = page_of(all_rules()["unstated-group-shape"]).before
     rules = ("unstated-group-shape", "lds-race")

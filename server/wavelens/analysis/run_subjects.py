@@ -3,15 +3,13 @@
 from enum import Flag, auto
 
 from wavelens.amdgpu.calls import intrinsic_of
+from wavelens.amdgpu.traits import Crossing, traits_of
 from wavelens.analysis.call_graph import reachable_from, summary_of
 from wavelens.analysis.completion import is_within_wave
 from wavelens.analysis.facts import Facts, ModuleView
 from wavelens.analysis.unfenced import ARRIVALS
 from wavelens.ir.instructions import Call, Instruction
 
-_SHUFFLES = ("ds.bpermute", "ds.swizzle", "readlane", "permlane", "update.dpp", "mov.dpp")
-_LANE_IDS = ("llvm.amdgcn.workitem.id.", "llvm.amdgcn.mbcnt.", "__ockl_get_local_", "__ockl_get_global_")
-_OPENCL_IDS = ("_Z12get_local_idj", "_Z13get_global_idj", "_Z19get_local_linear_idv")
 _FENCE_DISTANCE = 4
 
 
@@ -22,7 +20,6 @@ class Subject(Flag):
     SHUFFLES = auto()
     BARE_BARRIER = auto()
     """One with no fence just before it."""
-    LANE_IDS = auto()
 
 
 def subjects_in(facts: Facts) -> Subject:
@@ -48,7 +45,11 @@ def is_from_triton(facts: Facts) -> bool:
 
 
 def is_shuffle(instruction: Instruction) -> bool:
-    return (intrinsic_of(instruction) or "").startswith(_SHUFFLES)
+    """Whether it reads a chosen lane. `readfirstlane` finds one that is there, whichever are."""
+    intrinsic = intrinsic_of(instruction)
+    traits = traits_of(intrinsic)
+    reads_a_lane = traits.reads_inactive_lanes or traits.crossing is Crossing.READS_ACTIVE_LANE
+    return reads_a_lane and intrinsic != "readfirstlane"
 
 
 def touches_lds(instruction: Instruction) -> bool:
@@ -70,9 +71,7 @@ def _own_subjects(facts: Facts) -> Subject:
     if function.blocks and any(each.opcode == "alloca" for each in function.blocks[0].instructions):
         found |= Subject.STACK
     for name, call in {call.callee_name or "": call for call in function.calls}.items():
-        if name.startswith(_LANE_IDS) or name in _OPENCL_IDS:
-            found |= Subject.LANE_IDS
-        elif is_shuffle(call):
+        if is_shuffle(call):
             found |= Subject.SHUFFLES
         elif "to.lds" in name:
             found |= Subject.LDS

@@ -7,7 +7,7 @@ from wavelens.amdgpu.calls import called_intrinsic
 from wavelens.analysis.cfg.cycles import Cycle, Cycles
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.pointer_origins import origin_of
-from wavelens.ir.instructions import Argument, Instruction
+from wavelens.ir.instructions import Argument, Instruction, Local
 from wavelens.syntax import types
 
 # A value that is multiplied on its way to a loop's bound counts tiles, not elements, so `mul` is not here.
@@ -16,6 +16,7 @@ _KEEPING_SCALE = frozenset(
     | {"icmp", "phi", "select", "extractelement", "br"}
     | {"llvm.smax", "llvm.smin", "llvm.umax", "llvm.umin", "readfirstlane"}
 )
+_MOST_SLOTS = 4
 
 
 class Table(NamedTuple):
@@ -46,14 +47,22 @@ def exits_of(loop: Cycle) -> Iterator[Instruction]:
             yield block.terminator
 
 
+def stored_values(load: Instruction) -> list[Local | None]:
+    """What is stored through the very same pointer, which is how unoptimised code keeps its variables."""
+    pointer = load.local_operand(0) if load.opcode == "load" else None
+    stores = (each for each in pointer.users if each.opcode == "store") if pointer else ()
+    return [each.local_operand(0) for each in stores if each.local_operand(1) is pointer]
+
+
 def _feeding_loop_bounds(facts: Facts) -> set[Instruction]:
     pending = [exit for loop in facts.get(Cycles) for exit in exits_of(loop)]
     found = set(pending)
     for user in pending:
-        if (called_intrinsic(user) or user.opcode) in _KEEPING_SCALE:
-            fresh = [each for each in user.inputs if isinstance(each, Instruction) and each not in found]
-            found.update(fresh)
-            pending += fresh
+        keeps_scale = (called_intrinsic(user) or user.opcode) in _KEEPING_SCALE
+        for source in user.inputs if keeps_scale else stored_values(user):
+            if isinstance(source, Instruction) and source not in found:
+                found.add(source)
+                pending.append(source)
     return found
 
 
@@ -63,6 +72,11 @@ def _loaded_from(load: Instruction) -> Argument | None:
     origin = origin_of(load.operands[0].value) if load.operands else None
     if isinstance(origin, Instruction) and called_intrinsic(origin) == "make.buffer.rsrc" and origin.operands:
         origin = origin_of(origin.operands[0].value)
+    for _ in range(_MOST_SLOTS):
+        held = stored_values(origin) if isinstance(origin, Instruction) else []
+        if len(held) != 1 or held[0] is None:
+            break
+        origin = origin_of(held[0])
     return origin if isinstance(origin, Argument) else None
 
 

@@ -282,3 +282,149 @@ KERNEL GROUP_OF(2 * WAVE) barrier_in_each_arm(const int *in, int *out) {
     out[TX] = s[TX - WAVE];
   }
 }
+
+// The textbook reduction, for any size of work-group.
+KERNEL LAUNCH_BOUNDS(1024) reduction_for_any_size(const float *in, float *out, int n) {
+  extern __shared__ float dynamic[];
+  dynamic[TX] = GID < n ? in[GID] : 0;
+  __syncthreads();
+  for (int step = SIZE / 2; step > 0; step >>= 1) {
+    if (TX < step) dynamic[TX] += dynamic[TX + step];
+    __syncthreads();
+  }
+  if (TX == 0) out[BX] = dynamic[0];
+}
+
+// The first wave adds up one value from each wave, however many there are.
+KERNEL two_level_reduction(const int *in, int *out) {
+  __shared__ int partial[32];
+  int sum = in[GID];
+  for (int delta = WAVE / 2; delta > 0; delta /= 2) sum += shfl_down(sum, delta);
+  if (TX % WAVE == 0) partial[TX / WAVE] = sum;
+  __syncthreads();
+  sum = TX < SIZE / WAVE ? partial[TX % WAVE] : 0;
+  if (TX < WAVE)
+    for (int delta = WAVE / 2; delta > 0; delta /= 2) sum += shfl_down(sum, delta);
+  if (TX == 0) out[BX] = sum;
+}
+
+// The edges of the tile stay unwritten, and are not read either.
+KERNEL transpose_with_edges(const float *in, float *out, int width, int height) {
+  __shared__ float tile[32][33];
+  int x = BX * 32 + TX;
+  for (int j = 0; j < 32; j += 8)
+    if (x < width && TY + j < height) tile[TY + j][TX] = in[(TY + j) * width + x];
+  __syncthreads();
+  for (int j = 0; j < 32; j += 8)
+    if (TX < height && BX * 32 + TY + j < width) out[(BX * 32 + TY + j) * height + TX] = tile[TX][TY + j];
+}
+
+// The first work-items also load the halo.
+KERNEL stencil_with_halo(const int *in, int *out) {
+  __shared__ int s[128 + 6];
+  int i = TX + 3, sum = 0;
+  s[i] = in[GID];
+  if (TX < 3) {
+    s[i - 3] = in[GID - 3];
+    s[i + 128] = in[GID + 128];
+  }
+  __syncthreads();
+  for (int k = -3; k <= 3; k++) sum += s[i + k];
+  out[GID] = sum;
+}
+
+// Two halves of one array take turns, and the size is a power of two.
+KERNEL scan_in_two_halves(const int *in, int *out, int n) {
+  extern __shared__ int halves[];
+  int to = 0;
+  halves[TX] = TX ? in[TX - 1] : 0;
+  __syncthreads();
+  for (int offset = 1; offset < n; offset *= 2) {
+    to = 1 - to;
+    int from = (1 - to) * n + TX;
+    halves[to * n + TX] = halves[from] + (TX >= offset ? halves[from - offset] : 0);
+    __syncthreads();
+  }
+  out[TX] = halves[to * n + TX];
+}
+
+// Partners swap their keys, and only the lower one of each pair does it.
+KERNEL GROUP_OF(128) bitonic_sort(int *keys) {
+  __shared__ int s[128];
+  int t = TX;
+  s[t] = keys[t];
+  __syncthreads();
+  for (int k = 2; k <= 128; k *= 2)
+    for (int j = k / 2; j > 0; j /= 2) {
+      int other = t ^ j;
+      if (other > t && (s[t] > s[other]) == !(t & k)) {
+        int kept = s[t];
+        s[t] = s[other];
+        s[other] = kept;
+      }
+      __syncthreads();
+    }
+  keys[t] = s[t];
+}
+
+// `k` is at most 8, and the entries past it are never looked at.
+KERNEL GROUP_OF(64) top_k(const int *in, int *out, int n, int k) {
+  int best[8];
+  for (int i = 0; i < k; i++) best[i] = 0;
+  for (int i = 0; i < n; i++)
+    if (in[i] > best[k - 1]) best[k - 1] = in[i];
+  out[TX] = best[0];
+}
+
+// The sizes come in a struct, and `rows` is at most 4.
+struct Problem { const int *in; int *out; int rows; };
+KERNEL GROUP_OF(128) sizes_in_a_struct(Problem p) {
+  __shared__ int s[4][128];
+  for (int row = 0; row < p.rows; row++) s[row][TX] = p.in[row * 128 + TX];
+  __syncthreads();
+  p.out[TX] = s[p.rows - 1][127 - TX];
+}
+
+// The barrier is needed only if there is more than one wave.
+KERNEL barrier_only_for_several_waves(const int *in, int *out) {
+  __shared__ int s[1024];
+  s[TX] = in[TX];
+  if (SIZE > WAVE) __syncthreads();
+  out[TX] = s[SIZE - 1 - TX];
+}
+
+// The caller asks for the barrier whenever `across` is set.
+KERNEL GROUP_OF(128) barrier_on_request(const int *in, int *out, int sync, int across) {
+  __shared__ int s[128];
+  s[TX] = in[TX];
+  if (sync == 1) __syncthreads();
+  out[TX] = across ? s[127 - TX] : s[TX];
+}
+
+// The loop runs at least once, and its barrier orders the first store too.
+KERNEL GROUP_OF(128) barrier_in_a_loop_that_runs(const int *in, int *out, int tiles) {
+  __shared__ int s[128];
+  int sum = 0;
+  s[TX] = in[TX];
+  for (int i = 0; i < tiles; i++) {
+    __syncthreads();
+    sum += in[i];
+  }
+  out[TX] = sum + s[127 - TX];
+}
+
+// Only the lanes of the mask are read.
+KERNEL GROUP_OF(64) leader_of_the_active_lanes(const int *in, int *out) {
+  if (in[TX] > 6) {
+    int leader = __builtin_ctzll(__builtin_amdgcn_ballot_w64(true));
+    out[TX] = shfl(in[TX], leader);
+  }
+}
+
+// Waves write different bytes of one word.
+KERNEL GROUP_OF(128) bytes_of_one_word(const char *in, int *out) {
+  __shared__ __attribute__((aligned(4))) char s[128];
+  s[TX * 37 % 128] = in[TX];
+  __syncthreads();
+  out[TX] = ((int *)s)[TX / 4];
+}

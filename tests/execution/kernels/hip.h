@@ -15,6 +15,7 @@ extern "C" __device__ __attribute__((const)) unsigned long __ockl_get_num_groups
 #define SIZE ((int)__ockl_get_local_size(0))
 #define BX ((int)__ockl_get_group_id(0))
 #define GROUPS ((int)__ockl_get_num_groups(0))
+#define GID (BX * SIZE + TX)
 #if defined(__GFX9__)
 #define WAVE 64
 #else

@@ -106,6 +106,15 @@ class History:
             rivals.append(record)
         return rivals
 
+    def stores_beneath(self, first: Record, second: Record) -> Iterator[Record]:
+        """Those in which a wave wrote bytes that both accesses touch, and that it reads in one."""
+        reader, writer = (first, second) if first.access.kind is Kind.LOAD else (second, first)
+        read, written = self._footprint(reader).by_wave, self._footprint(writer).whole
+        for record in (each for each in self.records if each.access.kind is Kind.STORE):
+            stored = self._footprint(record).by_wave
+            if any(own & wanted & written for own, wanted in zip(stored, read, strict=True)):
+                yield record
+
     def _overlaps_itself(self, record: Record) -> bool:
         if self._pages and is_ascending(record.access.place):
             return False

@@ -21,6 +21,7 @@ from wavelens.machine.checkers.dropped_halves import DroppedHalves
 from wavelens.machine.checkers.faults import Fault, Overrun, Race, Races, UnwrittenRead
 from wavelens.machine.checkers.guesses import GuessTracer
 from wavelens.machine.checkers.meter import Meter
+from wavelens.machine.checkers.optional_barriers import OptionalBarriers
 from wavelens.machine.checkers.races import GlobalRaces, RaceChecker, Suspect, loads_of
 from wavelens.machine.checkers.racy_values import RacyValues
 from wavelens.machine.checkers.steering import Steering
@@ -150,7 +151,7 @@ class Inspector:
             racy = RacyValues(loads, races)
             uses = UndefinedUses([bounds.value_used, unwritten.value_used, absent.value_used], guesses)
             checkers = [guesses, races, racy, bounds, unwritten, absent, uses, *([wraps] if wrapping else [])]
-            outcome = yield from self.run(launch, checkers)
+            outcome = yield from self.run(launch, [*checkers, OptionalBarriers(self.facts_of, races)])
             faults = [
                 *wraps.found.values(),
                 *bounds.overruns.values(),

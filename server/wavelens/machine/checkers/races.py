@@ -204,7 +204,7 @@ class RaceChecker(Checker):
             unordered &= known[:, Progress.ISSUED] >= earlier.time
         if not unordered[self.group.lanes.waves][:, self._waves_of(earlier)].any():
             return
-        stores = (each for each in history.records if each.access.kind is Kind.STORE)
+        stores = history.stores_beneath(earlier, later)
         self._comparisons[key] += 1
         if clash := clash_of(earlier, later, unordered, self.group.wave_size, stores):
             self._comparisons[key] = _COMPARISONS_OF_A_PAIR

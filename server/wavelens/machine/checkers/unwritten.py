@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from wavelens.amdgpu.address_spaces import AddressSpace, address_space_of
 from wavelens.amdgpu.calls import called_intrinsic
+from wavelens.ir.constants import Undefined
 from wavelens.ir.instructions import Call, Instruction
 from wavelens.machine.checkers.checker import Checker, storage_of
 from wavelens.machine.checkers.faults import Sink, Site, UnwrittenRead
@@ -51,6 +52,9 @@ class UnwrittenChecker(Checker):
             if self._guesses.address_marks().max() > Guess.GROUP:
                 self._stored_through_guess.add(region)
         elif access.kind is not Kind.STORE and undefined is not None and undefined.any():
+            # An undefined address is a fault already, and so is an initializer, which llc rejects in LDS.
+            if is_from_machine(self._guesses.address_marks()).any() or _has_initializer(region, instruction):
+                return
             self._sites.setdefault(instruction, self.site)
             doubtful = self._guesses.doubtful_lanes()
             self._doubtful[instruction] = doubtful | self._doubtful.get(instruction, doubtful)
@@ -92,6 +96,11 @@ class UnwrittenChecker(Checker):
                 return True
         skipped = (each for block in steering.unreached_blocks() for each in block.instructions)
         return any(_may_write(each, region.space) for each in skipped)
+
+
+def _has_initializer(region: Region, access: Instruction) -> bool:
+    variable = access.function.scope.variable(region.name[1:]) if region.name.startswith("@") else None
+    return bool(variable and variable.initializer and not isinstance(variable.initializer, Undefined))
 
 
 def _only_copies(sink: Sink) -> bool:

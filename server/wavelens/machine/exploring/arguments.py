@@ -7,7 +7,7 @@ from wavelens.analysis.author_names import SourceNames
 from wavelens.analysis.cfg.cycles import Cycle, Cycles
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.run_subjects import is_from_triton, is_shuffle, touches_lds
-from wavelens.analysis.tables import exits_of
+from wavelens.analysis.tables import exits_of, stored_values
 from wavelens.ir.constants import IntConstant
 from wavelens.ir.function import Block, Function
 from wavelens.ir.instructions import Argument, Call, Instruction
@@ -81,19 +81,13 @@ def _sources_of(branch: Instruction) -> tuple[list[Argument], list[int]]:
         if instruction.opcode in ("icmp", "switch"):
             values = (each.value for each in instruction.operands)
             constants += [each.signed for each in values if isinstance(each, IntConstant)]
-        for source in _stored_values(instruction) if instruction.opcode == "load" else instruction.inputs:
+        for source in stored_values(instruction) if instruction.opcode == "load" else instruction.inputs:
             if isinstance(source, Argument) and source not in arguments:
                 arguments.append(source)
             elif isinstance(source, Instruction) and source not in seen and len(seen) < _MOST_INSTRUCTIONS:
                 seen.add(source)
                 pending.append(source)
     return arguments, [each for each in constants if abs(each) <= _LARGEST_CONSTANT]
-
-
-def _stored_values(load: Instruction) -> list[object]:
-    """What is stored through the very same pointer, which is how unoptimised code keeps its variables."""
-    pointer = load.local_operand(0)
-    return [each.local_operand(0) for each in pointer.users if each.opcode == "store"] if pointer else []
 
 
 def _leads_to_subject(start: Block, reached: Container[Block]) -> bool:

@@ -53,6 +53,7 @@ class Survey:
         self.observer = Observer()
         self._facts = facts
         self._steps = steps + _WORK_FOR_EACH_INSTRUCTION * len(facts.function.instructions)
+        self._is_users_launch = is_users_launch
         self._has_finished = False
         self._short: set[int] = set()
         """The positions of the arguments that made a loop too long."""
@@ -172,7 +173,9 @@ class Survey:
                 first
             )
         if not _wrong(best):
-            return best, _uncertain(first) if self._limits.is_bounded and not has_rows else []
+            # The user has seen the first run's results, and must hear that they rest on a doubtful shape.
+            is_first_likely = self._is_users_launch or (self._limits.is_bounded and not has_rows)
+            return best, _uncertain(first) if is_first_likely else []
         shape = best.launch.shape
         if has_rows:
             is_meant = self._limits.is_exact or shape in tiles_of_arrays(self._limits, arrays)

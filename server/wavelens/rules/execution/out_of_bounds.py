@@ -18,7 +18,7 @@ def out_of_bounds(evidence: Evidence) -> Iterator[Finding]:
     GPUs: all.
 
     Not when: a guessed argument decides the address or the bound, a buffer descriptor turns the access away,
-    or what is read from LDS or private memory is thrown away.
+    what is read from LDS or private memory is thrown away, or a lit test uses null for any pointer.
 
     Example:
         ; wavelens: workgroup-size=256
@@ -37,7 +37,8 @@ def out_of_bounds(evidence: Evidence) -> Iterator[Finding]:
         verb_for_all = verb if len(fault.items) == 1 else verb.removesuffix("s")
         if not storage.is_allocated:
             where = "through a null pointer" if storage.name == "null" else "outside every allocation"
-            yield report.finding(site, f"{who} {verb_for_all} {where}{report.at(site)}")
+            if not evidence.allows_stand_ins(sighting):
+                yield report.finding(site, f"{who} {verb_for_all} {where}{report.at(site)}")
             continue
         side = "before the start" if fault.offset < 0 else "past the end"
         message = (

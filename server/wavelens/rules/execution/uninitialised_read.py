@@ -17,8 +17,8 @@ def uninitialised_read(evidence: Evidence) -> Iterator[Finding]:
 
     GPUs: all.
 
-    Not when: the value is thrown away, it is the padding of a struct that is copied whole, or other
-    arguments might have had it written.
+    Not when: the value is thrown away, it is the padding of a struct that is copied whole, other
+    arguments might have had it written, or the file is a lit test, where it stands for any value.
 
     Example:
         ; wavelens: workgroup-size=64
@@ -30,6 +30,8 @@ def uninitialised_read(evidence: Evidence) -> Iterator[Finding]:
         }
     """
     for fault, sighting in evidence.certain(UnwrittenRead):
+        if evidence.allows_stand_ins(sighting):
+            continue
         report, site = Report(evidence, sighting), fault.site
         memory = "LDS" if fault.storage.space is AddressSpace.LDS else "private memory"
         element = report.element(fault.storage, fault.offset, site)

@@ -9,6 +9,7 @@ from wavelens.ir.function import Block
 from wavelens.machine.checkers.faults import Sighting
 from wavelens.machine.launch import Launch
 from wavelens.rules.rule import Finding, Rule, Severity
+from wavelens.syntax.run_lines import read_run_lines
 
 _Fault = TypeVar("_Fault")
 
@@ -20,6 +21,13 @@ class Evidence(NamedTuple):
     """The blocks for which the runs have the last word."""
     command_for: Callable[[Launch], str | None]
     """The `wavelens run` that repeats a launch. None for the one that the user has just run."""
+
+    def allows_stand_ins(self, sighting: Sighting) -> bool:
+        """A lit test is compiled and never launched, so null and unwritten memory stand for any value."""
+        is_on_request = self.command_for(sighting.launch) is None
+        return not is_on_request and bool(
+            read_run_lines(self.facts.function.scope.module.document.directives)
+        )
 
     def certain(self, kind: type[_Fault]) -> Iterator[tuple[_Fault, Sighting]]:
         return (
