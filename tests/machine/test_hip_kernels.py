@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from ml_dtypes import bfloat16
 from numpy.testing import assert_allclose, assert_array_equal
 
 from tests.machine.building import arrays_after, compile_hip
@@ -121,3 +122,50 @@ def test_a_struct_as_an_argument(launch, random):
     values = random.integers(-999, 999, 64, np.int16)
     [(_, out)] = launch("by_value", 1, 64, (values, np.zeros(64, np.float32), 2, 0.5)).values()
     assert_array_equal(out, (values >> 2) * 0.5)
+
+
+def test_sparse_rows(launch, random):
+    starts = np.append(0, random.integers(0, 6, 96).cumsum()).astype(np.int32)
+    columns, x = random.integers(0, 50, starts[-1], np.uint16), random.integers(-9, 9, 50).astype(np.float32)
+    sums = np.diff(np.append(0, x[columns].cumsum())[starts])
+    y = launch("sparse_rows", 1, 96, starts, columns, x, np.zeros(96, np.float32))[3]
+    assert_array_equal(y, sums.sum() - sums)
+
+
+def test_a_scan_by_dpp(launch, random):
+    rows = random.integers(-99, 99, (8, 16), np.int32)
+    assert_array_equal(launch("row_scan", 1, 128, rows)[0], rows.cumsum(1))
+
+
+def test_packed_records(launch, random):
+    records = np.zeros(64, [("bits", "u1"), ("amount", "i8")])
+    records["bits"], records["amount"] = random.integers(0, 256, 64), (1 << 62) >> np.arange(64)
+    expected = [
+        (
+            bits % 8 | bits % 8 + (64 - (amount | 1).bit_length()) % 16 << 3,
+            -1 if 5 * amount >> 63 else 5 * amount,
+        )
+        for bits, amount in records.tolist()
+    ]
+    assert launch("packed_records", 1, 64, records)[0].tolist() == expected
+
+
+def test_a_jump_out_of_two_loops(launch, random):
+    text = random.integers(0, 40, 80, np.uint8)
+    expected = [max(n for n in range(13) if len(set(text[item : item + n])) == n) for item in range(64)]
+    assert launch("first_repeat", 1, 64, text, np.zeros(64, np.int32))[1].tolist() == expected
+
+
+def test_mandelbrot(launch):
+    c = np.arange(12) / 4 - 2 + 1j * np.arange(6)[:, None] / 4
+    z, is_inside, counts = 0 * c, True, 0
+    for _ in range(4):
+        is_inside = is_inside & (z.real**2 + z.imag**2 <= 4)
+        z, counts = z * z + c, counts + is_inside
+    assert_array_equal(launch("mandelbrot", 1, (12, 6), np.zeros((6, 12), np.uint8))[0], counts)
+
+
+def test_a_stencil_of_bfloats(launch, random):
+    x = random.integers(-50, 50, 130)
+    out = launch("stencil", 2, 64, x.astype(bfloat16), np.zeros(128, bfloat16))[1]
+    assert_array_equal(out.astype(float), np.maximum(np.rint(x[:-2] / 2), np.diff(x)[1:]))

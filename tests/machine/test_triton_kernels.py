@@ -188,3 +188,36 @@ def test_a_call_in_a_grid_of_three_dimensions(launch):
     x = np.arange(1, 13, dtype=np.int32)
     steps = launch("collatz", (2, 3, 2), x, np.zeros_like(x))[1]
     assert steps.tolist() == [0, 1, 7, 2, 5, 8, 16, 3, 19, 6, 14, 9]
+
+
+@on("gfx1201")
+def test_cross_entropy(launch, random):
+    logits, labels = random.normal(size=(3, 700)).astype(np.float16), np.array([5, -1, 699])
+    loss = launch("cross_entropy", 3, logits, labels, np.zeros(3, np.float32), 700, B=256)[2]
+    expected = np.log(np.exp(logits.astype(float)).sum(1)) - logits[range(3), labels]
+    assert_allclose(loss, expected * (labels >= 0), rtol=1e-5)
+
+
+@on("gfx1100")
+def test_four_bit_weights(launch, random):
+    codes, x = random.integers(0, 16, (32, 32)), random.integers(-5, 6, (16, 32))
+    packed = (codes.reshape(4, 8, 32) << 4 * np.arange(8)[:, None]).sum(1).astype(np.int32)
+    y = launch(
+        "four_bit_weights", 1, packed, x.astype(np.float16), np.zeros((16, 32), np.float32), N=32, K=32
+    )[2]
+    assert_array_equal(y, x @ (codes - 8))
+
+
+@on("gfx1250")
+def test_top_four(launch, random):
+    x = random.integers(-9999, 9999, 128, np.int32)
+    arrays = launch("best_four", 1, x, np.zeros(4, np.int32), np.zeros(1, np.int32), N=128)
+    assert [*arrays[1], *arrays[2]] == [*np.sort(x)[:-5:-1], np.bitwise_xor.reduce(x)]
+
+
+@on("gfx90a")
+def test_pooling(launch, random):
+    x = random.choice([-3, -0.5, 1, 7], (32, 32)).astype(np.float32)
+    arrays = launch("pool", 1, x, np.zeros((16, 16), np.float32), np.zeros_like(x), H=32)
+    assert_array_equal(arrays[1], x.clip(-1, 2).reshape(16, 2, 16, 2).max((1, 3)))
+    assert_array_equal(arrays[2], x.clip(-1, 2).cumprod(0))

@@ -182,3 +182,65 @@ struct Parameters {
 KERNEL by_value(Parameters parameters) {
   parameters.out[TX] = (parameters.in[TX] >> parameters.shift) * parameters.scale;
 }
+
+// Rows of different lengths, 16-bit indices, and a float atomic in LDS.
+KERNEL sparse_rows(const int *starts, const unsigned short *columns, const float *x, float *y) {
+  __shared__ float total;
+  if (TX == 0) total = 0;
+  __syncthreads();
+  float sum = 0;
+  for (int i = starts[TX]; i < starts[TX + 1]; i++) sum += x[columns[i]];
+  ATOMIC(add, &total, sum);
+  __syncthreads();
+  y[TX] = total - sum;
+}
+
+// A running sum in each row of 16 lanes.
+KERNEL row_scan(int *data) {
+  int sum = data[TX];
+  sum += __builtin_amdgcn_update_dpp(0, sum, 0x111, 15, 15, false);
+  sum += __builtin_amdgcn_update_dpp(0, sum, 0x112, 15, 15, false);
+  sum += __builtin_amdgcn_update_dpp(0, sum, 0x114, 15, 15, false);
+  data[TX] = sum + __builtin_amdgcn_update_dpp(0, sum, 0x118, 15, 15, false);
+}
+
+struct __attribute__((packed)) Record {
+  unsigned char tag : 3, level : 5;
+  long amount;
+};
+KERNEL packed_records(Record *records) {
+  Record own = records[TX];
+  own.level = own.tag + __builtin_clzl(own.amount | 1) % 16;
+  if (__builtin_mul_overflow(own.amount, 5l, &own.amount)) own.amount = -1;
+  __builtin_memcpy(records + TX, &own, sizeof own);
+}
+
+// A stack in private memory, a lambda, and a jump out of two loops.
+KERNEL first_repeat(const unsigned char *text, int *out) {
+  unsigned char seen[12];
+  int count = 0;
+  auto remember = [&](unsigned char letter) { seen[count++] = letter; };
+  for (; count < 12; remember(text[TX + count]))
+    for (int i = 0; i < count; i++)
+      if (seen[i] == text[TX + count]) goto found;
+found:
+  out[TX] = count;
+}
+
+KERNEL mandelbrot(unsigned char *out) {
+  double a = TX / 4. - 2, b = TY / 4., x = 0, y = 0;
+  int count = 0;
+  for (; count < 4 && __builtin_fma(x, x, y * y) <= 4; count++) {
+    double next = x * x - y * y + a;
+    y = 2 * x * y + b, x = next;
+  }
+  out[TY * 12 + TX] = count;
+}
+
+KERNEL stencil(const __bf16 *in, __bf16 *out) {
+  __shared__ __bf16 line[66];
+  line[TX + 1] = in[GID + 1];
+  if (TX < 2) line[TX * 65] = in[BX * 64 + TX * 65];
+  __syncthreads();
+  out[GID] = __builtin_fmaxf(__builtin_rintf((float)line[TX] / 2), (float)line[TX + 2] - (float)line[TX + 1]);
+}

@@ -150,3 +150,42 @@ def _collatz_steps(n):
 def collatz(X, Y):
     place = tl.program_id(0) + tl.num_programs(0) * (tl.program_id(1) + tl.num_programs(1) * tl.program_id(2))
     tl.store(Y + place, _collatz_steps(tl.load(X + place)))
+
+
+@triton.jit
+def cross_entropy(Logits, Labels, Loss, n, B: tl.constexpr):
+    row, most, total = tl.program_id(0), -float("inf"), 0.0
+    for start in range(0, n, B):
+        c = start + tl.arange(0, B)
+        x = tl.load(Logits + row * n + c, mask=c < n, other=-float("inf")).to(tl.float32)
+        new_most = tl.maximum(most, tl.max(x))
+        total, most = total * tl.exp(most - new_most) + tl.sum(tl.exp(x - new_most)), new_most
+    label = tl.load(Labels + row)
+    if label >= 0:
+        tl.store(Loss + row, most + tl.log(total) - tl.load(Logits + row * n + label))
+
+
+@triton.jit
+def four_bit_weights(Packed, X, Y, N: tl.constexpr, K: tl.constexpr):
+    n, k = tl.arange(0, N), tl.arange(0, K)
+    words = tl.load(Packed + (k // 8)[:, None] * N + n[None, :])
+    weights = ((words >> (k % 8 * 4)[:, None]) & 15) - 8
+    x = tl.load(X + tl.arange(0, 16)[:, None] * K + k[None, :])
+    tl.store(Y + tl.arange(0, 16)[:, None] * N + n[None, :], tl.dot(x, weights.to(tl.float16)))
+
+
+@triton.jit
+def best_four(X, Best, Parity, N: tl.constexpr):
+    x = tl.load(X + tl.arange(0, N))
+    tl.store(Best + tl.arange(0, 4), tl.topk(x, 4))
+    tl.atomic_xor(Parity, tl.xor_sum(x))
+
+
+@triton.jit
+def pool(X, Y, Products, H: tl.constexpr):
+    r = tl.arange(0, H)
+    x = tl.clamp(tl.load(X + r[:, None] * H + r[None, :]), -1.0, 2.0)
+    pooled = tl.max(tl.max(tl.reshape(x, (H // 2, 2, H // 2, 2)), 3), 1)
+    half = tl.arange(0, H // 2)
+    tl.store(Y + half[:, None] * (H // 2) + half[None, :], pooled)
+    tl.store(Products + r[:, None] * H + r[None, :], tl.cumprod(x, 0))
