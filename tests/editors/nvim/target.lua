@@ -19,6 +19,7 @@ vim.cmd('Wavelens target auto')
 t.contains(table.remove(t.notifications), 'gfx1100, wave32')
 vim.cmd('Wavelens target gfx1100')
 t.wait_for_no_diagnostic('narrow-ballot')
+vim.cmd('Wavelens target auto')
 
 vim.ui.select = function(items, options, choose)
   t.equal(options.format_item(items[3]), 'gfx942, wave64 (RUN line)')
