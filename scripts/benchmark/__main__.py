@@ -11,9 +11,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import builds
+import checking_by_running
 import editing
 import growth
 import odd_inputs
+import running
+import slow_shapes
 from processes import WAVELENS, Cost, median_cost
 
 Row = tuple[str, str, str, bool]
@@ -26,6 +29,7 @@ FILES_NEEDED = {
     "keys": ("large_kernel", "library"),
     "cold": ("kernel", "library"),
     "busy": ("library",),
+    "slow": ("kernel",),
     "memory": ("kernel", "library"),
     "sources": ("source",),
     "targets": ("small_library",),
@@ -99,7 +103,8 @@ def cold(options: argparse.Namespace) -> Iterator[Row]:
         )
 
     printed, native = opt_cost(options, PRINT, options.kernel), opt_cost(options, NATIVE, options.library)
-    yield relative("Cold `check`, kernel", check(options.kernel).seconds, printed.seconds, "PRINT", 0.25)
+    for what, cost, goal in checking_by_running.cold_checks(options.kernel, options.mcpu, options.runs):
+        yield relative(what, cost.seconds, printed.seconds, "PRINT", goal)
     library = check(options.library)
     yield relative("Cold `check`, library", library.seconds, native.seconds, "NATIVE", 6)
     yield relative(
@@ -156,10 +161,18 @@ def sources(options: argparse.Namespace) -> Iterator[Row]:
     )
 
 
+def slow(options: argparse.Namespace) -> Iterator[Row]:
+    return slow_shapes.rows(options)
+
+
+def runs(_: argparse.Namespace) -> Iterator[Row]:
+    for name, ours, theirs in running.times():
+        yield relative(f"A work-group of {name}, all checkers on", ours, theirs, "Triton's interpreter", 1.5)
+
+
 def main() -> None:
-    parts = {
-        part.__name__: part for part in (edits, keys, cold, busy, scaling, odd, memory, sources, targets)
-    }
+    in_order = (edits, keys, cold, busy, runs, sources, scaling, slow, odd, memory, targets)
+    parts = {part.__name__: part for part in in_order}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kernel", type=Path, help="one large function")
     parser.add_argument("--large-kernel", type=Path, help="a larger one, for the part `keys`")

@@ -4,4 +4,4 @@ Every module of this package but `api` is private. The rest of the public interf
 its settings and its protocol: see docs/compatibility.md.
 """
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
