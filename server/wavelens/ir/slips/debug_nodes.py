@@ -108,6 +108,8 @@ def _value_slips(kind: str, field: str, value: Sequence[Token]) -> Iterator[Slip
             yield _at(first, f"`{field}` takes an unsigned number")
     elif field in known.NODE_FIELDS and first.kind in ("number", "string") and first.text[0] != "!":
         yield _at(first, f"`{field}` takes metadata, such as `!7`, or `null`")
+    elif first.kind == "number" and "." in first.text:
+        yield _at(first, f"`{field}` takes no fraction")
     elif field in known.BOOLEAN_FIELDS and first.kind != "word":
         yield _at(first, f"`{field}` takes `true` or `false`")
     elif first.kind != "metadata" and first.text != "distinct" and (words := _words_for(kind, field)):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from wavelens.ir.constants import IntConstant
 from wavelens.ir.scope import Scope
 from wavelens.ir.values import Value
+from wavelens.syntax.near_misses import is_one_slip_from
 from wavelens.syntax.nodes import Kind, ValueNode
 from wavelens.syntax.outline import Outline
 from wavelens.syntax.statement import Statement
@@ -13,6 +14,7 @@ from wavelens.text.span import SegmentSpan
 
 _BEHAVIOURS = range(1, 9)
 _REQUIRE = 3
+_UNITS = "llvm.dbg.cu"
 _LONGEST_PATH = 100
 
 
@@ -26,6 +28,9 @@ def node_faults(outline: Outline, scope: Scope) -> Iterator[tuple[SegmentSpan, s
             continue
         if statement.name in ("llvm.module.flags", "llvm.ident"):
             yield from _listed_faults(statement, line, scope)
+        elif _misnames_compile_units(statement, scope):
+            message = f"compile units are listed in `!{_UNITS}`, not in `!{statement.name}`"
+            yield statement.span(statement.node.name or statement.node, line), message
         elif _is_like_a_tag(statement) and (fault := _tag_fault(f"!{statement.name}", scope)):
             # Searching the module is slow, and LLVM checks only the tags that are in use.
             use = re.compile(rf"!tbaa !{statement.name}\b")
@@ -61,6 +66,15 @@ def _listed_faults(statement: Statement, line: int, scope: Scope) -> Iterator[tu
             fault = _flag_fault(elements, names)
         if fault:
             yield statement.span(mention, line), f"`{reference}` {fault}"
+
+
+def _misnames_compile_units(statement: Statement, scope: Scope) -> bool:
+    name = statement.name or ""
+    # LLVM drops a list whose name starts with `llvm.dbg.` along with the rest of broken debug information.
+    if name.startswith("llvm.dbg.") or not is_one_slip_from(name, _UNITS) or scope.defines(f"!{_UNITS}"):
+        return False
+    listed = (scope.metadata_text(statement.key_of(each)) for each in statement.shape.module_mentions)
+    return any("!DICompileUnit(" in (text or "") for text in listed)
 
 
 def _flag_fault(elements: list[Value], names: set[str]) -> str | None:

@@ -10,7 +10,7 @@ def invalid_metadata(facts: SegmentFacts) -> Iterator[Finding]:
     """A module flag, an `!llvm.ident` or a `!tbaa` tag does not have its form.
 
     - A flag has a behaviour from 1 to 8, a name that no other flag has, and a value.
-    - Each node of `!llvm.ident` holds one string.
+    - Each node of `!llvm.ident` holds one string, and compile units are listed in `!llvm.dbg.cu`.
     - A tag's offset leads from its base type, through its fields, to the scalar type that it accesses.
 
     GPUs: all, and files for other targets.

@@ -68,7 +68,7 @@ def mentions_of(name: str, directive: Directive) -> Iterator[int]:
         rf"\.L(?={escaped}(?:{_AFTER_A_SYMBOL}))",
         rf"{_BEFORE_A_SYMBOL}(?:\s|\{{\{{[^}}]*\}}\}})+(?={whole})",
         rf"(?:function:? '?|Name: +'?|\.Lfunc_end[0-9]+-)(?={whole})",
-        rf"^{_ANCHOR}(?={escaped}:)",
+        rf"^(?:{_ANCHOR}(?={escaped}:)|(?={escaped}:$))",
     ]
     if directive.is_label:
         forms.append(rf"^(?:\{{\{{[^}}]*\}}\}}|[<'\"]|; )*(?={whole})" if name != "name" else r"^(?=name:$)")
