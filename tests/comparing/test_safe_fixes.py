@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.comparing.corpus_fixes import comparisons_after_fixes
 from tests.rules.test_promises import fixable_samples
 from tests.support.engine import analyzer_of
 from wavelens.engine.comparing import compare_fix
@@ -32,3 +33,11 @@ def test_no_safe_fix_changes_a_result(rule):
     assert report([each for each in comparisons if each.counterexample]) == ""
     if comparisons and rule not in NEVER_RUN:
         assert any(each.could_run for each in comparisons), report(comparisons)
+
+
+def test_safe_fixes_change_no_result_of_a_real_kernel(corpus):
+    """`scripts.compare_fixes` does the whole corpus."""
+    paths = corpus.files("clang-22")[::2]
+    comparisons = [each for path in paths for each in comparisons_after_fixes(path, runs=3)]
+    assert len(comparisons) >= 5
+    assert report([each for each in comparisons if each.counterexample or not each.could_run]) == ""

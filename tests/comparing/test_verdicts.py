@@ -19,6 +19,7 @@ declare i32 @next()
 declare i32 @pure(i32) memory(none)
 @g = addrspace(1) global i32 3
 @h = addrspace(1) global i32 4
+@lds = addrspace(3) global i32 poison
 !0 = !{i32 0, i32 8}
 """
 
@@ -122,6 +123,12 @@ ALIKE = {
         f"{OWN}store i32 %t, {P};;%v = load i32, {P};;store i32 %v, ptr addrspace(1) %a",
         f"{OWN}store i32 %t, {P};;store i32 %t, ptr addrspace(1) %a",
     ),
+    "an index that leads astray": (
+        "void (i64 inreg %i)",
+        "%a = getelementptr i8, ptr addrspacecast (ptr addrspace(3) @lds to ptr), i64 %i;;store i8 1, ptr %a",
+        "%n = trunc i64 %i to i32;;%c = icmp ult i64 %i, 4;;call void @llvm.assume(i1 %c);;"
+        "%a = getelementptr i8, ptr addrspace(3) @lds, i32 %n;;store i8 1, ptr addrspace(3) %a",
+    ),
     "calls merged": (
         "void (i1 noundef %c)",
         "br i1 %c, label %a, label %b;;"
@@ -181,6 +188,9 @@ DIFFERENT = {
         FLOAT,
         "%m = fmul float %x, %y;;fadd float %m, -1.25",
         "call float @llvm.fma(float %x, float %y, float -1.25)",
+    ),
+    "neither of a median's two choices": (
+        "float ()", "call float @@fmed3(float 0x7FF4000000000000, float 1.0, float 2.0)", "ret float 1.5",
     ),
     "wrong in spite of fast": (FLOAT, "fmul fast float %x, 3.0", "fmul fast float %x, 3.125"),
     "a flushed half kept": (

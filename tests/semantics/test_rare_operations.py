@@ -46,6 +46,10 @@ LAYOUTS = {
         lambda n, e: 8 * (e // 4) + 4 * (n // 16) + e % 4,
         lambda n, e: 8 * (n // 16) + e,
     ),
+    ("wmma.f32.16x16x16.f16", "gfx1200", 64, 16, 16): (
+        lambda n, e: 4 * (n // 16) + e,
+        lambda n, e: np.array([0, 8, 4, 12])[n // 16] + e,
+    ),
 }
 
 

@@ -23,6 +23,7 @@ from wavelens.machine.work_group import WorkGroup
 from wavelens.semantics.arrays.group import Cause
 from wavelens.semantics.arrays.values import UNDEFINED, Array, LaneValue
 
+_ADDRESS_BITS = 48
 _FATAL_USES = {
     Use.ADDRESS: "an address that is poison or undefined",
     Use.BRANCH: "a branch on a value that is poison or undefined",
@@ -118,7 +119,10 @@ class Behaviour(Listener):
         return promise.enforced(self.group, result) if promise else result
 
     def accessed(self, access: Access) -> None:
-        region = access.place.region
+        region, offsets = access.place.region, access.place.offsets
+        # Any pointer from memory is taken to be good, but not one that a huge index has led astray.
+        if not region.is_allocated and (is_astray := offsets >> _ADDRESS_BITS != 0).any():
+            self._fail(_stray_access(region), access.place.lanes[is_astray])
         if region.space is AddressSpace.GLOBAL or region.argument is not None:
             self.has_read_memory |= access.kind is not Kind.STORE
         is_own = region.space is AddressSpace.PRIVATE and region.argument is None

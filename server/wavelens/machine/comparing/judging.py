@@ -90,7 +90,7 @@ def _first_difference(
         with np.errstate(all="ignore"):
             allowed = [output.read(run) for run in runs]
             # A variation that lacks this output has taken another path, so the output proves nothing.
-            rows = [] if any(each is None for each in allowed) else _rejected(output, allowed, runs[0])
+            rows = [] if any(each is None for each in allowed) else _rejected(output, allowed, runs)
         if len(rows):
             row = int(rows[0])
             texts = _text(runs[0], output, allowed[0], row), _text(after, output, output.after, row)
@@ -100,13 +100,14 @@ def _first_difference(
     return None
 
 
-def _rejected(output: Output, allowed: list[LaneValue], before: Behaviour) -> Array:
+def _rejected(output: Output, allowed: list[LaneValue], runs: list[Behaviour]) -> Array:
     def may_be_poison(mark: int) -> bool:
         """Not `undef`, nor frozen poison: those have some bits, and poison is less defined than that."""
-        origin = before.group.origin_of(mark)
+        origin = runs[0].group.origin_of(mark)
         return origin is not None and origin.cause is not Cause.BROKEN_PROMISE
 
-    return np.flatnonzero(rejected_rows(allowed, output.after, len(output.lanes), may_be_poison))
+    is_inexact = any(run.variation and run.variation.has_nudged for run in runs)
+    return np.flatnonzero(rejected_rows(allowed, output.after, len(output.lanes), may_be_poison, is_inexact))
 
 
 def _text(run: Behaviour, output: Output, value: LaneValue, row: int) -> str:

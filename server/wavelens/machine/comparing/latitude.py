@@ -45,6 +45,7 @@ class Variation:
     """The first two go one way and the other throughout. The rest choose for each element."""
 
     def __init__(self, number: int) -> None:
+        self.has_nudged = False
         self._number = number
         self._rng = np.random.default_rng(number)
 
@@ -53,6 +54,7 @@ class Variation:
 
     def errors(self, shape: tuple[int, ...]) -> Array:
         """In units of the last place. Their sizes vary, so that two in a row seldom cancel."""
+        self.has_nudged = True
         return np.where(self.choices(shape), 1, -1) * self._rng.uniform(*_LAST_PLACES, shape)
 
 

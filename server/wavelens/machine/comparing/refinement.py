@@ -20,18 +20,23 @@ _MARGIN = 2
 
 
 def rejected_rows(
-    allowed: Sequence[LaneValue], got: LaneValue, count: int, may_be_poison: Callable[[int], bool]
+    allowed: Sequence[LaneValue],
+    got: LaneValue,
+    count: int,
+    may_be_poison: Callable[[int], bool],
+    is_inexact: bool,
 ) -> Array:
     """`allowed` has the first version's plain run, then any variations of it.
 
-    `may_be_poison` says of an `UNDEFINED` mark whether LLVM counts its cause as poison.
+    `may_be_poison` says of an `UNDEFINED` mark whether LLVM counts its cause as poison. Unless
+    some variation `is_inexact`, they only made choices, and a float between two of those is no choice.
     """
     is_rejected = np.zeros(count, np.bool_)
     for new, *olds in zip(leaves(got), *map(leaves, allowed), strict=True):
         is_allowed = np.zeros(1, np.bool_)
         for old in olds:
             is_allowed = is_allowed | _refines(old, new, may_be_poison)
-        if len(olds) > 1:
+        if len(olds) > 1 and (is_inexact or not _is_float(data_of(new))):
             is_allowed = is_allowed | (_is_defined(new) & _is_within_spread(olds, data_of(new)))
         is_rejected |= ~is_allowed.reshape(len(is_allowed), -1).all(axis=1)
     return is_rejected

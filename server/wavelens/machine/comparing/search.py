@@ -103,6 +103,7 @@ class _Search:
         self._first, self._second = Version(before, is_after=False), Version(after, is_after=True)
         self._trials = Trials(before, after.function, self._first.program.meanings)
         self._longest = 0
+        self._step_limit = GUESSED_STEPS
         self._retries = 0
         functions = before.function, after.function
         named = {
@@ -145,21 +146,16 @@ class _Search:
             comparison.obstacle = obstacle._replace(reason=reason)
 
     def _judge(self, trial: Trial) -> Generator[None, None, Verdict]:
-        limit = (
-            max(_LEAST_STEP_LIMIT, _GROWTH * self._longest)
-            if self._longest or trial.seed > 1
-            else GUESSED_STEPS
-        )
-        verdict = yield from judge(self._first, self._second, trial, min(limit, GUESSED_STEPS))
+        verdict = yield from judge(self._first, self._second, trial, self._step_limit)
         outcome = verdict.before.outcome
         if outcome.is_finished:
             self._longest = max(self._longest, outcome.steps)
-        # A loop that an extreme input makes long is no gap in what was tried.
-        return (
-            verdict._replace(is_allowed=False)
-            if self._longest and outcome.ending is Ending.STEP_LIMIT
-            else verdict
-        )
+        if outcome.is_finished or outcome.ending is Ending.STEP_LIMIT:
+            self._step_limit = min(max(_LEAST_STEP_LIMIT, _GROWTH * self._longest), GUESSED_STEPS)
+        if self._longest and outcome.ending is Ending.STEP_LIMIT:
+            # A loop that an extreme input makes long is no gap in what was tried.
+            return verdict._replace(is_allowed=False)
+        return verdict
 
     def _judge_what_is_allowed(self, trial: Trial) -> Generator[None, None, Verdict]:
         """Inputs differ by lane, so some lane often breaks a precondition. The others still count."""

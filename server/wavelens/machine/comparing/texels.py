@@ -71,7 +71,8 @@ def texel_operation(call: Call, intrinsic: str, setting: Setting, record: Record
             elif name in _COORDINATES and value.dtype.kind == "u":
                 # Whatever lies outside every image reads alike.
                 value = np.minimum(value.astype(np.uint64), longest_side)
-            total = total + hash_of(name, value)
+            # A mask of 0 is no mask of 1, although both give the first element.
+            total = total + hash_of(name, value + 1 if name == "dmask" else value)
         marks = lane_marks(*operands.values())
         return total if marks is None else add_marks(total, marks)
 

@@ -37,6 +37,8 @@ _NAME = re.compile(
 _SCALED_DEPTH = 32
 """How many steps of k share a scale."""
 _OPERANDS_REMEMBERED = 32
+_WMMA_FORMATS = (0, 1, 4)
+"""Those of 8 and 4 bits. No source gives the order of k for 6 bits."""
 _INT32 = np.iinfo(np.int32)
 
 Reader = Callable[[LaneValue], LaneValue]
@@ -60,7 +62,7 @@ def builder_for(name: str) -> Builder | None:
     )
     if found["family"] == "mfma":
         return lambda request: (_scaled_mfma if parts.a == "f8f6f4" else _mfma)(parts, request)
-    return None if ".scale" in name or parts.a == "f8f6f4" else lambda request: _wmma(parts, request)
+    return lambda request: (_scaled_wmma if parts.a == "f8f6f4" else _wmma)(parts, request)
 
 
 def _reader(kind: str, form: Form, request: Request, is_signed: bool = True) -> Reader:
@@ -264,7 +266,9 @@ def _wmma(name: _Name, request: Request) -> Operation:
         request.require(
             request.result.elements == (2 * held if is_sparse_in_c else held), "in this wave size"
         )
-        request.require(is_repeated or group.wave_size == 32, "in a wave of 64")
+        request.require(
+            is_repeated or entries * group.wave_size == WMMA_SIDE * name.depth, "in this wave size"
+        )
         a, b, c = entries_of(operands, at_a), entries_of(operands, at_b), operands[at_c]
         product = _product(group, request, wmma_layout(name.depth, group.wave_size, is_repeated), a, b)
         if is_repeated:
@@ -276,6 +280,50 @@ def _wmma(name: _Name, request: Request) -> Operation:
                 group, request, product, c, name.result, has_clamp and bool(immediate(operands[clamp_at]))
             )
         return _sum_in_halves(group, request, product, c, name.result, immediate(operands[-1]))
+
+    return operation
+
+
+def _scaled_wmma(name: _Name, request: Request) -> Operation:
+    """gfx1250's product of small floats, with or without a scale for each 32 steps of k."""
+    layout, half = wmma_layout(name.depth, 32, is_repeated=False), name.depth // 2
+
+    def entries(group: Group, at: int, format: LaneValue, operand: LaneValue) -> LaneValue:
+        request.require(immediate(format) in _WMMA_FORMATS, f"with the format {immediate(format)}")
+        small = small_floats.small_format(small_floats.FORMAT_NAMES[immediate(format)], request)
+        values = small_floats.unpacker(request.operand(at), small)(operand)
+        request.require(data_of(values).shape[1] >= half, "with an operand too narrow for its format")
+
+        def in_order_of_k(array: Array) -> Array:
+            """A row's two lanes take turns at k, with 16 bytes each."""
+            turns = in_every_lane(array[:, :half], group.size).reshape(
+                -1, 2, WMMA_SIDE, small.bits // 2, 128 // small.bits
+            )
+            by_row = turns.transpose(0, 2, 3, 1, 4).reshape(-1, WMMA_SIDE, 2, half)
+            return by_row.swapaxes(1, 2).reshape(-1, half)
+
+        return rearranged(in_order_of_k, values)
+
+    def scaled(
+        group: Group, values: LaneValue, selector: LaneValue, format: LaneValue, scales: LaneValue
+    ) -> LaneValue:
+        """One half of the wave holds each row's four scales, and the selector says which."""
+        request.require(not immediate(format), "with scales that are no powers of two")
+        holders = group.wave_starts + immediate(selector) % 2 * WMMA_SIDE + group.lane_numbers % WMMA_SIDE
+        octets = reinterpreter(integer_form(32), integer_form(8, (4,)))(take_lanes(scales, holders))
+        blocks = (group.lane_numbers[:, None] // WMMA_SIDE * half + np.arange(half)) // _SCALED_DEPTH
+        own = rearranged(lambda array: np.take_along_axis(array, blocks, axis=1), octets)
+        result = marked(data_of(values) * small_floats.powers_of_two(data_of(own)), marks_of(values))
+        return add_marks(result, own.marks) if type(own) is Marked else result
+
+    def operation(group: Group, *operands: LaneValue) -> LaneValue:
+        request.require(group.wave_size == 32, "in a wave of 64")
+        format_a, a, format_b, b, modifier, c, *scales = operands
+        a, b = entries(group, 1, format_a, a), entries(group, 3, format_b, b)
+        if ".scale." in request.name:
+            a, b = scaled(group, a, *scales[:3]), scaled(group, b, *scales[3:6])
+        product = _product(group, request, layout, a, b)
+        return _sum(group, request, product, _modified(c, immediate(modifier)), name.result)
 
     return operation
 
