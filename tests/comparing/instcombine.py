@@ -15,6 +15,7 @@ _NAN, _INFINITY = r"0x[7F]FF(?!0{13})[0-9A-F]{13}", r"0x[7F]FF0{13}"
 KNOWN_FAULTS = {
     "a dmask with gaps": r"image\.store\.[^(]*\([^\n]*?, i32 (2|4|5|6|8|9|10|11|12|13|14), ",
     "fmed3 with a third NaN": rf"fmed3[^(]*\([^\n]*, float {_NAN}\)",
+    "fmed3 with a signalling NaN on gfx12": r"fmed3[^(]*\([^\n]*0x[7F]FF(?!0{13})[0-7]",
     "fmed3 with an infinity": rf"fmed3[^(]*\([^\n]*{_INFINITY}",
     "trig.preop gives a NaN": rf"trig\.preop[^(]*\(double (undef|{_NAN})",
     "fmul.legacy and the sign of zero": r"fmul\.legacy",
@@ -40,7 +41,8 @@ class File(NamedTuple):
 
     def fault_in(self, name):
         text = by_name(self.before)[name]
-        return next((fault for fault, pattern in KNOWN_FAULTS.items() if re.search(pattern, text)), None)
+        faults = (fault for fault, pattern in KNOWN_FAULTS.items() if re.search(pattern, text))
+        return next((each for each in faults if "gfx12" not in each or self.cpu.startswith("gfx12")), None)
 
     def cut_to(self, name):
         """With no other function, which makes it quick to read again."""

@@ -1,4 +1,4 @@
-"""A sample of what `scripts.compare_instcombine` measures."""
+"""A sample of what `tests.comparing.measure_instcombine` measures."""
 
 import random
 

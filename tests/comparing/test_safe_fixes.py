@@ -36,7 +36,7 @@ def test_no_safe_fix_changes_a_result(rule):
 
 
 def test_safe_fixes_change_no_result_of_a_real_kernel(corpus):
-    """`scripts.compare_fixes` does the whole corpus."""
+    """`tests.comparing.measure_fixes` does the whole corpus."""
     paths = corpus.files("clang-22")[::2]
     comparisons = [each for path in paths for each in comparisons_after_fixes(path, runs=3)]
     assert len(comparisons) >= 5

@@ -118,7 +118,7 @@ def _narrowing(format_name: str, request: Request) -> Operation:
     scale = inputs.pop() if "scalef32" in request.name else None
     others = [index for index, form in enumerate(forms) if not form.format]
     fields = integer_form(format.bits, (result.total_bits // format.bits,))
-    largest = float(ml_dtypes.finfo(format.dtype).max)
+    largest = float(_numbers(format)[np.isfinite(_numbers(format))].max())
     split, join = reinterpreter(result, fields), reinterpreter(fields, result)
 
     def operation(group: Group, *operands: LaneValue) -> LaneValue:

@@ -1,6 +1,6 @@
 """Applies every safe fix to the corpus, and compares each function that changes with what it was.
 
-python -m scripts.compare_fixes CORPUS [--runs N]
+python -m tests.comparing.measure_fixes CORPUS [--runs N]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Measures `wavelens compare` on LLVM's InstCombine tests: false differences, and mutations that it misses.
 
-    python -m scripts.compare_instcombine CORPUS [--mcpu GPU] [--runs N] [--mutations N]
+    python -m tests.comparing.measure_instcombine CORPUS [--mcpu GPU] [--runs N] [--mutations N]
 
 A mutation counts as changing a result if the comparison, a search with 16 times the runs, or the wave model
 shows so. The others are listed, so that they can be read.
