@@ -21,7 +21,27 @@ local function show_code_lenses(bufnr)
   refresh()
 end
 
+--- When `:write` gives a buffer its first name, Neovim drops its autocommands and does not tell the server.
+local function attach_again_once_named(bufnr)
+  local uri = vim.uri_from_bufnr(bufnr)
+  vim.api.nvim_create_autocmd('BufWritePost', {
+    group = vim.api.nvim_create_augroup('wavelens.unnamed.' .. bufnr, {}),
+    callback = function(event)
+      local client = require('wavelens.server').client(bufnr)
+      if event.buf == bufnr and client and vim.uri_from_bufnr(bufnr) ~= uri then
+        client:notify('textDocument/didClose', { textDocument = { uri = uri } })
+        vim.lsp.buf_detach_client(bufnr, client.id)
+        vim.lsp.buf_attach_client(bufnr, client.id)
+        return true
+      end
+    end,
+  })
+end
+
 function M.attach(bufnr)
+  if vim.api.nvim_buf_get_name(bufnr) == '' then
+    attach_again_once_named(bufnr)
+  end
   if is_wanted('inlay_hints') then
     vim.lsp.inlay_hint.enable(true, { bufnr = bufnr })
   end
