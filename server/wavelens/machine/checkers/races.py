@@ -26,7 +26,8 @@ from wavelens.machine.memory.regions import Region
 from wavelens.machine.operations.synchronisation import fence_of
 from wavelens.machine.work_group import WorkGroup
 
-_MOST_CLASHES_WORKED_OUT = 400
+# A tile's store races with dozens of loads, which all have one cause.
+_CLASHES_OF_AN_ACCESS = 4
 # Stores that have agreed on their values in this many passes of a loop are copies of each other.
 _COMPARISONS_OF_A_PAIR = 3
 
@@ -74,7 +75,7 @@ class RaceChecker(Checker):
         self._histories: dict[Region, History] = {}
         self._copies: dict[Copy, NDArray[np.int64]] = {}
         self._comparisons: Tally[tuple[Site, Place, Site, Place]] = Tally()
-        self._clashes = 0
+        self._clashes: Tally[tuple[Site, Kind]] = Tally()
         self._contested: dict[Region, list[tuple[Suspect, NDArray[np.int64]]]] = {}
         """The LDS bytes in which two stores have raced, and which nothing has overwritten since."""
         self._others = ~np.eye(group.wave_count, dtype=np.bool_)
@@ -191,7 +192,8 @@ class RaceChecker(Checker):
 
     def _compare(self, earlier: Record, later: Record, history: History) -> None:
         key = earlier.site, earlier.access.place, later.site, later.access.place
-        if self._comparisons[key] == _COMPARISONS_OF_A_PAIR or self._clashes == _MOST_CLASHES_WORKED_OUT:
+        is_known = self._comparisons[key] == _COMPARISONS_OF_A_PAIR
+        if is_known or self._clashes[later.site, earlier.access.kind] == _CLASHES_OF_AN_ACCESS:
             return
         known = self.ordering.known
         if earlier.finished is None:
@@ -208,7 +210,7 @@ class RaceChecker(Checker):
         self._comparisons[key] += 1
         if clash := clash_of(earlier, later, unordered, self.group.wave_size, stores):
             self._comparisons[key] = _COMPARISONS_OF_A_PAIR
-            self._clashes += 1
+            self._clashes[later.site, earlier.access.kind] += 1
             self._note(earlier, later, clash)
 
     def _note(self, earlier: Record, later: Record, clash: Clash) -> None:

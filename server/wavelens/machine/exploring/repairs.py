@@ -20,19 +20,19 @@ def cures_for(fault: Races, launch: Launch, inspector: Inspector) -> Pausing[tup
     if fault.uneven_barrier:
         return ()
     facts, cures = inspector.program.facts, dict[Instruction, Cure]()
-    pairs = {(race.earlier.site, race.later.site) for race in fault.races}
+    later_sites = {race.later.site for race in fault.races}
     left: Sequence[Race] = fault.races
     for _ in range(_MOST_TRIALS):
         if not _add_cures(cures, left, facts) or len(cures) > _MOST_CURES:
             break
         guesses = inspector.tracer(launch)
-        # No guess excuses a race here: the very same pairs were shown to be real.
+        # No guess excuses a race here: these very accesses were shown to race.
         races = inspector.race_checker()
         trial = CureTrial(list(cures.values()), races, guesses)
         yield from inspector.run(launch, [guesses, races, trial])
         if trial.is_missed_by_some:
             break
-        left = [suspect.race for pair, suspect in races.suspects.items() if pair in pairs]
+        left = [each.race for each in races.suspects.values() if each.race.later.site in later_sites]
         if not left:
             return tuple(cures.values())
     return ()
