@@ -53,7 +53,9 @@ def hidden_uniform(facts: Facts) -> Iterator[Finding]:
         }
     """
     for value, costs in facts.get(hidden_uniforms).items():
-        if is_in_installed_library(value, facts):
+        # A value that was hoisted has lost its source line, but its users still have theirs.
+        in_library = (is_in_installed_library(each.user, facts) for each in costs)
+        if is_in_installed_library(value, facts) or all(in_library):
             continue
         message = f"{hidden_fact(value, facts)}, but LLVM cannot tell, so {_price(costs)}"
         notes = [Note(each.user.span, _note(each)) for each in costs[:_MOST_NOTES]]
