@@ -1,4 +1,4 @@
-"""What release 0.1 made public still works. These lists may grow, but never shrink."""
+"""What earlier releases made public still works. These lists may grow, but never shrink."""
 
 import json
 import re
@@ -12,22 +12,33 @@ from tests.lsp.conftest import connection, editor  # noqa: F401
 from tests.support.samples import ROOT
 
 RULES = """
-    absent-implicit-arguments address-space-of-null branch-to-entry buffer-unused-elements constant-ballot
-    constant-bit-field constant-math constant-wave-compare constant-wave-reduce constant-wqm-vote
-    cosine-sign disabled-export-source divergent-asm-operand divergent-barrier divergent-scalar-operand
-    fixed-shuffle-pattern fmed3-operand-order generic-equivalent hoistable-lane-read image-a16-address
-    image-d16-pkrtz image-d16-result image-g16-gradients image-unused-components image-zero-bias
-    image-zero-lod image-zero-mip image-zero-offset image-zero-slice initializer-mismatch invalid-comment
-    kill-of-no-lane known-wave-size matrix-operand-width mbcnt-hi-in-wave32 misnumbered-value misplaced-phi
-    missing-terminator narrow-ballot needless-legacy-multiply nested-wave-compare non-constant-immediate
+    absent-implicit-arguments address-space-of-null alloca-address-space already-structurized
+    asm-constraint-mismatch asm-exceeds-registers atomic-cas-loop barrier-without-fence branch-to-entry
+    buffer-unused-elements call-to-entry-point calling-convention-mismatch compiler-error
+    conflicting-attributes conflicting-target-id constant-ballot constant-bit-field constant-math
+    constant-wave-compare constant-wave-reduce constant-wqm-vote cosine-sign disabled-export-source
+    divergent-asm-operand divergent-barrier divergent-scalar-operand fixed-shuffle-pattern flat-pointer
+    fmed3-operand-order foreign-intrinsic function-removed generic-equivalent hidden-uniform
+    hoistable-lane-read illegal-address-space-cast image-a16-address image-d16-pkrtz image-d16-result
+    image-g16-gradients image-unused-components image-zero-bias image-zero-lod image-zero-mip
+    image-zero-offset image-zero-slice impossible-tail-call initializer-mismatch invalid-asm-operand
+    invalid-chain-call invalid-comment invalid-entry-signature invalid-named-register kill-of-no-lane
+    known-wave-size lds-bank-conflict lds-initializer lds-over-limit legacy-waitcnt malformed-attribute
+    matrix-format-mismatch matrix-operand-width mbcnt-hi-in-wave32 misnumbered-value misplaced-phi
+    missing-convergent missing-terminator module-excerpt narrow-accesses narrow-ballot
+    needless-legacy-multiply needs-library-call nested-wave-compare non-constant-immediate
     outdated-intrinsic packing-of-halves phi-mismatch reciprocal-of-sqrt redefined-local redefined-symbol
-    reducible-fmed3 redundant-readfirstlane reserved-tensor-group sine-of-negation store-default-components
-    syntax-error tensor-short-form trig-preop-sign type-mismatch unavailable-dpp-control
-    unavailable-intrinsic undeclared-intrinsic undefined-local undefined-operand undefined-symbol
-    undominated-use uniform-ballot uniform-bpermute uniform-lane-read uniform-readfirstlane
-    uniform-shuffle-index unknown-gpu unknown-intrinsic unsupported-tensor-form unused-lane-index-bits
-    unused-message-m0 unused-old-value unused-readfirstlane-elements waterfall-loop
-    wave-compare-operand-order wave-compare-with-true wide-ballot widened-fmed3 wrong-signature
+    reducible-fmed3 redundant-readfirstlane register-spill reserved-tensor-group scratch-array
+    sine-of-negation spin-lock-in-wave stack-over-limit stale-attribute store-default-components
+    stray-double syntax-error tensor-short-form too-many-shader-registers trig-preop-sign type-mismatch
+    unanalysed-text unavailable-dpp-control unavailable-image-mode unavailable-immediate
+    unavailable-intrinsic unavailable-overload uncoalesced-access undeclared-intrinsic undefined-local
+    undefined-operand undefined-symbol undominated-use uniform-ballot uniform-bpermute uniform-lane-read
+    uniform-readfirstlane uniform-shuffle-index unknown-gpu unknown-intrinsic unknown-sync-scope
+    unreadable-syntax unsupported-access unsupported-convention unsupported-global unsupported-operation
+    unsupported-tensor-form unusable-variable unused-lane-index-bits unused-message-m0 unused-old-value
+    unused-readfirstlane-elements waterfall-loop wave-compare-operand-order wave-compare-with-true
+    wide-ballot wide-division widened-fmed3 work-group-size-conflict wrong-signature
 """
 HINTS = ("enabled", "sources", "branches", "loopExits", "immediates", "floats", "allValues")
 SETTINGS = {
