@@ -35,7 +35,7 @@ def key_of(job: Job) -> str | None:
         return None
     path = Path(job.path)
     try:
-        parts = [_program(), job, _digest_of(path)]
+        parts: list[object] = [_program(), job, _digest_of(path)]
         if may_be_in_cache(job.path):
             present = [each for each in map(path.with_suffix, _NEIGHBOURS) if os.path.lexists(each)]
             # The times count too, since assembly that is older than its IR is stale.
