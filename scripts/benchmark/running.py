@@ -12,25 +12,30 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 GPU = "gfx942"
+_GRID = 4
 _SIDES = ("machine", "interpreter")
 
 
-def times(runs: int = 15) -> Iterator[tuple[str, float, float]]:
-    """For each kernel: its name, the machine's seconds, and the interpreter's. The two sides take turns."""
+def times(runs: int = 9) -> Iterator[tuple[str, float, float]]:
+    """For each kernel: its name, the machine's seconds, and the interpreter's. The two sides take turns.
+
+    Each is measured alone, and as one of a grid, whose work-groups share the cost of preparing the code.
+    """
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         sides = [stack.enter_context(_start(side, folder)) for side in _SIDES]
-        for name in ("matmul", "attention"):
-            seconds = [[_seconds(side, name) for side in sides] for _ in range(1 + runs)]
+        for name, groups in product(("matmul", "attention"), (1, _GRID)):
+            seconds = [[_seconds(side, name, groups) / groups for side in sides] for _ in range(1 + runs)]
             results = (np.load(Path(folder, f"{name}.{side}.npy")) for side in _SIDES)
             np.testing.assert_allclose(*results, rtol=1e-2, atol=1e-2)
             ours, theirs = map(statistics.median, zip(*seconds[1:], strict=True))
-            yield name, ours, theirs
+            yield name if groups == 1 else f"{name} in a grid of {groups}", ours, theirs
 
 
 def _start(side: str, folder: str) -> "subprocess.Popen[str]":
@@ -42,10 +47,10 @@ def _start(side: str, folder: str) -> "subprocess.Popen[str]":
     )
 
 
-def _seconds(side: "subprocess.Popen[str]", name: str) -> float:
+def _seconds(side: "subprocess.Popen[str]", name: str, groups: int) -> float:
     assert side.stdin
     assert side.stdout
-    print(name, file=side.stdin, flush=True)
+    print(name, groups, file=side.stdin, flush=True)
     return float(side.stdout.readline())
 
 
@@ -68,9 +73,9 @@ class _Tensor:
 
 def _interpreted(
     kernel: Any, arguments: list[Any], constants: dict[str, int], result: int
-) -> Callable[[], Any]:
-    def launch() -> Any:
-        kernel[1,](
+) -> Callable[[int], Any]:
+    def launch(groups: int) -> Any:
+        kernel[groups,](
             *(_Tensor(each) if isinstance(each, np.ndarray) else each for each in arguments), **constants
         )
         return arguments[result]
@@ -80,7 +85,7 @@ def _interpreted(
 
 def _on_machine(
     kernel: Any, arguments: list[Any], constants: dict[str, int], result: int
-) -> Callable[[], Any]:
+) -> Callable[[int], Any]:
     """The IR is parsed beforehand, as the interpreter's kernel is. Preparing it to run counts."""
     from argparse import Namespace
 
@@ -105,9 +110,10 @@ def _on_machine(
     path = triton.compile(source, GPUTarget("hip", GPU, 64)).metadata_group[f"{kernel.__name__}.llir"]
     analyzer = open_one(path, Namespace())
     facts = sole_kernel((each for part in analyzer.document.segments for each in analyzer.facts_in(part)), "")
-    request = Request(tuple((str(place), each) for place, each in enumerate(arguments)))
+    given = tuple((str(place), each) for place, each in enumerate(arguments))
 
-    def launch() -> Any:
+    def launch(groups: int) -> Any:
+        request = Request(given, grid=(groups, 1, 1))
         execution = finish(execute(analyzer, facts, request, costing=Costing.FINDINGS))
         assert execution.outcome.is_finished, execution.outcome.reason
         return execution.outcome.arrays[result][0]
@@ -116,14 +122,14 @@ def _on_machine(
 
 
 def _serve(side: str, folder: str) -> None:
-    """Runs the kernel that each line of standard input names, and answers with the time."""
+    """Each line of standard input has a kernel and a count of work-groups. The answer is the time."""
     from triton_kernels import launches
 
     prepare = _on_machine if side == "machine" else _interpreted
     prepared = {name: prepare(*details) for name, details in launches().items()}
-    for name in map(str.strip, sys.stdin):
+    for name, groups in map(str.split, sys.stdin):
         start = time.process_time()
-        result = prepared[name]()
+        result = prepared[name](int(groups))
         seconds = time.process_time() - start
         np.save(Path(folder, f"{name}.{side}.npy"), result)
         print(seconds, flush=True)
