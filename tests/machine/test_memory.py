@@ -145,6 +145,14 @@ def test_what_the_runtime_fills_in(packet, offset, type, expected):
     assert results(kernel(body, "i16 %n"), 321, items=5, grid=(2, 3, 1)) == [expected] * 5
 
 
+def test_a_host_call_stops_the_run_and_is_no_null_pointer():
+    body = """%packet = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
+%field = getelementptr i8, ptr addrspace(4) %packet, i32 80
+%calls = load ptr addrspace(1), ptr addrspace(4) %field
+%result = load i32, ptr addrspace(1) %calls"""
+    assert "`printf`" in outcome_of(kernel(body)).reason
+
+
 def test_a_variable_with_an_initialiser_that_points_to_another():
     rest = """@words = addrspace(1) global { i8, [2 x i32] } { i8 1, [2 x i32] [i32 20, i32 30] }
 @last = addrspace(4) constant ptr addrspace(1) getelementptr (i8, ptr addrspace(1) @words, i64 8)"""

@@ -19,7 +19,7 @@ class Barrier:
 
     def passable(self, waves: Waves) -> Waves:
         """Those of `waves` whose next wait would be over at once."""
-        return np.asarray(waves & (self.waits < self.arrivals[self.live].min()))
+        return np.asarray(waves & (self.waits < min(self.arrivals[self.live].tolist())))
 
     def let_pass(self, waves: Waves) -> None:
         self.waits = self.waits + waves

@@ -11,6 +11,7 @@ computed, and only the values that something else uses are put together:
 
 from collections.abc import Callable, Sequence, Set
 from operator import itemgetter
+from typing import Any
 
 import numpy as np
 
@@ -106,9 +107,9 @@ def _gathering(instruction: Instruction, elements: Sequence[_Element]) -> Step:
     return instruction, gather, instruction.index, fetching(registers)
 
 
-def _copies(elements: Sequence[_Element], registers: list[int]) -> list[tuple[object, int, object]]:
+def _copies(elements: Sequence[_Element], registers: list[int]) -> list[tuple[Any, int, Any]]:
     """Each is an index into the result, the number of a source, and an index into that."""
-    copies: list[tuple[object, int, object]] = []
+    copies: list[tuple[Any, int, Any]] = []
     start = 0
     while start < len(elements):
         register, column, _ = elements[start]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from wavelens.machine.endings import not_modelled
 from wavelens.machine.events import Place
 from wavelens.machine.launch import Buffer, Launch
 from wavelens.machine.memory import addresses
@@ -75,6 +76,8 @@ class AddressMap:
         """Sorts accesses by region, and into those that lie inside it and those that do not."""
         # On short arrays, `min` and `max` take three times as long.
         lowest, highest = flat.item(flat.argmin()), flat.item(flat.argmax())
+        if lowest in addresses.RUNTIME:
+            raise not_modelled("the runtime's own memory, which `printf`, `assert` and `malloc` use")
         region, start = self._find(lowest)
         all_fit = lowest - start >= region.bounds.start and highest - start + size <= region.bounds.stop
         if all_fit and (region.size is not None or self._find(highest)[0] is region):

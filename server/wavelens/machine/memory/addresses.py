@@ -17,6 +17,8 @@ UNKNOWN_LDS_BYTES = 1 << 19
 """More than any GPU has."""
 FAT_POINTER_OFFSET_BITS = 32
 _WINDOW_BYTES = 1 << 32
+RUNTIME = range(4 << 60, 5 << 60)
+"""Stands for the memory that only a GPU's runtime fills in, such as the buffer behind `printf`."""
 
 
 class Window(NamedTuple):

@@ -21,6 +21,9 @@ _AXES = "xyz"
 _WORD = (1 << 32) - 1
 _IMPLICIT_BYTES = 256
 _IMPLICIT_ALIGNMENT = 8
+# Where the implicit arguments point to the host-call buffer, the heap, the queues and the like.
+_RUNTIME_POINTERS = (72, 80, 88, 96, 104, 112, 200)
+_RUNTIME_POINTERS_IN_VERSION_4 = (24, 32, 40, 48)
 
 
 def _local_id(group: WorkGroup, axis: int) -> Array:
@@ -88,7 +91,10 @@ def _dispatch_packet(group: WorkGroup, context: Context) -> bytes:
 def _implicit_arguments(group: WorkGroup, context: Context) -> bytes:
     """As in code objects from version 5 on. Version 4 starts with the global offsets, which are zero."""
     launch, packet = group.launch, bytearray(_IMPLICIT_BYTES)
-    if context.facts.function.scope.mentions('code_object_version", i32 400'):
+    is_version_4 = context.facts.function.scope.mentions('code_object_version", i32 400')
+    for offset in _RUNTIME_POINTERS_IN_VERSION_4 if is_version_4 else _RUNTIME_POINTERS:
+        struct.pack_into("<Q", packet, offset, addresses.RUNTIME.start)
+    if is_version_4:
         return bytes(packet)
     struct.pack_into("<3I3H", packet, 0, *launch.grid, *launch.shape)
     struct.pack_into("<H", packet, 64, _dimensions(launch))
