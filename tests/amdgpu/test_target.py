@@ -75,15 +75,15 @@ BALLOT = """define amdgpu_ps i1 @f(i1 inreg %c) {
 
 
 def test_a_fix_that_is_wrong_for_another_run_line_is_unsafe():
-    [portable] = findings(RUN + "; RUN: llc -mcpu=gfx1200\n" + BALLOT)
+    [portable] = findings(RUN + "; RUN: llc -mcpu=gfx1200\n" + BALLOT, "uniform-ballot")
     assert portable.fix.is_safe
-    [narrow] = findings(RUN + "; RUN: llc -mcpu=gfx900\n" + BALLOT)
+    [narrow] = findings(RUN + "; RUN: llc -mcpu=gfx900\n" + BALLOT, "uniform-ballot")
     assert not narrow.fix.is_safe
     assert "gfx900" in narrow.fix.title
 
 
 def test_an_explicit_choice_sets_the_run_lines_aside():
-    [chosen] = findings(RUN + "; RUN: llc -mcpu=gfx900\n" + BALLOT, mcpu="gfx1100")
+    [chosen] = findings(RUN + "; RUN: llc -mcpu=gfx900\n" + BALLOT, "uniform-ballot", mcpu="gfx1100")
     assert chosen.fix.is_safe
 
 
