@@ -13,7 +13,7 @@ t.wait_for('a new server', function()
   local current = vim.lsp.get_clients({ name = 'wavelens', bufnr = 0 })[1]
   return current and current.id ~= client.id
 end)
-t.wait_for_diagnostic('narrow-ballot')
+t.lens(4, 'gfx1100, wave64 (from your choice)')
 
 vim.cmd('Wavelens target auto')
 t.contains(table.remove(t.notifications), 'gfx1100, wave32')

@@ -110,26 +110,27 @@ def test_the_servers_colours_leave_run_lines_to_the_grammar(window):
 def test_choosing_a_target_changes_the_findings_and_outlives_a_restart(window):
     window.open("ballot.ll")
     expect(window.status).to_contain_text("gfx1100, wave32")
-    expect(window.squiggles("warning")).to_have_count(0)
+    # The warning is for the second RUN line's GPU.
+    expect(window.squiggles("warning").first).to_be_attached()
     window.status.click()
     expect(window.picks.nth(2)).to_contain_text("gfx942, wave64")
-    window.pick("gfx942, wave64")
-    expect(window.status).to_contain_text("gfx942, wave64")
-    expect(window.squiggles("warning").first).to_be_attached()
+    window.pick("gfx1100, wave32")
+    expect(window.squiggles("warning")).to_have_count(0)
 
     link = window.server.programs / "wavelens"
     link.symlink_to(INSTALLED_SERVER)
     window.command("Wavelens: Restart Server")
     wait_for_only_server(window, link)
-    expect(window.squiggles("warning").first).to_be_attached()
+    expect(window.lens("from your choice")).to_be_visible()
+    expect(window.squiggles("warning")).to_have_count(0)
     link.unlink()
     window.command("Wavelens: Restart Server")
     wait_for_only_server(window, "bundled")
 
-    window.editor.locator(".codelens-decoration a", has_text="gfx942").click()
+    window.lens("from your choice").click()
     window.pick("Automatic")
-    expect(window.status).to_contain_text("gfx1100, wave32")
-    expect(window.squiggles("warning")).to_have_count(0)
+    expect(window.lens("from a RUN line")).to_be_visible()
+    expect(window.squiggles("warning").first).to_be_attached()
 
 
 def test_the_graph_marks_divergence_jumps_and_follows_edits(window):
