@@ -41,8 +41,10 @@ def out_of_bounds(evidence: Evidence) -> Iterator[Finding]:
                 yield report.finding(site, f"{who} {verb_for_all} {where}{report.at(site)}")
             continue
         side = "before the start" if fault.offset < 0 else "past the end"
+        # A wide access may start inside.
+        outside = fault.offset if fault.offset < 0 else max(fault.offset, storage.size or 0)
         message = (
             f"{who} {verb_for_all} {side} of {report.array(storage, site)}{report.at(site)}, which has "
-            f"{storage.size:,} bytes: {first} {verb} {report.element(storage, fault.offset, site)}"
+            f"{storage.size:,} bytes: {first} {verb} {report.element(storage, outside, site)}"
         )
         yield report.finding(site, message)

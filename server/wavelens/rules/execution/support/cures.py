@@ -18,7 +18,7 @@ _WAITS = {Counter.ASYNC: "s.wait.asynccnt", Counter.TENSOR: "s.wait.tensorcnt"}
 
 
 def fix_for(cures: Sequence[Cure], facts: Facts) -> Fix | None:
-    if not cures:
+    if not cures or (any(cure.adds_barrier for cure in cures) and _has_convergence_tokens(facts)):
         return None
     rewrite = Rewriter(facts)
     for cure in cures:
@@ -31,6 +31,12 @@ def fix_for(cures: Sequence[Cure], facts: Facts) -> Fix | None:
         elif cure.fences:
             _insert_fences_around(rewrite, cure.before)
     return rewrite.fix(_title(cures), unsafe="checked on one launch only")
+
+
+def _has_convergence_tokens(facts: Facts) -> bool:
+    """A new barrier would need one too, and only the front end knows which."""
+    names = (call.callee_name or "" for call in facts.function.calls)
+    return any(name.startswith("llvm.experimental.convergence.") for name in names)
 
 
 def _insert_wait(rewrite: Rewriter, before: Instruction, counter: Counter) -> None:
