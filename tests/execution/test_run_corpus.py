@@ -20,6 +20,11 @@ def test_a_weakened_kernel_is_reported_once_if_it_races(place, corpus):
     assert len(checked(change.kernel()).found) == int(is_wrong)
 
 
+def test_one_wait_for_two_tiles_is_one_finding(corpus):
+    change = Change(corpus.root / "triton-run/matmul.gfx1250/matmul.llir", line=173)
+    assert [rule.name for rule, _ in checked(change.kernel()).found] == ["unfinished-copy"]
+
+
 @pytest.mark.parametrize(
     "folder",
     ["triton-run/matmul_pingpong.gfx942", "triton-run/matmul.gfx1250", "triton-real/fla_delta_h.gfx942"],

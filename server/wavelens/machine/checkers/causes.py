@@ -43,6 +43,9 @@ def _when(race: Race) -> tuple[int, int]:
 def _traits(race: Race, debug_info: DebugInfo) -> Iterator[Hashable]:
     yield "the same stretch between barriers", race.last_barrier, race.storage.space
     yield "the same access", race.later.site
+    if race.lack is Lack.WAIT:
+        # One wait serves several copies, which are often read with a barrier between them.
+        yield "the same counter", race.earlier.copy_counter
     earlier, later = (_source_of(side.site, debug_info) for side in (race.earlier, race.later))
     if earlier and later:
         yield "copies of the same source lines", frozenset((earlier, later))
