@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from wavelens.amdgpu.catalogue.notation import TypeVariable, read_type
 from wavelens.amdgpu.catalogue.signatures import Mismatch, Parameter, Signature
+from wavelens.amdgpu.intrinsics import PREFIX, base_name
 from wavelens.amdgpu.tables import read_table
 from wavelens.caches import bounded_cache
 from wavelens.syntax import types
@@ -20,7 +21,7 @@ _OLDER_COUNTS = {
     **dict.fromkeys(
         ("llvm.masked.load", "llvm.masked.store", "llvm.masked.gather", "llvm.masked.scatter"), (4,)
     ),
-    **dict.fromkeys(("llvm.dbg.value", "llvm.ptr.annotation", "llvm.var.annotation"), (4,)),
+    **dict.fromkeys(("llvm.ptr.annotation", "llvm.var.annotation"), (4,)),
     **dict.fromkeys(("llvm.memcpy", "llvm.memmove", "llvm.memset"), (5,)),
     "llvm.objectsize": (2, 3),
 }
@@ -92,6 +93,10 @@ def may_be_upgraded(callee: str) -> bool:
 
 def nearest_generic(callee: str) -> str | None:
     """The callee with one slip in its name mended, and its suffix kept."""
+    if callee.startswith(stem := PREFIX.removesuffix(".")):  # The dot is missing or mistyped.
+        guesses = (PREFIX + callee[len(stem) + skipped :] for skipped in (0, 1))
+        if meant := next(filter(base_name, guesses), None):
+            return meant
     words = callee[:_LONGEST_NAME].split(".")
     for count in range(len(words), 1, -1):
         if meant := nearest_word(".".join(words[:count]), _names()):

@@ -65,7 +65,9 @@ def bad_generic_name(call: Call, facts: Facts) -> BadName | None:
 
 def checked_generic(callee: str, call: CallSignature, version: int | None) -> GenericIntrinsic | None:
     """One of LLVM's own intrinsics, if the call must have the signature that the catalogue knows."""
-    generic = generic_intrinsic(callee) if version in (None, PROBED_LLVM) else None
+    # LLVM turns a call to `llvm.dbg.value` and its kin into a debug record before it checks any type.
+    is_checked = version in (None, PROBED_LLVM) and not callee.startswith("llvm.dbg.")
+    generic = generic_intrinsic(callee) if is_checked else None
     return None if generic is None or generic.has_older_form(len(call.arguments)) else generic
 
 
