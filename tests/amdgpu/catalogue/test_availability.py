@@ -17,9 +17,13 @@ from wavelens.amdgpu.processors import PROCESSORS
 RECENT = [each for each in probed_processors() if each.major >= 8]
 
 
-@pytest.mark.parametrize("name", ["availability", "forms", "operations", "features", "atomics"])
+@pytest.mark.parametrize("name", ["availability", "forms", "operations", "atomics"])
 def test_the_tables_have_todays_columns(name):
     assert table(name)["(columns)"].split() == [str(each) for each in COLUMNS]
+
+
+def test_the_table_of_features_has_a_column_for_each_probed_processor():
+    assert table("features")["(columns)"].split() == [each.name for each in probed_processors()]
 
 
 def test_a_seeded_sample_of_names_matches_llc(llvm):
