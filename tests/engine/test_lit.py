@@ -10,6 +10,7 @@ from wavelens.ide.hints import hints_between
 from wavelens.ide.hover import hover_at
 from wavelens.syntax.run_lines import read_run_lines
 from wavelens.text.span import Edit, Span
+from wavelens.toolchain.flags import _llc_command
 
 CLOCK = """\
 define amdgpu_kernel void @stamp(ptr addrspace(1) %out) {
@@ -91,6 +92,16 @@ def test_changing_a_run_lines_program_changes_the_findings():
     assert analyzer.results()
     analyzer.apply(Edit(Span(0, 7, 0, 10), "opt"))
     assert not analyzer.results()
+
+
+def test_an_edit_to_a_run_lines_prefix_or_flags_is_seen():
+    analyzer = analyzer_of(llc("gfx942") + CLOCK)
+    assert not analyzer.results()
+    for old, new in (("-mcpu", "-global-isel -mcpu"), ("FileCheck", "FileCheck -check-prefix=GCN")):
+        analyzer.apply(analyzer.document.buffer.difference(analyzer.document.buffer.text.replace(old, new)))
+        facts = analyzer.facts_at(2)
+        assert _llc_command(facts.function.scope, facts.target).has("global-isel")
+    assert "unused-check-prefix" in {each.rule.name for each in analyzer.results()}
 
 
 def test_a_waterfall_loop_is_the_tests_subject_unless_it_is_asked_for():

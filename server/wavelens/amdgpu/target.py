@@ -10,7 +10,7 @@ from wavelens.amdgpu.run_lines import targets_of
 from wavelens.amdgpu.workgroups import WorkgroupSize
 from wavelens.caches import bounded_cache
 from wavelens.ir.kernel_names import KernelNames
-from wavelens.syntax.run_lines import RunLine, read_run_lines
+from wavelens.syntax.run_lines import read_run_lines
 
 
 class Origin(Enum):
@@ -39,7 +39,8 @@ class Claim:
     workgroup_size: WorkgroupSize | None = None
     launch_lds_bytes: int | None = None
     kernel_names: KernelNames | None = None
-    run_line: RunLine | None = field(default=None, compare=False)
+    run_line: int | None = None
+    """Its number, which unlike its flags cannot change without outdating the claim."""
 
 
 @dataclass(frozen=True)
@@ -68,8 +69,8 @@ class Target:
     """The LDS that is allocated at launch, on top of the module's own variables."""
     kernel_names: KernelNames | None = None
     """The source's names, where the front end recorded them beside the IR."""
-    run_line: RunLine | None = field(default=None, compare=False)
-    """The first that names this target."""
+    run_line: int | None = field(default=None, compare=False)
+    """The number of the first that names this target."""
 
     def has(self, feature: Feature) -> bool | None:
         """Whether it is on, once "target-features" and `-mattr` have overridden the processor's default."""
@@ -120,7 +121,7 @@ def claims_of_run_lines(comments: Iterable[str]) -> list[Claim]:
             _wave_size_in(features),
             triple,
             features,
-            run_line=run_line,
+            run_line=run_line.number,
         )
         for run_line in read_run_lines(comments)
         for triple, cpu, features in targets_of(run_line)

@@ -78,13 +78,10 @@ class Analyzer:
         self._pending = dict.fromkeys(each for each in segments if each in self._pending)
 
     def apply(self, edit: Edit) -> None:
+        checks = self.document.checks
         change = self.document.apply(edit)
-        options, test = self._options, self.lit_test
-        if self.document.directives is not self._directives:
-            self._directives = self.document.directives
-            self._options = read_file_options(self._directives)
-            self.lit_test = LitTest(self._directives)
-        if change.has_new_modules or self._options != options or self.lit_test.text != test.text:
+        has_new_directives = self._read_directives_again()
+        if has_new_directives or change.has_new_modules or self.document.checks is not checks:
             self._start_afresh()
             return
         for segment in change.removed:
@@ -259,6 +256,16 @@ class Analyzer:
             if not self._facts_of_module(self.document.module_of(segment)).still_holds(segment):
                 self._forget(segment)
                 self._pending[segment] = None
+
+    def _read_directives_again(self) -> bool:
+        """Says whether the RUN lines or the file-wide comments have changed in a way that matters."""
+        if self.document.directives is self._directives:
+            return False
+        options, test = self._options, self.lit_test
+        self._directives = self.document.directives
+        self._options = read_file_options(self._directives)
+        self.lit_test = LitTest(self._directives)
+        return self._options != options or not self.lit_test.is_judged_like(test)
 
     def _start_afresh(self) -> None:
         self._dropped_lines = len(self.document.buffer.lines)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from wavelens.amdgpu.target import Claim, Origin, Target, resolve_target
-from wavelens.syntax.run_lines import Command, RunLine, read_run_lines
+from wavelens.syntax.run_lines import RunLine, read_run_lines
 
 MOST_TARGETS = 32
 
@@ -22,15 +22,28 @@ class TestedTarget(NamedTuple):
     """Of those, the ones that give the module to llc and expect it to compile."""
 
 
+class _Reading(NamedTuple):
+    """As much of a RUN line as bears on findings, apart from its target."""
+
+    number: int
+    is_compiled: bool
+    files: frozenset[str]
+
+
 class LitTest:
     """A file with no RUN line is one too, of which nothing here holds."""
 
     def __init__(self, directives: Sequence[str]) -> None:
         self.run_lines = read_run_lines(directives)
         self.has_checks = any(each.runs("FileCheck") for each in self.run_lines)
-        self.text = [line for line in directives if "RUN:" in line or "XFAIL:" in line]
-        """All that it was read from."""
-        self._is_expected_to_fail = any(map(_EXPECTED_TO_FAIL.search, self.text))
+        is_expected_to_fail = any(map(_EXPECTED_TO_FAIL.search, directives))
+        self._readings = [
+            _Reading(each.number, not is_expected_to_fail and _compiles(each), _files_of(each))
+            for each in self.run_lines
+        ]
+
+    def is_judged_like(self, other: "LitTest") -> bool:
+        return (self.has_checks, self._readings) == (other.has_checks, other._readings)
 
     def targets(self, claims: Sequence[Claim], triple: str | None, part: str | None) -> list[TestedTarget]:
         """The AMDGPU targets that the RUN lines read a module for. `part` is its name under `split-file`."""
@@ -38,23 +51,24 @@ class LitTest:
         by_line: dict[int, list[Claim]] = {}
         for claim in claims:
             if claim.run_line:
-                by_line.setdefault(claim.run_line.number, []).append(claim)
+                by_line.setdefault(claim.run_line, []).append(claim)
         found: dict[tuple[Target, str | None], TestedTarget] = {}
-        for run_line in self._reading(part):
-            is_compiled = not self._is_expected_to_fail and _compiles(run_line)
-            own = [[claim] for claim in by_line.get(run_line.number, ())] or ([[]] if is_compiled else [])
+        for number, is_compiled, _ in self._readings_of(part):
+            own = [[claim] for claim in by_line.get(number, ())] or ([[]] if is_compiled else [])
             for target in (resolve_target([*general, *each], triple) for each in own):
                 key = target, target.triple
                 if target.is_amdgpu and (key in found or len(found) < MOST_TARGETS):
                     tested = found.setdefault(key, TestedTarget(target, [], []))
-                    tested.run_lines.append(run_line.number)
+                    tested.run_lines.append(number)
                     if is_compiled:
-                        tested.compiling.append(run_line.number)
+                        tested.compiling.append(number)
         return list(found.values())
 
-    def _reading(self, part: str | None) -> list[RunLine]:
-        naming = [each for each in self.run_lines if part and any(_names(c, part) for c in each.commands)]
-        return naming or self.run_lines
+    def _readings_of(self, part: str | None) -> list[_Reading]:
+        def names_the_part(reading: _Reading) -> bool:
+            return any(file == part or file.endswith(f"/{part}") for file in reading.files)
+
+        return (list(filter(names_the_part, self._readings)) if part else []) or self._readings
 
 
 def _compiles(run_line: RunLine) -> bool:
@@ -66,6 +80,7 @@ def _compiles(run_line: RunLine) -> bool:
     return False
 
 
-def _names(command: Command, file_name: str) -> bool:
-    files = [*(word.text for word in command.operands), *(each.file or "" for each in command.redirections)]
-    return any(file == file_name or file.endswith(f"/{file_name}") for file in files)
+def _files_of(run_line: RunLine) -> frozenset[str]:
+    operands = (word.text for command in run_line.commands for word in command.operands)
+    redirected = (each.file for command in run_line.commands for each in command.redirections if each.file)
+    return frozenset((*operands, *redirected))

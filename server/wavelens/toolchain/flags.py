@@ -57,7 +57,8 @@ def flags_for_targets(
 
 def _llc_command(scope: Scope, target: Target) -> Command | None:
     """Of the RUN lines that run llc, the first for this GPU, or else the first of all."""
-    run_lines = [*filter(None, [target.run_line]), *read_run_lines(scope.module.document.directives)]
+    run_lines = read_run_lines(scope.module.document.directives)
+    run_lines.sort(key=lambda each: each.number != target.run_line)
     commands = [each for run_line in run_lines for each in run_line.commands if each.tool == "llc"]
     return min(commands, key=lambda command: not _is_for(command, target), default=None)
 
