@@ -11,6 +11,8 @@ from unittest.mock import patch
 from client import serving
 from processes import WAVELENS, cost_of, median_cost
 
+_SMALL_BYTES = 20_000
+
 
 class Seconds(NamedTuple):
     kernels: float
@@ -20,26 +22,37 @@ class Seconds(NamedTuple):
 
 
 def with_many_builds(source: Path, count: int, folder: Path, runs: int) -> Seconds:
-    """The builds that lie beside `source` are copied in turn, as an autotuner might have left them."""
-    originals = sorted(each.parent for each in source.parent.glob("*/*.llir"))
-    cache = folder / "builds"
-    for number in range(count):
-        copy = cache / f"{number:05}"
-        copy.mkdir(parents=True)
-        for file in originals[number % len(originals)].iterdir():
-            shutil.copyfile(file, copy / file.name)
-        # With equal texts, the result of one build could stand for the others.
-        with next(copy.glob("*.llir")).open("a") as ir:
-            ir.write(f"; build {number}\n")
-    source = Path(shutil.copy2(source, cache))
-    check: list[str | Path] = [WAVELENS, "check", source, "--builds", cache]
+    """The builds that lie beside `source` are copied in turn, as an autotuner might have left them.
+
+    `check` gets only the small ones. That keeps its first run short, and makes a tenth of it harder to meet.
+    """
+    originals = sorted(source.parent.glob("*/*.llir"))
+    small = [each for each in originals if each.stat().st_size < _SMALL_BYTES]
+    mixed, quick = (
+        _copied(source, originals, count, folder / "all"),
+        _copied(source, small, count, folder / "small"),
+    )
+    check: list[str | Path] = [WAVELENS, "check", quick, "--builds", quick.parent]
     with patch.dict(os.environ, XDG_CACHE_HOME=str(folder / "own")):
         return Seconds(
-            median_cost([WAVELENS, "kernels", cache], runs).seconds,
-            statistics.median(_first_lens(source, cache) for _ in range(runs)),
+            median_cost([WAVELENS, "kernels", mixed.parent], runs).seconds,
+            statistics.median(_first_lens(mixed, mixed.parent) for _ in range(runs)),
             cost_of(check).seconds,
             median_cost(check, runs).seconds,
         )
+
+
+def _copied(source: Path, originals: list[Path], count: int, cache: Path) -> Path:
+    """Gives the path of the source's copy, which lies among the builds."""
+    for number in range(count):
+        original, copy = originals[number % len(originals)], cache / f"{number:05}"
+        copy.mkdir(parents=True)
+        for file in original.parent.iterdir():
+            shutil.copyfile(file, copy / file.name)
+        # With equal texts, the result of one build could stand for the others.
+        with (copy / original.name).open("a") as ir:
+            ir.write(f"; build {number}\n")
+    return Path(shutil.copy2(source, cache))
 
 
 def _first_lens(source: Path, cache: Path) -> float:

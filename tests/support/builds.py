@@ -122,7 +122,8 @@ if __name__ == "__main__":
     from triton.backends.compiler import GPUTarget
 
     signature = {"X": "*fp32", "Y": "*fp32", "stride": "i32", "BLOCK": "constexpr"}
-    source = triton.compiler.ASTSource(row_softmax, signature, {"BLOCK": BLOCK})
+    aligned = {(index,): [["tt.divisibility", 16]] for index in range(3)}
+    source = triton.compiler.ASTSource(row_softmax, signature, {"BLOCK": BLOCK}, aligned)
     triton.compile(source, GPUTarget("hip", "gfx942", 64), {"num_warps": 1, "waves_per_eu": 8})
 """
 SPILLING_BLOCK, SMALL_BLOCK = "BLOCK = 4096", "BLOCK = 256"

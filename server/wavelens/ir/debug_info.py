@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from operator import itemgetter
 from typing import NamedTuple
 
+from wavelens.caches import bounded_cache
 from wavelens.ir.document import Document
 from wavelens.ir.function import Function
 from wavelens.ir.instructions import Local
@@ -48,8 +49,13 @@ class Frame(NamedTuple):
     @property
     def path(self) -> str:
         """As recorded, with `/` between its parts."""
-        directory, filename = (each.replace("\\", "/") for each in (self.directory, self.filename))
-        return posixpath.normpath(filename if is_absolute(filename) else posixpath.join(directory, filename))
+        return _joined(self.directory, self.filename)
+
+
+@bounded_cache(256)
+def _joined(directory: str, filename: str) -> str:
+    directory, filename = (each.replace("\\", "/") for each in (directory, filename))
+    return posixpath.normpath(filename if is_absolute(filename) else posixpath.join(directory, filename))
 
 
 Frames = tuple[Frame, ...]

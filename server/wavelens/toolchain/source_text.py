@@ -77,12 +77,13 @@ class SourceText:
             self._definitions[function] = min(found)[1] if found else None
         return self._definitions[function]
 
-    def column_at(self, line: int, recorded: int) -> int:
-        """From 0 and in code points, for a column as debug information gives it."""
+    def column_at(self, line: int, recorded: int) -> int | None:
+        """From 0 and in code points, for a column as debug information gives it. None if it is of no use."""
         column, function = recorded - 1, self._function_at(line)
-        if function and (line, column) not in function.starts:
-            column = recorded + function.indent
-        return len(self.line(line).encode()[: max(column, 0)].decode("utf-8", "ignore"))
+        # Up to Triton 3.6, a call has the column of one of its arguments, counted in another way.
+        if column < 0 or (function and (line, column) not in function.starts):
+            return None
+        return len(self.line(line).encode()[:column].decode("utf-8", "ignore"))
 
     def parameters_at(self, line: int) -> tuple[str, ...]:
         function = self._function_at(line)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from wavelens.amdgpu.workgroups import parse_workgroup_size
+from wavelens.caches import bounded_cache
 from wavelens.toolchain.errors import ToolchainError
 from wavelens.toolchain.files import read_neighbour
 
@@ -42,6 +43,11 @@ def metadata_beside(path: Path) -> Metadata | OtherBackend | None:
         raise ToolchainError(problem) from None
 
 
+@bounded_cache(256)
+def _is_option(name: str) -> bool:
+    return not _NOT_AN_OPTION.fullmatch(name)
+
+
 def _read(recorded: object) -> Metadata | OtherBackend:
     target = recorded.get("target") if isinstance(recorded, dict) else None
     if not isinstance(recorded, dict) or not isinstance(target, dict):
@@ -62,6 +68,6 @@ def _read(recorded: object) -> Metadata | OtherBackend:
     options = {
         name: value
         for name, value in recorded.items()
-        if isinstance(value, Option) and value != "" and not _NOT_AN_OPTION.fullmatch(name)
+        if isinstance(value, Option) and value != "" and _is_option(name)
     }
     return Metadata(cpu, wave_size, lanes, shared, options)

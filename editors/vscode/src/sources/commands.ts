@@ -30,7 +30,10 @@ export function registerSources(server: Server, extension: vscode.Uri): vscode.D
 function inSource(documents: SourceDocuments, run: Run) {
   return async (uri?: vscode.Uri | string, place?: Partial<Position>): Promise<void> => {
     const editor = vscode.window.activeTextEditor;
-    const wanted = (uri ?? editor?.document.uri)?.toString();
+    // A link's URI arrives with its escapes undone.
+    const wanted = (
+      typeof uri === "string" ? vscode.Uri.parse(uri) : (uri ?? editor?.document.uri)
+    )?.toString();
     const document = vscode.workspace.textDocuments.find((each) => each.uri.toString() === wanted);
     if (!document || !documents.has(document)) {
       void vscode.window.showInformationMessage("Open a Triton, HIP or OpenCL file that has a kernel first.");

@@ -165,9 +165,9 @@ def _notes(text: SourceText, sighting: _Sighting, span: Span) -> Iterator[FileNo
 
 
 def _worded(text: SourceText, sighting: _Sighting, message: str) -> str:
-    """Up to Triton 3.3 no file names the arguments. The source does, unless some became constants."""
+    """Where no file of the build names the arguments, the source does, unless some became constants."""
     build, function = sighting.build, sighting.finding.function
     place = build.kernels.get(function or "")
     parameters = text.parameters_at(place.line) if place else ()
-    counts = [len(each.arguments) for each in build.stored.kernels if each.function == function]
-    return for_the_source(message, parameters if counts == [len(parameters)] else ())
+    is_lined_up = len(parameters) == build.stored.count_of_arguments(function or "")
+    return for_the_source(message, parameters if is_lined_up else ())

@@ -26,7 +26,8 @@ def first_kernel_line(path: PurePath, text: str) -> int | None:
 def span_at(text: SourceText, frame: Frame) -> Span:
     """The name that starts there, with its arguments or indices. Failing that, the line's code."""
     code = text.code_on(frame.line)
-    name = _NAME.match(code, text.column_at(frame.line, frame.column)) if frame.column else None
+    column = text.column_at(frame.line, frame.column)
+    name = None if column is None else _NAME.match(code, column)
     if name is None or not code.startswith(("(", "["), name.end()):
         return span_of_line(text, frame.line)
     end, depth = name.end(), 0

@@ -29,7 +29,7 @@ class Row(NamedTuple):
     differences: str
     """From the other builds of its kernel, apart from the GPU."""
     is_ambiguous: bool
-    """Whether another has the same GPU and differences."""
+    """Whether any two builds of its kernel have the same GPU and differences."""
 
     @property
     def name(self) -> str:
@@ -66,10 +66,8 @@ def rows_of(builds: Sequence[Kernel]) -> list[Row]:
     """For the builds of one kernel."""
     variations = _Variations(builds)
     differences = [" ".join(variations.of(each)) for each in builds]
-    counts = Counter(zip((each.mcpu for each in builds), differences, strict=True))
-    return [
-        Row(each, text, counts[each.mcpu, text] > 1) for each, text in zip(builds, differences, strict=True)
-    ]
+    is_ambiguous = len(set(zip((each.mcpu for each in builds), differences, strict=True))) < len(builds)
+    return [Row(each, text, is_ambiguous) for each, text in zip(builds, differences, strict=True)]
 
 
 def figures_text(kernel: Kernel) -> str:

@@ -62,16 +62,18 @@ class SourceDocument(Positions):
         self._published: list[Json] = []
         self._logged: set[str] = set()
         self._watching = server.in_background(self._watch())
+        # However that ends, no request may be left waiting for it.
+        self._watching.add_done_callback(lambda _: self._is_surveyed.set())
 
     def outdate(self) -> None:
         """Call when the text, the settings or another file has changed."""
-        self._is_surveyed.clear()
-        self._is_outdated.set()
+        if not self._watching.done():
+            self._is_surveyed.clear()
+            self._is_outdated.set()
 
     def close(self) -> None:
         for task in filter(None, (self._watching, self._checking)):
             task.cancel()
-        self._is_surveyed.set()
         self._publish([])
 
     async def overview(self) -> Overview:

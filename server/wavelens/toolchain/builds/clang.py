@@ -1,5 +1,6 @@
 """Compiles a HIP or OpenCL file with the user's hipcc or clang, into a build like those of Triton."""
 
+import hashlib
 import os
 import re
 import time
@@ -10,18 +11,25 @@ from typing import NamedTuple
 
 from wavelens.amdgpu.processors import find_processor
 from wavelens.engine.steps import Steps
+from wavelens.ir.debug_info import Frame
+from wavelens.syntax.names import spell_name
 from wavelens.toolchain.builds.folders import keep
 from wavelens.toolchain.errors import Remedy, ToolchainError
+from wavelens.toolchain.files import read_ordinary_bytes
 from wavelens.toolchain.includes import require_no_inclusion
 from wavelens.toolchain.llc_options import LlcOptions
 from wavelens.toolchain.process import Finished, started
 from wavelens.toolchain.programs import find_program, programs_named
+from wavelens.toolchain.source_text import MAX_SOURCE_BYTES
+from wavelens.toolchain.sources import is_library
 
 _GPU_FLAG = re.compile(r"(?:--offload-arch|-mcpu)=(.+)")
 _ERROR = re.compile(r"^.*\berror: .*", re.MULTILINE | re.IGNORECASE)
 # Without ROCm, clang says which flag lets it go on. A file that needs ROCm's headers then fails on those.
 _WITHOUT_ROCM = re.compile(r"cannot find (?:ROCm|HIP) .* pass '(-nogpulib|-nogpuinc)'")
 _SPECIAL_TO_A_SHELL = re.compile(r"""[^\w/\\:.,+=@ -]""")
+_HEADER = re.compile(r"^\.++ (.+?)\r?$", re.MULTILINE)
+_NODE_NUMBER = re.compile(r"\n!([0-9]++) = ")
 _MAX_ERROR_LENGTH = 400
 
 
@@ -52,12 +60,13 @@ def compile_source(
     )
     flags = [*target, "-O3", *(each for each in options.flags if not _GPU_FLAG.fullmatch(each))]
     clang = _Clang(_program(options, is_opencl), source, caps, folder)
-    finished = yield from clang.run([*flags, "-emit-llvm"])
+    finished = yield from clang.run([*flags, "-emit-llvm", "-H"])
     if without_rocm := _WITHOUT_ROCM.findall(finished.errors):
         flags += without_rocm
-        finished = yield from clang.run([*flags, "-emit-llvm"])
+        finished = yield from clang.run([*flags, "-emit-llvm", "-H"])
     ir = clang.output_of(finished)
     require_no_inclusion(ir)
+    ir += _nodes_for(_HEADER.findall(finished.errors), ir, folder or Path())
     assembly = clang.output_of((yield from clang.run(flags)))
     try:
         path = keep(source, f"{processor.name}/{source.stem}.llir", ir)
@@ -65,6 +74,21 @@ def compile_source(
     except OSError as error:
         raise ToolchainError(f"could not keep the build in {error.filename}: {error.strerror}") from None
     return path
+
+
+def _nodes_for(headers: list[str], ir: str, folder: Path) -> str:
+    """Debug information leaves out a header of macros, but an edit there outdates the build too."""
+    nodes: list[str] = []
+    first = max(map(int, _NODE_NUMBER.findall(ir)), default=0) + 1
+    for path in dict.fromkeys(os.path.realpath(folder / each) for each in headers):
+        with suppress(OSError):
+            if not is_library(Frame("", path, 0, 0)):
+                data = read_ordinary_bytes(Path(path), MAX_SOURCE_BYTES)
+                checksum = hashlib.md5(data, usedforsecurity=False).hexdigest()
+                fields = f'filename: {spell_name(path)}, directory: "", checksumkind: CSK_MD5'
+                fields += f', checksum: "{checksum}"'
+                nodes.append(f"!{first + len(nodes)} = !DIFile({fields})\n")
+    return "".join(nodes)
 
 
 def _program(options: ClangOptions, is_opencl: bool) -> str:

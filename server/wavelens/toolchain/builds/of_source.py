@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from wavelens.engine.steps import Steps
-from wavelens.ir.debug_info import Frame, Frames
+from wavelens.ir.debug_info import Frame, Frames, is_absolute
 from wavelens.toolchain.builds.folders import own_folder, triton_folders
 from wavelens.toolchain.builds.history import Digests, History
 from wavelens.toolchain.builds.search import MOST_FOLDERS, BuildSearch
@@ -164,7 +164,7 @@ class _Matcher:
         self._source = source
         self._text = text
         self._source_map = source_map
-        self._real_paths: dict[Path, Path | None] = {}
+        self._real_paths: dict[str, Path | None] = {}
         self._texts: dict[Path, SourceText | None] = {}
 
     def match(self, stored: StoredBuild, summary: DebugSummary) -> SourceBuild | None:
@@ -207,12 +207,11 @@ class _Matcher:
         return text is not None and not _fits(text, file, summary)
 
     def _located(self, file: Frame, stored: StoredBuild) -> Path | None:
-        for path in recorded_paths(file.path, [stored.path.parent], self._source_map):
-            if path not in self._real_paths:
-                self._real_paths[path] = Path(os.path.realpath(path)) if os.path.isfile(path) else None
-            if self._real_paths[path]:
-                return self._real_paths[path]
-        return None
+        key = file.path if is_absolute(file.path) else os.path.normpath(f"{stored.path}/../{file.path}")
+        if key not in self._real_paths:
+            found = filter(os.path.isfile, recorded_paths(file.path, [stored.path.parent], self._source_map))
+            self._real_paths[key] = next((Path(os.path.realpath(each)) for each in found), None)
+        return self._real_paths[key]
 
     def _text_of(self, path: Path) -> SourceText | None:
         if path not in self._texts:

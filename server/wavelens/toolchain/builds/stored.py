@@ -23,6 +23,8 @@ from wavelens.toolchain.triton_metadata import Metadata, Option, OtherBackend, m
 
 # clang names the target within the first few lines.
 _HEAD_BYTES = 4000
+# Triton adds two pointers to scratch memory. Older versions add fewer, so the count is then too low.
+_HIDDEN_ARGUMENTS = 2
 
 
 class FileStamp(NamedTuple):
@@ -117,7 +119,7 @@ class StoredBuild:
     @cached_property
     def kernels(self) -> list[Kernel]:
         if self.is_ir_alone:
-            summary = self.summary or DebugSummary({}, (), {}, None)
+            summary = self.summary or DebugSummary({}, (), {}, None, {})
             return [
                 Kernel(name, self.path, place, summary.cpu, {}) for name, place in summary.kernels.items()
             ]
@@ -134,6 +136,12 @@ class StoredBuild:
             for each in functions
             if each.is_kernel
         ]
+
+    def count_of_arguments(self, function: str) -> int:
+        """Those of a Triton kernel that the author passes, and that did not become constants."""
+        recorded = next((each.arguments for each in self.kernels if each.function == function), ())
+        in_ir = self.summary.numbered_arguments.get(function, 0) if self.summary else 0
+        return len(recorded) or in_ir - _HIDDEN_ARGUMENTS
 
     def _place_of(self, function: FunctionFigures, assembly: str) -> Frame | None:
         place = first_place(assembly, function)
