@@ -31,7 +31,7 @@ def source_name(name: str) -> str | None:
 
 def has_pair(analyzer: Analyzer, segment: Segment) -> bool:
     """Whether the segment defines a `@tgt`, and its module the `@src` that goes with it."""
-    names = (source_name(each.name) for each in analyzer.document.outline(segment).functions)
+    names = (source_name(each.name or "") for each in analyzer.document.outline(segment).functions)
     prototypes = (analyzer.scope_of(segment).prototype(name) for name in names if name)
     return any(each and not each.is_declaration for each in prototypes)
 
