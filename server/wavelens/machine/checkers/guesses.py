@@ -98,7 +98,7 @@ class GuessTracer(Checker):
 
     def doubtful_lanes(self) -> NDArray[np.bool_]:
         """The lanes in which a guess decides the current instruction's address, or that they get to it."""
-        return self.doubtful_to_reach() | (self.address_marks() > Guess.GROUP)
+        return np.asarray(self.doubtful_to_reach() | (self.address_marks() > Guess.GROUP))
 
     def doubtful_to_reach(self) -> NDArray[np.bool_]:
         return self._steered_lanes() | (self.level_here() == Guess.BOUND)

@@ -93,7 +93,8 @@ class History:
 
         It is its own rival if two of its waves write the same byte.
         """
-        access, rivals = record.access, []
+        access = record.access
+        rivals: list[Record] = []
         is_load = access.kind is Kind.LOAD
         for (kind, is_atomic), pile in self._piles.items():
             if (is_load and kind is Kind.LOAD) or (is_atomic and access.is_atomic):

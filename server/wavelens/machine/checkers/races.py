@@ -256,7 +256,7 @@ class RaceChecker(Checker):
         touched = bytes_of(access.place)
         for suspect, offsets in self._contested.pop(access.place.region):
             if access.kind is not Kind.STORE:
-                self._add_load(suspect, access, np.isin(touched, offsets).any(axis=1))
+                self._add_load(suspect, access, np.asarray(np.isin(touched, offsets).any(axis=1)))
             elif is_overwrite:
                 offsets = np.setdiff1d(offsets, touched)
             if len(offsets):

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -35,7 +36,12 @@ _HIGHEST_SIGNED = (1 << _BITS - 1) - 1
 _HIGHEST_UNSIGNED = (1 << _BITS) - 1
 # Adding -1 wraps as an unsigned sum, and means to. A number this close below 2**32 is taken as negative.
 _MOST_NEGATIVE_STEP = -(1 << 28)
-_EXACTLY = {"add": operator.add, "sub": operator.sub, "mul": operator.mul, "shl": lambda a, b: a * 2**b}
+_EXACTLY: dict[str, Callable[[Any, Any], Any]] = {
+    "add": operator.add,
+    "sub": operator.sub,
+    "mul": operator.mul,
+    "shl": lambda a, b: a * 2**b,
+}
 # After these the high bits no longer count, as in a hash.
 _FOLDING = ("and", "xor", "lshr", "urem", "trunc")
 
