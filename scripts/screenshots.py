@@ -1,6 +1,6 @@
 """Takes the pictures in docs/images from real editors that show the files in examples/.
 
-    python -m scripts.screenshots [uniformity] [lanes] [runs] [neovim] [--isa LLIR TEXT]
+    python -m scripts.screenshots [uniformity] [lanes] [runs] [source] [neovim] [--isa LLIR TEXT]
 
 It needs what tests/editors needs: `nvim`, `code-server` and `chromium` on PATH, and a packaged extension.
 The picture of the ISA view is of a file in Triton's cache, with the kernel's source in the folder above.
@@ -26,6 +26,7 @@ from playwright.sync_api import expect
 
 from tests.editors.code_server import ROOT, CodeServer, chromium_page
 from tests.editors.vscode_window import Window
+from tests.support.builds import run_with_triton
 from tests.support.waiting import PATIENCE_SECONDS
 
 IMAGES = ROOT / "docs" / "images"
@@ -118,8 +119,9 @@ def shoot_runs(window: Window) -> None:
     window.page.set_viewport_size({"width": WIDE, "height": 640})
     expect(window.squiggles("warning").first).to_be_attached()
     window.command("Wavelens: Show Lane Map")
-    expect(window.hover("%other = load")).to_contain_text("lds-race")
+    window.go_to("%other = load")
     expect(window.webview.locator("#overlap .clash").first).to_be_visible()
+    expect(window.quick_fixes("%other = load").first).to_contain_text("barrier")
     photograph(window, "vscode-race.png")
 
     window.press("Escape")
@@ -143,6 +145,22 @@ def shoot_isa(window: Window, text: str) -> None:
     expect(window.hover(text)).to_contain_text("Source")
     window.wait_for(lambda: window.marked(window.isa))
     photograph(window, "vscode-isa.png")
+
+
+def shoot_source(window: Window) -> None:
+    window.page.set_viewport_size({"width": WIDTH, "height": 640})
+    expect(window.squiggles("info").first).to_be_attached()
+    expect(window.lenses.last).to_contain_text("ran")
+    expect(window.hover("dot(left")).to_contain_text("Became")
+    photograph(window, "vscode-source.png")
+
+    window.press("Escape")
+    window.page.set_viewport_size({"width": WIDE + 200, "height": 720})
+    window.lenses.first.click()
+    for index in (1, 0):
+        window.webview.get_by_role("checkbox").nth(index).click()
+    expect(window.webview.locator("#comparison")).to_contain_text("tl.dot")
+    photograph(window, "vscode-builds.png")
 
 
 def record_neovim(file: Path, hover_at: str, home: Path) -> bytes:
@@ -197,7 +215,7 @@ def shoot_terminal(server: CodeServer, output: bytes, image: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("pictures", nargs="*", default=["uniformity", "lanes", "runs", "neovim"])
+    parser.add_argument("pictures", nargs="*", default=["uniformity", "lanes", "runs", "source", "neovim"])
     parser.add_argument(
         "--isa", nargs=2, metavar=("LLIR", "TEXT"), help="a file, and where to put the cursor"
     )
@@ -214,6 +232,10 @@ def main() -> None:
         if "runs" in options.pictures:
             with vscode_window(server, examples, "race.ll") as window:
                 shoot_runs(window)
+        if "source" in options.pictures:
+            run_with_triton(examples / "matmul.py", server.home / ".triton/cache")
+            with vscode_window(server, examples, "matmul.py") as window:
+                shoot_source(window)
         if options.isa:
             ir = Path(options.isa[0]).resolve()
             with vscode_window(server, ir.parents[1], f"{ir.parent.name}/{ir.name}") as window:

@@ -142,6 +142,8 @@ class Window:
         expect(self.cursor).to_contain_text(f"Ln {line}, Col {column}")
 
     def hover(self, text):
+        # VS Code closes a hover when the text moves under the pointer, as it does when a lens arrives.
+        self.page.mouse.move(0, 0)
         self.go_to(text)
         self.press("Control+K", "Control+I")
         return self.editor.locator(".monaco-hover:visible")
