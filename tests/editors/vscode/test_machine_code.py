@@ -24,6 +24,10 @@ def use_llc(window):
         window.wait_for(lambda: set(window.servers()) - before)
 
     yield use
+    # A view that is left open would be compiled again, and complain in the next test that llc is gone.
+    view = window.page.locator(".tab", has_text=".isa")
+    if view.count():
+        view.first.click(button="middle")
     use(None)
 
 
