@@ -111,7 +111,7 @@ def test_commands_that_read_no_ir(run, command):
 
 
 def test_json_keys(run):
-    found = json.loads(run("check", "--format", "json").out)
+    found = json.loads(run("check", "--format", "json", *TARGET_FLAGS).out)
     for finding in found:
         assert finding.keys() >= {
             "path",

@@ -8,7 +8,7 @@ import jsonschema
 import pytest
 
 from tests.support import needs
-from tests.support.engine import findings, fixed
+from tests.support.engine import RUN_RULES, findings, fixed
 from tests.support.samples import EXAMPLES, ROOT, TENSOR_COPY, WATERFALL, line_of
 from wavelens.engine.fixing import fixable
 
@@ -238,7 +238,9 @@ def test_fixing_a_copy_of_the_corpus_leaves_valid_files_valid(wavelens, corpus, 
     shutil.copytree(corpus.root, "copy", copy_function=shutil.copyfile)
     for folder in (Path("copy"), *filter(Path.is_dir, Path("copy").rglob("*"))):
         folder.chmod(0o755)
-    ran = wavelens("check", "copy", "--fix", "--unsafe-fixes", "--select", "all", "--format", "json")
+    # Running every kernel would take minutes. tests/execution has the fixes of those rules.
+    without_runs = ("--select", "all", "--ignore", ",".join(RUN_RULES))
+    ran = wavelens("check", "copy", "--fix", "--fix-tests", "--unsafe-fixes", *without_runs, "--format=json")
     assert ran.err == ""
     texts = {path: corpus.read("copy" / path.relative_to(corpus.root)) for path in corpus.accepted()}
     changed = {path: text for path, text in texts.items() if text != corpus.read(path)}
@@ -248,4 +250,4 @@ def test_fixing_a_copy_of_the_corpus_leaves_valid_files_valid(wavelens, corpus, 
     assert {path.name: each.stderr for path, each in verified.items() if each.returncode} == {}
     # The only fixes left are in code whose result nothing uses.
     for path in {each["path"] for each in json.loads(ran.out) if each["fix"]}:
-        assert not fixable(findings(corpus.read(Path(path)), "all"), unsafe=True), path
+        assert not fixable(findings(corpus.read(Path(path)), "all", ignore=RUN_RULES), unsafe=True), path

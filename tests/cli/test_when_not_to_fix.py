@@ -31,7 +31,7 @@ WAVE_64 = {"target": {"backend": "hip", "arch": "gfx1100", "warp_size": 64}, "nu
     ],
 )
 def test_a_lit_test_is_left_alone_unless_asked_for(wavelens, mode, run_line):
-    text = f"{run_line}\n{TENSOR_COPY}"
+    text = f"{run_line}\n; CHECK: tensor.load.to.lds(\n{TENSOR_COPY}"
     Path("a.ll").write_text(text)
     ran = wavelens("check", mode)
     assert (ran.status, Path("a.ll").read_text()) == (0, text)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.engine import analyzer_of, findings
+from tests.support.engine import RUN_RULES, analyzer_of, findings
 from tests.support.samples import WATERFALL
 from wavelens.engine.reporting import reported
 from wavelens.engine.steps import finish
@@ -146,7 +146,7 @@ def test_run_lines_are_read_as_a_shell_would():
 def test_no_test_of_llvm_that_only_runs_opt_gets_a_warning_about_llc(corpus):
     checked = 0
     for path in sorted((corpus.root / "llvm-21/Transforms").rglob("*.ll")):
-        analyzer = analyzer_of(path.read_text(errors="replace"), mcpu="gfx1100")
+        analyzer = analyzer_of(path.read_text(errors="replace"), mcpu="gfx1100", ignore=RUN_RULES)
         if not any(each.runs("llc") for each in analyzer.lit_test.run_lines):
             checked += 1
             warned = [each.message for each in analyzer.results() if str(each.rule.severity) == "warning"]

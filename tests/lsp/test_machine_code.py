@@ -119,7 +119,7 @@ def test_a_code_action_shows_what_a_fix_buys(client, tmp_path):
     document = start(client, path, llc={"path": needs.program("llc-22")})
     context = {"diagnostics": [], "only": ["quickfix", "compare.wavelens"]}
     actions = client.result("textDocument/codeAction", {**document, **WHOLE, "context": context})
-    offer = [each["command"] for each in actions if "command" in each][-1]
+    offer = [each["command"] for each in actions if "fix buys" in each["title"]][-1]
     outcome = client.ask(command(offer["command"], *offer["arguments"]))["result"]
     assert "instructions" in outcome["message"]
     assert "row_share" in outcome["diff"]
@@ -178,5 +178,8 @@ def test_nothing_is_compiled_in_an_untrusted_workspace(client, folder):
     )
     actions = client.result("textDocument/codeAction", {**document, **WHOLE, "context": {"diagnostics": []}})
     assert actions
-    assert not any("command" in each for each in actions)
+    # Running both versions of a fix starts no program, so that is still offered.
+    assert {each["command"]["command"] for each in actions if "command" in each} <= {
+        "wavelens.compareByRunning"
+    }
     assert not llc.was_started

@@ -1,6 +1,7 @@
 """Real .ll files, read in place."""
 
 import hashlib
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 
 from tests.support import needs
@@ -33,9 +34,16 @@ class Corpus:
         needs.program("llvm-as-22")
         stamps = [(str(path), path.stat().st_mtime_ns) for path in self.files()]
         key = "corpus/" + hashlib.sha256(repr(stamps).encode()).hexdigest()
-        accepted = self._cache.get(key, None)
-        if accepted is None:
-            run = Llvm().run
-            accepted = [path for path, _ in stamps if not run("llvm-as", "-disable-output", path).returncode]
-            self._cache.set(key, accepted)
+        import fcntl  # Late, since Windows lacks it.
+
+        # Each of pytest's workers needs the list, and only one should make it.
+        with open(self._cache.mkdir("corpus") / "lock", "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            accepted = self._cache.get(key, None)
+            if accepted is None:
+                paths, run = [path for path, _ in stamps], Llvm().run
+                with ThreadPoolExecutor(2) as pool:
+                    ran = pool.map(lambda path: run("llvm-as", "-disable-output", path), paths)
+                    accepted = [path for path, each in zip(paths, ran, strict=True) if not each.returncode]
+                self._cache.set(key, accepted)
         return set(accepted)

@@ -16,6 +16,10 @@ class DumpedFunction(NamedTuple):
     source: FunctionSource
 
     @property
+    def header_text(self) -> str:
+        return self.source.header_text
+
+    @property
     def lines(self) -> list[str]:
         span = self.source.span
         return self.segment.lines[span.line : span.end_line + 1]

@@ -49,7 +49,7 @@ class _KnownFunctions:
 
     def read(self, dump: Dump) -> None:
         for name, function in dump.functions.items():
-            self._headers[name] = function.source.header_text
+            self._headers[name] = function.header_text
             self._bodies[name] = _body(function.lines[1:-1])
         if dump.is_read or dump.function:
             self._current = dump.function

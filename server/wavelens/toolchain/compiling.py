@@ -54,7 +54,7 @@ def compile_document(
             raise ToolchainError("a dump of passes cannot be compiled; copy one whole module to a file")
         functions = yield from functions_of(analyzer, module)
         segments = analyzer.document.segments_of(module)
-        has_code = functions or any(analyzer.document.outline(each).statements for each in segments)
+        has_code = functions or any(analyzer.document.outline(each).kinds for each in segments)
         if has_code and analyzer.target_of(segments[0]).is_amdgpu:
             on_stage(f"Compiling with {llc}")
             builds.append((yield from _compile_module(analyzer, module, functions, llc, on_stage)))

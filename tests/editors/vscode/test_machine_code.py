@@ -111,7 +111,8 @@ def test_a_view_made_by_llc_opens_at_its_function_and_outlives_a_reload(window, 
     window.press("End", "Space")
     stale = window.lenses.filter(has_text="stale").first
     expect(stale).to_have_text(re.compile(r"^stale"))
-    assert stale.bounding_box()["x"] < window.editor.bounding_box()["x"] + 200
+    # A lens has no box for the moment in which it is drawn again.
+    assert window.wait_for(stale.bounding_box)["x"] < window.editor.bounding_box()["x"] + 200
     window.saved_text()
 
     # The IR's tab is now covered by another.

@@ -46,7 +46,8 @@ def test_no_warning_on_a_file_that_llc_compiles(cpu, llvm, corpus):
     paths = [path for path in corpus.accepted() if "llvm.amdgcn" in path.name]
     warned = 0
     for path in paths[:: 12 if cpu else 1]:
-        text = corpus.read(path)
+        # A test that expects llc to fail would get no warning.
+        text = re.sub("RUN: not (--crash )?", "RUN: ", corpus.read(path))
         analyzer = analyzer_of(text, CANNOT_COMPILE, mcpu=cpu)
         if results := [*filter(claims_failure, analyzer.results())]:
             warned += 1
