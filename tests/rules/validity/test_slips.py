@@ -112,3 +112,8 @@ def test_each_wrong_call_of_a_long_function_is_reported():
     calls = ["call i32 @llvm.ctlz.i32(i32 %i, i1 true)", "call i32 @llvm.ctlz.i32(i32 %i, i1 %b)"] * 150
     found = findings(module_of("  " + " // ".join(calls)), ERRORS)
     assert [each.rule.name for each in found] == ["non-constant-immediate"] * 150
+
+
+def test_a_tag_whose_number_is_defined_twice_gets_only_that_error():
+    text = '!0 = !{!"root"}\n!1 = !{!"int", !0, i64 0}\n!0 = !{!1, !1, i64 0}\n'
+    assert [each.rule.name for each in findings(text)] == ["redefined-symbol"]

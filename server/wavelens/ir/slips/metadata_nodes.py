@@ -99,7 +99,10 @@ def _is_like_a_tag(statement: Statement) -> bool:
 
 def _tag_fault(tag: str, scope: Scope) -> str | None:
     try:
-        base, accessed, offset = _elements(tag, scope)
+        elements = _elements(tag, scope)
+        if len(elements) != 3:
+            return None  # The number is defined twice, and this is its other node.
+        base, accessed, offset = elements
         if not (isinstance(offset, IntConstant) and base.text[1:].isdigit()):
             return None
         if not _is_scalar(accessed.text, scope):
