@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -20,6 +21,10 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     needs.required = config.getoption("--require-all")
+    # The product turns the collector off. At its usual pace it would double the cost of many tests.
+    gc.set_threshold(200_000, 50, 100)
+    # The matrices are small, so NumPy's own threads would only take the other tests' cores.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     # Keeps the tests out of the user's own cache folder.
     os.environ["XDG_CACHE_HOME"] = str(config.rootpath / ".pytest_cache" / "user")
 

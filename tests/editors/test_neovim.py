@@ -25,6 +25,8 @@ def test_session(name, workspace, tmp_path):
     (packages / "wavelens").symlink_to(PLUGIN)
     environment = {
         "HOME": str(tmp_path),
+        # Or each session would build the parser's tables anew.
+        "XDG_CACHE_HOME": os.environ["XDG_CACHE_HOME"],
         "PYTHONPATH": str(PLUGIN.parents[1] / "server"),
         "EXAMPLES": str(PLUGIN.parents[1] / "examples"),
         "PATIENCE_SECONDS": str(PATIENCE_SECONDS),

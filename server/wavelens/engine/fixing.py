@@ -49,6 +49,8 @@ def fixable(results: Iterable[Result], unsafe: bool = False, spare_unused: bool 
             return False
         if not spare_unused:
             return True
+        if result.rule.family == "filecheck":
+            return False  # What a test should check is for its author to say, one line at a time.
         # Invalid IR breaks the file whether or not it is used, so that is still mended in place.
         rewritten = () if result.rule.severity is Severity.ERROR else filter(is_removable, fix.plan.splices)
         return not any(each in unused for each in (*fix.plan.erased, *rewritten))
