@@ -51,7 +51,10 @@ def test_no_warning_on_a_file_that_llc_compiles(cpu, llvm, corpus):
         analyzer = analyzer_of(text, CANNOT_COMPILE, mcpu=cpu)
         if results := [*filter(claims_failure, analyzer.results())]:
             warned += 1
-            target = analyzer.facts_at(results[0].span.line).target
+            facts = analyzer.facts_at(results[0].span.line)
+            tested = analyzer._tested_targets(results[0].segment, facts.function)
+            named = (each.target for each in tested if set(each.run_lines) & set(results[0].run_lines))
+            target = next(named, facts.target)
             flags = f"-mattr={target.features},+wavefrontsize{target.wave_size}".replace("=,", "=")
             assert not compiles(llvm, text, target.processor, flags), (path, results[0].message)
     assert warned
