@@ -9,7 +9,7 @@ from wavelens.engine.dumps import DumpedFunction, functions_in
 from wavelens.engine.fixing import edits_for
 from wavelens.engine.results import Result
 from wavelens.engine.steps import Steps
-from wavelens.engine.timeline import timeline_of
+from wavelens.engine.timeline import facts_of, timeline_of
 from wavelens.ir.module import Module
 from wavelens.machine.comparing.results import RUNS, Comparison
 from wavelens.syntax.segment import Segment
@@ -41,7 +41,7 @@ def pairs_within(analyzer: Analyzer) -> Iterator[Pair]:
         functions = functions_in(module)
         for name, target in functions.items():
             if source := functions.get(source_name(name) or ""):
-                yield _facts_of(analyzer, source), _facts_of(analyzer, target)
+                yield facts_of(analyzer, source), facts_of(analyzer, target)
 
 
 def functions_by_name(analyzer: Analyzer) -> dict[str, DumpedFunction]:
@@ -52,7 +52,7 @@ def functions_by_name(analyzer: Analyzer) -> dict[str, DumpedFunction]:
 def pairs_between(before: Analyzer, after: Analyzer, names: Iterable[tuple[str, str]]) -> Iterator[Pair]:
     olds, news = functions_by_name(before), functions_by_name(after)
     for old, new in names:
-        yield _facts_of(before, olds[old]), _facts_of(after, news[new])
+        yield facts_of(before, olds[old]), facts_of(after, news[new])
 
 
 def compare_all(
@@ -75,7 +75,7 @@ def compare_pair(analyzer: Analyzer, line: int) -> Steps[list[Comparison]]:
     source = functions.get(source_name(target.function.name) or "") if target else None
     if not (target and source):
         raise NothingToCompare("there is no @tgt here that has a @src")
-    return (yield from compare_all([(_facts_of(analyzer, source), target)]))
+    return (yield from compare_all([(facts_of(analyzer, source), target)]))
 
 
 def compare_fix(analyzer: Analyzer, result: Result, runs: int = RUNS) -> Steps[list[Comparison]]:
@@ -105,16 +105,11 @@ def compare_dump(analyzer: Analyzer, line: int) -> Steps[list[Comparison]]:
     if not step.versions:
         raise NothingToCompare("this pass changed no function that an earlier dump has")
     own = timeline.analyzer
-    pairs = ((_facts_of(own, old), _facts_of(own, new)) for old, new in step.versions)
+    pairs = ((facts_of(own, old), facts_of(own, new)) for old, new in step.versions)
     return (yield from compare_all(pairs, keeps_wave_size=True))
 
 
 def _named(analyzer: Analyzer, module: Module, name: str) -> Facts:
     if function := functions_in(module).get(name):
-        return _facts_of(analyzer, function)
+        return facts_of(analyzer, function)
     raise NothingToCompare(f"@{name} is not defined")
-
-
-def _facts_of(analyzer: Analyzer, dumped: DumpedFunction) -> Facts:
-    linked = analyzer.facts_in(dumped.segment)
-    return next(each for each in linked if each.function.name == dumped.source.name)

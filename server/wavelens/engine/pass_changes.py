@@ -9,8 +9,7 @@ from wavelens.amdgpu.traits import traits_of
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.uniformity.verdicts import Uniformity
 from wavelens.engine.analyzer import Analyzer
-from wavelens.engine.dumps import DumpedFunction
-from wavelens.engine.timeline import Step
+from wavelens.engine.timeline import Step, facts_of
 from wavelens.ir.instructions import Instruction
 from wavelens.syntax.numbering import without_local_names
 from wavelens.text.line_diff import matching_runs
@@ -31,19 +30,13 @@ class LaneChanges(NamedTuple):
 def lane_changes(analyzer: Analyzer, step: Step) -> LaneChanges:
     changes = LaneChanges([], Counter(), Counter())
     for versions in step.versions:
-        old, new = (_facts_of(analyzer, version) for version in versions)
+        old, new = (facts_of(analyzer, version) for version in versions)
         if new.target.is_amdgpu:
             changes.turned_divergent.extend(_turned_divergent(old, new))
             before, after = _cross_lane_calls(old), _cross_lane_calls(new)
             changes.cross_lane_added.update(after - before)
             changes.cross_lane_removed.update(before - after)
     return changes
-
-
-def _facts_of(analyzer: Analyzer, dumped: DumpedFunction) -> Facts:
-    return next(
-        each for each in analyzer.facts_in(dumped.segment) if each.function.name == dumped.source.name
-    )
 
 
 def _turned_divergent(old: Facts, new: Facts) -> Iterator[TurnedDivergent]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
+from wavelens.analysis.facts import Facts
 from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.dumps import Dump, DumpedFunction, dumps_in
 from wavelens.engine.partial_dumps import with_whole_functions
@@ -74,6 +75,11 @@ def timeline_of(analyzer: Analyzer) -> Steps[Timeline]:
             steps.append(history.skip(dump) if any(map(_is_error, found)) else history.follow(dump, found))
         yield
     return Timeline(analyzer, steps, [result for each in by_module.values() for result in each])
+
+
+def facts_of(analyzer: Analyzer, dumped: DumpedFunction) -> Facts:
+    linked = analyzer.facts_in(dumped.segment)
+    return next(each for each in linked if each.function.name == dumped.source.name)
 
 
 class _History:
