@@ -2,7 +2,7 @@
 
 import time
 
-PATIENCE_SECONDS = 180
+PATIENCE_SECONDS = 90
 
 
 def wait_for(condition, pause=time.sleep):

@@ -11,7 +11,7 @@ import {
 import { Choices } from "./choices";
 import { QuietClient } from "./client";
 import { type Environment, findServer, NoServerError } from "./discovery";
-import { explainFailure } from "./failures";
+import { explainFailure, openSettings } from "./failures";
 import { LINKED_COMMANDS, withLineCommands } from "./links";
 import { NumPy } from "./numpy";
 import { isExecutable, isRecentPython } from "./programs";
@@ -324,6 +324,6 @@ export class Server {
   private async explain(message: string): Promise<void> {
     const answer = await vscode.window.showErrorMessage(message, "Open Settings", "Try Again");
     if (answer === "Try Again") await this.restart();
-    else if (answer) await vscode.commands.executeCommand("workbench.action.openSettings", "wavelens.server");
+    else if (answer) await openSettings("server");
   }
 }

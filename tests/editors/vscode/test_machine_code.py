@@ -140,7 +140,8 @@ def test_a_failure_to_compile_offers_its_cure_and_is_given_in_the_view(window, u
     expect(window.isa).to_contain_text(re.compile(r"no\sprogram\s/no/such/llc"))
     expect(window.notifications.filter(has_text="--llc")).to_have_count(0)
     window.button("Open Settings").click()
-    expect(window.page.locator(".settings-editor")).to_contain_text("wavelens.llc.path")
+    setting = window.page.locator('.settings-editor [data-key="wavelens.llc.path"]')
+    expect(setting.locator("input")).to_have_value("/no/such/llc")
 
 
 def test_a_workspace_cannot_choose_llc_and_cancelling_ends_it(window, use_llc):

@@ -1,7 +1,7 @@
 /** The commands that lead from the IR to its source and to its machine code. */
 import * as vscode from "vscode";
 import { atCursor } from "../commands";
-import { explainFailure } from "../failures";
+import { explainFailure, openSettings } from "../failures";
 import { withoutLinks } from "../messages";
 import type { Compilation } from "../protocol";
 import type { Place, Server } from "../server";
@@ -55,7 +55,7 @@ export async function goToSource(server: Server, view: IsaView, editor: vscode.T
   } else {
     const message = `This line comes from ${withoutLinks(source.path)}:${source.line + 1}, which is not on this machine.`;
     void vscode.window.showWarningMessage(message, "Map Its Folder").then((answer) => {
-      if (answer) void vscode.commands.executeCommand("workbench.action.openSettings", "wavelens.sourceMap");
+      if (answer) void openSettings("sourceMap");
     });
   }
 }
