@@ -20,6 +20,8 @@ VSIX = EXTENSION / "wavelens.vsix"
 
 QUIET_SETTINGS = {
     "chat.disableAIFeatures": True,
+    # With no GPU, each frame that Chromium draws takes time from the tests beside it.
+    "editor.cursorBlinking": "solid",
     "editor.minimap.enabled": False,
     "extensions.autoCheckUpdates": False,
     "extensions.ignoreRecommendations": True,
@@ -32,6 +34,7 @@ QUIET_SETTINGS = {
     # Settings would open over the window, and take the clicks that tidy up after a test.
     "workbench.editor.useModal": "off",
     "workbench.enableExperiments": False,
+    "workbench.reduceMotion": "on",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.startupEditor": "none",
 }

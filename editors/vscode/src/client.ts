@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import {
   CloseAction,
   ErrorAction,
+  ErrorCodes,
   type Executable,
   type InitializeParams,
   LanguageClient,
@@ -17,7 +18,9 @@ import { withoutLinks } from "./messages";
 const OWN_COMMANDS = ["wavelens.showLaneMap", "wavelens.editArguments", "wavelens.showDumpDiff"];
 
 export function isCancellation(error: unknown): boolean {
-  return error instanceof ResponseError && error.code === LSPErrorCodes.RequestCancelled;
+  // The second is for a request that a restart of the server cut short.
+  const codes: number[] = [LSPErrorCodes.RequestCancelled, ErrorCodes.PendingResponseRejected];
+  return error instanceof ResponseError && codes.includes(error.code);
 }
 
 /** Left to itself, the library shows up to four notifications when a server exits. This one only logs. */

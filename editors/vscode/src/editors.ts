@@ -49,3 +49,14 @@ function uncover(uri: vscode.Uri): Thenable<vscode.TextEditor> {
   const viewColumn = group?.viewColumn ?? vscode.ViewColumn.Beside;
   return vscode.window.showTextDocument(uri, { viewColumn, preserveFocus: true });
 }
+
+/** VS Code keeps a document open for a while after its tab has closed, so only this tells what the user has. */
+export function urisInTabs(): string[] {
+  return vscode.window.tabGroups.all
+    .flatMap((group) => group.tabs)
+    .flatMap(({ input }) => {
+      if (input instanceof vscode.TabInputTextDiff) return [input.original, input.modified];
+      return input instanceof vscode.TabInputText ? [input.uri] : [];
+    })
+    .map(String);
+}

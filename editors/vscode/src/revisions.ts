@@ -10,18 +10,9 @@ import {
   DidOpenTextDocumentNotification,
   type LanguageClient,
 } from "vscode-languageclient/node";
+import { urisInTabs } from "./editors";
 
 export const GIT_SCHEME = "git";
-
-function urisInTabs(): string[] {
-  return vscode.window.tabGroups.all
-    .flatMap((group) => group.tabs)
-    .flatMap(({ input }) => {
-      if (input instanceof vscode.TabInputTextDiff) return [input.original, input.modified];
-      return input instanceof vscode.TabInputText ? [input.uri] : [];
-    })
-    .map(String);
-}
 
 export class Revisions {
   private readonly shown = new Set<vscode.TextDocument>();

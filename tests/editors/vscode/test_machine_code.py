@@ -28,6 +28,7 @@ def use_llc(window):
     view = window.page.locator(".tab", has_text=".isa")
     if view.count():
         view.first.click(button="middle")
+        expect(view).to_have_count(0)
     use(None)
 
 

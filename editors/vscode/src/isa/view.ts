@@ -1,5 +1,6 @@
 /** The machine code beside the IR, as a read-only document. The cursor on each side marks the other. */
 import * as vscode from "vscode";
+import { urisInTabs } from "../editors";
 import { GeneratedFiles } from "../generatedFiles";
 import type { Source } from "../protocol";
 import { atStartOf, type Place, type Server } from "../server";
@@ -78,8 +79,8 @@ export class IsaView {
     const document = await vscode.workspace.openTextDocument(irOf(uri));
     const [place, key] = [atStartOf(document), document.uri.toString()];
     const isa = await this.server.ask("wavelens/isa", place);
-    const isFirst = !this.filled.has(key);
-    this.filled.add(key);
+    const isFirst = !this.filled.has(key) && urisInTabs().includes(uri.toString());
+    if (isFirst || isa) this.filled.add(key);
     // The server has forgotten what llc made for a view that outlived it.
     const isLost = isa === null && isFirst && this.state.get<boolean>(MADE_BY_LLC + key) === true;
     if (isLost) void this.compile(place).then(() => this.files.outdate(uri));
