@@ -24,6 +24,15 @@ for fixture in sorted((ROOT / "tests/rules/fixtures").glob("*/*.ll")):
     FILES.setdefault(fixture.parent.name, []).append(fixture.read_text(encoding="utf-8"))
 
 
+@pytest.fixture(autouse=True)
+def _earlier_tests_out_of_sight():
+    """Scanning all that they left behind would take seconds."""
+    clear_caches()
+    gc.freeze()
+    yield
+    gc.unfreeze()
+
+
 def alive(*kinds):
     gc.collect()
     return Counter(type(each).__name__ for each in gc.get_objects() if type(each) in kinds)
@@ -39,7 +48,6 @@ def used_analyzer(text):
 @pytest.mark.parametrize("family", FILES)
 def test_a_closed_file_leaves_nothing_behind(family):
     kinds = (Facts, Function, Shape, Statement)
-    clear_caches()
     before = alive(*kinds)
     open_files = [used_analyzer(text) for text in FILES[family]]
     assert alive(*kinds) - before

@@ -5,6 +5,8 @@ import resource
 import subprocess
 from functools import partial
 
+_verified = {}
+
 
 class Llvm:
     def run(self, tool, *arguments, text="", cpu_seconds=None):
@@ -22,9 +24,15 @@ class Llvm:
             check=False,
         )
 
+    def verified(self, text):
+        """Starting opt takes far longer than verifying a small module, and many tests ask about the same."""
+        if text not in _verified:
+            _verified[text] = self.run("opt", "-disable-output", "-passes=verify", text=text)
+        return _verified[text]
+
     def complaint(self, text):
         """What the parser or the verifier says against `text`; None if it is valid."""
-        result = self.run("opt", "-disable-output", "-passes=verify", text=text)
+        result = self.verified(text)
         return (result.stderr or "opt crashed") if result.returncode else None
 
     def opt(self, text, passes, cpu=None, wave_size=None):

@@ -1,6 +1,4 @@
 import re
-import subprocess
-from concurrent.futures import ThreadPoolExecutor
 
 from tests.support.ir import document_of, functions_of, syntax_errors
 from wavelens.syntax import types
@@ -16,13 +14,6 @@ def test_valid_files_have_no_syntax_errors(corpus):
         path.name: syntax_errors(corpus.read(path))[:1] for path in {*corpus.accepted(), *corpus.triton()}
     }
     assert {name: first for name, first in errors.items() if first} == {}
-
-
-def printed_by_llvm(path):
-    bitcode = subprocess.run(["llvm-as-22", "-o", "-", path], capture_output=True, check=True).stdout
-    return subprocess.run(["llvm-dis-22"], input=bitcode, capture_output=True, check=False).stdout.decode(
-        "latin-1"
-    )
 
 
 def functions_in_print(text):
@@ -94,22 +85,20 @@ def is_debug_call(instruction):
 
 
 def test_structure_agrees_with_llvm(corpus):
-    paths = corpus.accepted()
     agreed, upgraded, differing = 0, 0, []
-    with ThreadPoolExecutor(2) as pool:
-        for path, text in zip(paths, pool.map(printed_by_llvm, paths), strict=True):
-            expected = functions_in_print(text)
-            source = corpus.read(path)
-            functions = functions_of(source)
-            named_types = set(re.findall(r'(?m)^\s*%([-\w.$]+|"[^"]*")\s*=\s*type\b', source + text))
-            assert len(functions) == len(expected) or not text, path
-            for function, (name, rows) in zip(functions, by_source_order(functions, expected), strict=False):
-                if without(named_types, rows_of(function)) == without(named_types, rows):
-                    agreed += 1
-                elif was_upgraded(function, text):
-                    upgraded += 1
-                else:
-                    differing.append(f"{path.name}: {name}")
+    for path, text in corpus.printed_by_llvm():
+        expected = functions_in_print(text)
+        source = corpus.read(path)
+        functions = functions_of(source)
+        named_types = set(re.findall(r'(?m)^\s*%([-\w.$]+|"[^"]*")\s*=\s*type\b', source + text))
+        assert len(functions) == len(expected) or not text, path
+        for function, (name, rows) in zip(functions, by_source_order(functions, expected), strict=False):
+            if without(named_types, rows_of(function)) == without(named_types, rows):
+                agreed += 1
+            elif was_upgraded(function, text):
+                upgraded += 1
+            else:
+                differing.append(f"{path.name}: {name}")
     assert differing == []
     assert upgraded < agreed / 50
 
