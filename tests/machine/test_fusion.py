@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tests.machine.support import facts_of
+from tests.machine.support import facts_of, kernel, results
 from wavelens.engine.steps import finish
 from wavelens.machine.launch import Launch
 from wavelens.machine.program import Program
@@ -56,3 +56,34 @@ def test_fused_steps_equal_single_ones(seed):
 
     # A step that is watched stays as it is.
     assert shown(uses.__contains__) == shown(lambda _: True)
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2, 3), (0, 2, 1, 3), (3, 0, 1, 2)])
+@pytest.mark.parametrize("passes", ["add i32 0, 3", "and i32 %id, 3"])
+def test_a_vector_that_goes_round_a_loop_as_its_elements(order, passes):
+    """Lanes may leave in different passes, and the elements may come back in other places."""
+    lines = [
+        f"%passes = {passes}",
+        "br label %loop",
+        "loop:",
+        "%pass = phi i32 [ 0, %entry ], [ %next, %loop ]",
+    ]
+    lines += [f"%in{at} = phi i32 [ %id, %entry ], [ %out{order[at]}, %loop ]" for at in range(4)]
+    lines += [
+        f"%v{at} = insertelement <4 x i32> {f'%v{at - 1}' if at else 'poison'}, i32 %in{at}, i32 {at}"
+        for at in range(4)
+    ]
+    lines += ["%grown = mul <4 x i32> %v3, <i32 2, i32 3, i32 5, i32 7>"]
+    lines += [f"%out{at} = extractelement <4 x i32> %grown, i32 {at}" for at in range(4)]
+    lines += ["%next = add i32 %pass, 1", "%again = icmp ult i32 %pass, %passes"]
+    lines += ["br i1 %again, label %loop, label %done", "done:"]
+    lines += ["%low = sub i32 %out0, %out1", "%high = xor i32 %out2, %out3", "%result = add i32 %low, %high"]
+
+    def expected(item):
+        elements = [item] * 4
+        for _ in range(1 + (item % 4 if "%id" in passes else 3)):
+            grown = [each * factor for each, factor in zip(elements, (2, 3, 5, 7), strict=True)]
+            elements = [grown[at] for at in order]
+        return (grown[0] - grown[1] + (grown[2] ^ grown[3])) % 2**32
+
+    assert [each % 2**32 for each in results(kernel("\n".join(lines)))] == list(map(expected, range(128)))

@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
 
 class Kind(Enum):
+    # An enum's own hash is computed in Python, and these are looked up for every access.
+    __hash__ = object.__hash__
+
     LOAD = auto()
     STORE = auto()
     UPDATE = auto()

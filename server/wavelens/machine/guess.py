@@ -94,7 +94,7 @@ def stated_shape(facts: Facts, wave_size: int) -> Triple | None:
 def _likely_shape(facts: Facts) -> Triple:
     limit = launch_of(facts).flat_limit
     work_items = limit if limit and limit < MAX_WORK_GROUP_SIZE else _USUAL_WORK_ITEMS
-    if any(call.callee_name == "llvm.amdgcn.workitem.id.y" for call in facts.function.calls):
+    if "llvm.amdgcn.workitem.id.y" in facts.function.callees:
         row = gcd(work_items, _USUAL_ROW)
         return row, work_items // row, 1
     return work_items, 1, 1

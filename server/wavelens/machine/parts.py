@@ -18,8 +18,8 @@ from wavelens.semantics.arrays.values import Array, LaneValue
 Registers = list[LaneValue]
 Fetch = Callable[[Registers], Sequence[LaneValue]]
 
-Step = tuple[Instruction, Operation, int, Fetch]
-"""Sets a register to the operation's result for the operands that are fetched."""
+Step = tuple[Instruction, Operation, int | slice, Fetch]
+"""Sets a register, or several, to the operation's result for the operands that are fetched."""
 
 
 def fetching(registers: Sequence[int]) -> Fetch:

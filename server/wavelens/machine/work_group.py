@@ -33,6 +33,8 @@ class WorkGroup(ObservedGroup):
         self.arguments: list[LaneValue] = []
         self.made_regions: dict[Hashable, Region] = {}
         """Those that operations make on first use, such as an `alloca`'s."""
+        self.split_vectors: dict[int, tuple[LaneValue, list[LaneValue]]] = {}
+        """Recent vectors with their elements, by the `id` of the first element. See `fusion`."""
         self.begin((0, 0, 0))
 
     def begin(self, id: Triple) -> None:

@@ -59,10 +59,14 @@ class CostCounter(Listener):
 
     def _waves(self, lanes: bytes, offsets: bytes) -> tuple[Wave, ...]:
         by_wave: dict[int, list[int | None]] = {}
-        entries = np.frombuffer(lanes, np.intp).tolist(), np.frombuffer(offsets, np.int64).tolist()
-        for item, offset in zip(*entries, strict=True):
-            wave, lane = divmod(item, self._wave_size)
+        size = self._wave_size
+        items, places = np.frombuffer(lanes, np.intp).tolist(), np.frombuffer(offsets, np.int64).tolist()
+        if len(items) % size == 0 and items == list(range(len(items))):
+            starts = enumerate(range(0, len(items), size))
+            return tuple(Wave(number, tuple(places[start : start + size]), None) for number, start in starts)
+        for item, offset in zip(items, places, strict=True):
+            wave, lane = divmod(item, size)
             if wave not in by_wave:
-                by_wave[wave] = [None] * self._wave_size
+                by_wave[wave] = [None] * size
             by_wave[wave][lane] = offset
         return tuple(Wave(number, tuple(each), None) for number, each in by_wave.items())

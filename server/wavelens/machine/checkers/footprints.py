@@ -28,10 +28,12 @@ def bytes_of(place: Place) -> NDArray[np.int64]:
 
 def footprint_of(place: Place, positions: NDArray[np.int64], wave_size: int, wave_count: int) -> Footprint:
     """`positions` says which bit stands for each of `bytes_of(place)`."""
-    lowest = int(positions.min())
-    touched = np.zeros((wave_count, int(positions.max()) + 1 - lowest), np.bool_)
-    touched[place.lanes[:, None] // wave_size, positions - lowest] = True
-    rows = np.packbits(touched, axis=1, bitorder="little")
+    lowest = positions.item(positions.argmin())
+    width = positions.item(positions.argmax()) + 1 - lowest
+    # One flat index is several times faster than a pair.
+    touched = np.zeros(wave_count * width, np.bool_)
+    touched[positions + (place.lanes // wave_size * width - lowest)[:, None]] = True
+    rows = np.packbits(touched.reshape(wave_count, width), axis=1, bitorder="little")
     by_wave = [int.from_bytes(row.tobytes(), "little") << lowest for row in rows]
     whole = reduce(or_, by_wave)
     return Footprint(by_wave, whole, sum(by_wave) != whole)
@@ -60,7 +62,8 @@ class Pages:
         return self._renumbered(bytes_of(place))
 
     def _renumbered(self, offsets: NDArray[np.int64]) -> NDArray[np.int64]:
-        pages, which = np.unique(offsets >> _PAGE_BITS, return_inverse=True)
-        known = self._numbers
-        numbers = np.array([known.setdefault(page, len(known)) for page in pages.tolist()], np.int64)
-        return numbers[which.reshape(offsets.shape)] << _PAGE_BITS | offsets & _PAGE_MASK
+        pages, known = (offsets >> _PAGE_BITS).ravel().tolist(), self._numbers
+        for page in dict.fromkeys(pages):
+            known.setdefault(page, len(known))
+        numbers = np.fromiter(map(known.__getitem__, pages), np.int64, len(pages))
+        return numbers.reshape(offsets.shape) << _PAGE_BITS | offsets & _PAGE_MASK

@@ -65,7 +65,7 @@ class History:
             self._footprints.clear()
 
     def keep(self, is_needed: Callable[[Record], bool]) -> None:
-        records = list(self.records)
+        records = [record for pile in self._piles.values() for record in pile.records.values()]
         needed = list(filter(is_needed, records))
         if len(needed) < len(records):
             self._piles.clear()

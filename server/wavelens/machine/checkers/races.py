@@ -131,15 +131,15 @@ class RaceChecker(Checker):
     def barrier_signalled(self, instruction: Instruction, lanes: Lanes) -> None:
         if not self._needing_fences:
             self.complete_all(lanes.waves)
-        elif self.ordering.own[Progress.LDS_COMPLETE, lanes.waves].min() < self.ordering.time:
+        elif self.ordering.least_complete(Progress.LDS_COMPLETE, lanes.waves) < self.ordering.time:
             self._complete_without_fence(instruction, lanes.waves)
         self.ordering.arrive(self.site, lanes.waves, self.group.barrier.arrivals)
 
     def barrier_passed(self, instruction: Instruction, lanes: Lanes) -> None:
         barrier = self.group.barrier
         self.ordering.leave(lanes.waves, barrier.waits, barrier.live)
-        # What every wave knows of every other. Accesses up to these times can race with nothing to come.
-        known_to_all = self.ordering.known[barrier.live].min(axis=(0, 2)).tolist()
+        # Accesses up to these times can race with nothing to come.
+        known_to_all = self.ordering.known_to_all(barrier.live)
         issued = known_to_all[Progress.ISSUED]
         self._copies = {copy: ends for copy, ends in self._copies.items() if NEVER in ends}
 
@@ -157,8 +157,7 @@ class RaceChecker(Checker):
 
     def _complete_without_fence(self, barrier: Instruction, waves: Waves) -> None:
         """A wave's LDS accesses end in order, so one that it had to wait for takes the earlier ones along."""
-        complete = self.ordering.own[Progress.LDS_COMPLETE]
-        oldest = complete[waves].min()
+        oldest = self.ordering.least_complete(Progress.LDS_COMPLETE, waves)
         facts = self._facts_of(barrier.function)
         for record in (each for history in self._histories.values() for each in history.records):
             if record.time <= oldest or record.progress is not Progress.LDS_COMPLETE:
@@ -166,8 +165,7 @@ class RaceChecker(Checker):
             access = record.site.instruction
             # llc waits for everything on entering and on leaving a function.
             if access.function is not barrier.function or is_used_before(access, barrier, facts):
-                own_waves = waves & self._waves_of(record)
-                np.maximum(complete, record.time, out=complete, where=own_waves)
+                self.ordering.complete(Progress.LDS_COMPLETE, waves & self._waves_of(record), record.time)
 
     def _waves_of(self, record: Record) -> Waves:
         waves = np.zeros(self.group.wave_count, np.bool_)

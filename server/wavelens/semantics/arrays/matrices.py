@@ -174,6 +174,7 @@ def _mfma(name: _Name, request: Request) -> Operation:
         _reader(name.b, request.operand(1), request),
     )
     quick_product = _quick_product(layout, read_a, read_b) if blocks == 1 else None
+    is_single = name.result == "f32" and bool(result.shape)
 
     def operation(group: Group, a: LaneValue, b: LaneValue, c: LaneValue, *modifiers: LaneValue) -> LaneValue:
         request.require(group.wave_size == MFMA_LANES, "in a wave of 32")
@@ -184,6 +185,10 @@ def _mfma(name: _Name, request: Request) -> Operation:
             b = take_lanes(b, group.wave_starts + _lanes_of_b(pattern, group.lane_numbers))
         if quick_product and Marked not in (type(a), type(b)) and fills_groups(group, MFMA_LANES):
             product = quick_product(group, a, b)
+            if is_single and type(c) is not Marked and product.dtype == c.dtype:
+                group.approximated(request.name)
+                product += c
+                return product
         else:
             product = _product(group, request, layout, read_a(a), read_b(b))
         if not result.shape:
