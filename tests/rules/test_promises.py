@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import disguises
-from tests.support.engine import findings, fixed, fixed_one_by_one
+from tests.support.engine import RUN_RULES, findings, fixed, fixed_one_by_one
 from tests.support.ir import syntax_errors
 from wavelens.rules.page import page_of
 from wavelens.rules.registry import all_rules
@@ -79,6 +79,20 @@ def test_rule_fires_exactly_where_marked(fixture):
         assert words in f"{result.message} / {result.fix.title if result.fix else 'no fix'}"
 
 
+@pytest.mark.parametrize("family", sorted({fixture.parent.name for fixture in FIXTURES}))
+def test_a_rule_that_is_skipped_would_have_found_nothing(family, monkeypatch):
+    texts = [each.read_text(encoding="utf-8") for each in FIXTURES if each.parent.name == family]
+
+    def everything():
+        found = (findings(text, "all", ignore=RUN_RULES) for text in texts)
+        return [[(each.rule.name, each.span, each.message) for each in results] for results in found]
+
+    with_skipping = everything()
+    monkeypatch.setattr("wavelens.engine.runner.traits_of", lambda _: None)
+    monkeypatch.setattr("wavelens.engine.runner.traits_of_segment", lambda *_: None)
+    assert everything() == with_skipping
+
+
 @pytest.mark.parametrize(("rule", "text"), list(fixable_samples()))
 class TestFixes:
     def test_settle(self, rule, text):
@@ -129,6 +143,6 @@ class TestFixes:
         if is_for_llvm_22(text):
             assert all_rules()[rule].severity is Severity.ERROR or llvm.complaint(before) is None, before
             # Broken debug info is only a warning to LLVM, so any output counts.
-            assert llvm.run("opt", "-disable-output", "-passes=verify", text=after).stderr == "", after
+            assert llvm.verified(after).stderr == "", after
         if disguise == "with_declarations":
             assert disguises.with_declarations(after) == after

@@ -19,14 +19,12 @@ def summary_of(module: ModuleView, summarise: Callable[[Facts], _Summary], name:
 @structural
 def intrinsics_called(facts: Facts) -> frozenset[str]:
     """By the names that `called_intrinsic` gives. A large kernel has thousands of calls to a few of them."""
-    samples = {call.callee_name: call for call in facts.function.calls}
-    return frozenset(filter(None, map(called_intrinsic, samples.values())))
+    return frozenset(filter(None, [called_intrinsic(calls[0]) for calls in facts.function.callees.values()]))
 
 
 def direct_callees(facts: Facts) -> tuple[str, ...]:
     """In source order, without intrinsics. Some may only be declared."""
-    names = dict.fromkeys(call.callee_name for call in facts.function.calls)
-    return tuple(name for name in names if name and not name.startswith("llvm."))
+    return tuple(name for name in facts.function.callees if name and not name.startswith("llvm."))
 
 
 def calls_to_definitions(facts: Facts) -> dict[str, list[Call]]:

@@ -82,8 +82,8 @@ def _doubtful_blocks(facts: Facts) -> set[Block]:
 def _asked_before(branches: list[Instruction], facts: Facts) -> list[Instruction]:
     """The branches on a condition that an earlier branch or an `llvm.assume` has settled."""
     settled_in: dict[Hashable, list[Block]] = {}
-    for call in facts.function.calls:
-        if call.callee_name == "llvm.assume" and call.arguments:
+    for call in facts.function.callees.get("llvm.assume", ()):
+        if call.arguments:
             settled_in.setdefault(_question(call.arguments[0].value), []).append(call.block)
     repeated = []
     for branch in branches:

@@ -78,6 +78,10 @@ class Launch(NamedTuple):
         return self._replace(wave_size=self.wave_size or 32, required_size=size)
 
 
+def is_kernel(function: Function) -> bool:
+    return _CONVENTIONS.get(function.calling_convention) is Convention.KERNEL
+
+
 def launch_of(facts: Facts) -> Launch:
     function, target = facts.function, facts.target
     attributes = function.attributes

@@ -24,10 +24,9 @@ class Barrier(NamedTuple):
 
 def parted_barriers(facts: Facts) -> Generator[None, None, dict[Instruction, list[Barrier]]]:
     """In source order. It yields wherever it may be paused."""
-    calls = facts.function.calls if len(facts.function.blocks) > 1 else []
-    names = set(filter(may_be_barrier, {call.callee_name for call in calls}))
+    calls = facts.function.calls_to(may_be_barrier) if len(facts.function.blocks) > 1 else []
     barriers = []
-    for call in (each for each in calls if each.callee_name in names and each.block.index):
+    for call in (each for each in calls if each.block.index):
         path = () if starts_barrier(call) else path_to_barrier(call, facts)
         if path is not None:
             barriers.append(Barrier(call, path))

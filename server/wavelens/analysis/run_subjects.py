@@ -4,7 +4,7 @@ from enum import Flag, auto
 
 from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.amdgpu.traits import Crossing, traits_of
-from wavelens.analysis.call_graph import reachable_from, summary_of
+from wavelens.analysis.call_graph import direct_callees, reachable_from, summary_of
 from wavelens.analysis.completion import is_within_wave
 from wavelens.analysis.facts import Facts, ModuleView
 from wavelens.analysis.unfenced import ARRIVALS
@@ -25,10 +25,7 @@ class Subject(Flag):
 def subjects_in(facts: Facts) -> Subject:
     """In the function and all that it may call."""
     own = facts.get(_own_subjects)
-    calls_functions = any(
-        not (call.callee_name or "llvm.").startswith("llvm.") for call in facts.function.calls
-    )
-    return own | facts.ask(_subjects_from, facts.function.name) if calls_functions else own
+    return own | facts.ask(_subjects_from, facts.function.name) if direct_callees(facts) else own
 
 
 def bodies_reached_from(module: ModuleView, name: str) -> tuple[int | None, ...]:
@@ -70,12 +67,12 @@ def _own_subjects(facts: Facts) -> Subject:
         found |= Subject.LDS
     if function.blocks and any(each.opcode == "alloca" for each in function.blocks[0].instructions):
         found |= Subject.STACK
-    for name, call in {call.callee_name or "": call for call in function.calls}.items():
-        if is_shuffle(call):
+    for name, calls in function.callees.items():
+        if is_shuffle(calls[0]):
             found |= Subject.SHUFFLES
         elif "to.lds" in name:
             found |= Subject.LDS
-    if any(_is_bare_barrier(call) for call in function.calls if "barrier" in (call.callee_name or "")):
+    if any(map(_is_bare_barrier, function.calls_to(lambda name: "barrier" in name))):
         found |= Subject.BARE_BARRIER
     return found
 

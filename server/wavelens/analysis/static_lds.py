@@ -24,11 +24,10 @@ def lds_reached(facts: Facts) -> Iterator[tuple[Instruction, Sizes]]:
     function = facts.function
     if convention_name(function.calling_convention) in KERNELS:
         yield from _lds_named(facts)
-        first_calls = {call.callee_name or "": call for call in reversed(function.calls)}
-        for name, call in first_calls.items():
+        for name, calls in function.callees.items():
             reached = facts.ask(_lds_below, name) if name and not name.startswith("llvm.") else None
-            if reached and is_kept(call, facts):
-                yield call, reached
+            if reached and is_kept(calls[0], facts):
+                yield calls[0], reached
     else:
         # Outside HSA and PAL, a shader's external variables are placed by the driver's linker.
         is_linked_later = system_of(facts.target.triple) in ("mesa3d", "")

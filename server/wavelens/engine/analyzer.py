@@ -219,9 +219,10 @@ class Analyzer:
 
     def target_of(self, segment: Segment, function: Function | None = None) -> Target:
         key = attributes, triple = self._own_say(segment, function)
-        if key not in self._targets:
-            self._targets[key] = resolve_target(self._claims(attributes), triple)
-        return self._targets[key]
+        target = self._targets.get(key)
+        if target is None:
+            target = self._targets[key] = resolve_target(self._claims(attributes), triple)
+        return target
 
     def _tested_targets(self, segment: Segment, function: Function | None) -> list[TestedTarget]:
         key = attributes, triple, part = (
@@ -299,7 +300,9 @@ class Analyzer:
         results: list[Result] = []
         linked = yield from self._linked(segment)
         for facts in linked:
-            found = yield from self._judged(partial(_check_function, facts), segment, facts.function)
+            found = yield from self._judged(
+                partial(_check_function, facts), facts.target, segment, facts.function
+            )
             for rule, finding, _ in found:
                 use_source_names(rule, finding, facts)
             name = facts.function.name or None
@@ -307,9 +310,10 @@ class Analyzer:
             self.functions_analysed += 1
         # These rules cannot pause, so they come last, where an outdated version does not get to.
         outline = self.document.outline(segment)
-        segment_facts = SegmentFacts(outline, self.scope_of(segment), self.llvm_version)
+        target = self.target_of(segment)
+        segment_facts = SegmentFacts(outline, self.scope_of(segment), self.llvm_version, target)
         for rule, finding, lines in (
-            yield from self._judged(partial(_check_segment, segment_facts), segment)
+            yield from self._judged(partial(_check_segment, segment_facts), target, segment)
         ):
             results.append(
                 Result(rule, finding, segment, _function_at(outline.functions, finding.span), lines)
@@ -322,9 +326,8 @@ class Analyzer:
         self._pending.pop(segment, None)
 
     def _judged(
-        self, check: _Check, segment: Segment, function: Function | None = None
+        self, check: _Check, target: Target, segment: Segment, function: Function | None = None
     ) -> Steps[list[Judged]]:
-        target = self.target_of(segment, function)
         found = yield from check(self._runner, target)
         if not (self.lit_test.run_lines and target.is_amdgpu):
             return [Judged(rule, finding, ()) for rule, finding in found]
@@ -352,7 +355,7 @@ def _check_function(facts: Facts, runner: Runner, target: Target) -> Steps[list[
 
 def _check_segment(facts: SegmentFacts, runner: Runner, target: Target) -> Steps[list[Found]]:
     yield from ()
-    return runner.check_segment(facts._replace(target=target))
+    return runner.check_segment(facts if target is facts.target else facts._replace(target=target))
 
 
 def _function_at(functions: list[FunctionSource], span: SegmentSpan) -> str | None:

@@ -3,23 +3,26 @@
 import logging
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import TypeVar
 
 from wavelens.amdgpu.catalogue import matching_signature
 from wavelens.amdgpu.intrinsics import base_name
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.libraries import is_in_installed_library
 from wavelens.engine.steps import Steps
-from wavelens.ir.instructions import Call
+from wavelens.ir.instructions import Call, by_signature
 from wavelens.ir.signatures import CallSignature
-from wavelens.ir.traits import traits_of
+from wavelens.ir.traits import traits_of, traits_of_segment
 from wavelens.rules.rule import CallRule, Finding, FunctionRule, Rule, SegmentFacts, SegmentRule, Severity
 from wavelens.syntax import types
 from wavelens.syntax.nodes import Kind
 
 Found = tuple[Rule, Finding]
+_Rule = TypeVar("_Rule", FunctionRule, SegmentRule)
 
-_CALLS_PER_SLICE = 200
+_LONG_FUNCTION = 200
+_CHECKS_PER_SLICE = 200
 _log = logging.getLogger(__name__)
 _failed_rules: set[str] = set()
 
@@ -27,17 +30,21 @@ _failed_rules: set[str] = set()
 class Runner:
     def __init__(self, rules: Iterable[Rule]) -> None:
         rules = list(rules)
-        self._segment_rules = [rule for rule in rules if isinstance(rule, SegmentRule)]
-        self._function_rules = [rule for rule in rules if isinstance(rule, FunctionRule)]
+        segment_rules = [rule for rule in rules if isinstance(rule, SegmentRule)]
+        function_rules = [rule for rule in rules if isinstance(rule, FunctionRule)]
         self._call_rules = [rule for rule in rules if isinstance(rule, CallRule)]
-        self._segment_rules_for = lru_cache(maxsize=256)(self._match_kinds)
-        self._function_rules_for = lru_cache(maxsize=4096)(self._match_traits)
+        self._segment_rules_for = lru_cache(maxsize=256)(partial(_with_needs_met, segment_rules))
+        self._function_rules_for = lru_cache(maxsize=4096)(partial(_with_needs_met, function_rules))
         self._rules_for = lru_cache(maxsize=4096)(self._match_rules)
         self._rules_named = lru_cache(maxsize=4096)(self._match_name)
 
     def check_segment(self, facts: SegmentFacts) -> list[Found]:
         found: list[Found] = []
-        for rule in self._segment_rules_for(facts.outline.kinds, facts.target.is_amdgpu):
+        try:
+            traits = traits_of_segment(facts.outline, facts.scope)
+        except Exception:
+            traits = None  # The rules will meet the same fault, and each then loses only its own finding.
+        for rule in self._segment_rules_for(traits, facts.target.is_amdgpu):
             try:
                 for finding in rule.run(facts):
                     found.append((rule, finding))
@@ -48,9 +55,8 @@ class Runner:
     def check_function(self, facts: Facts) -> Steps[list[Found]]:
         found: list[Found] = []
         is_amdgpu = facts.target.is_amdgpu
-        is_long = len(facts.function.instructions) > _CALLS_PER_SLICE
-        # In a long function, finding its traits would cost more than the rules that they could rule out.
-        for rule in self._function_rules_for(None if is_long else traits_of(facts.function), is_amdgpu):
+        is_long = len(facts.function.instructions) > _LONG_FUNCTION
+        for rule in self._function_rules_for(traits_of(facts.function), is_amdgpu):
             try:
                 for finding in rule.run(facts):
                     if finding is None:
@@ -64,33 +70,22 @@ class Runner:
         if not is_amdgpu:
             return found
         others = [facts.for_target(target) for target in facts.target.alternatives]
-        rules_left: dict[tuple[str | None, CallSignature], list[CallRule]] = {}
-        for count, call in enumerate(facts.function.calls, 1):
-            form = call.callee_name, call.signature
-            if form not in rules_left:
-                rules_left[form] = self._rules_for(*form)
-            for call_rule in rules_left[form]:
-                try:
-                    findings = _listed(call_rule.run(call, facts))
-                    if findings and not _is_out_of_reach(call_rule, call, facts):
-                        found += ((call_rule, each) for each in _vetted(findings, call_rule, call, others))
-                    elif is_long and call_rule.by_form and not findings:
-                        rules_left[form] = [each for each in rules_left[form] if each is not call_rule]
-                except Exception:
-                    report_failure(call_rule)
-            if count % _CALLS_PER_SLICE == 0:
-                yield
+        count = 0
+        for callee, calls in facts.function.callees.items():
+            if callee and not self._rules_named(f"@{callee}"):
+                continue
+            for signature, alike in by_signature(calls).items():
+                for call_rule in self._rules_for(callee, signature):
+                    for call in alike:
+                        has_findings = _check_call(call_rule, call, facts, others, found)
+                        count += 1
+                        if count % _CHECKS_PER_SLICE == 0:
+                            yield
+                        if call_rule.by_form and not has_findings:
+                            break
         return found
 
-    def _match_kinds(self, kinds: frozenset[Kind], is_amdgpu: bool) -> list[SegmentRule]:
-        rules = (rule for rule in self._segment_rules if is_amdgpu or rule.for_any_target)
-        return [rule for rule in rules if not rule.needs or rule.needs & kinds]
-
-    def _match_traits(self, traits: frozenset[str] | None, is_amdgpu: bool) -> list[FunctionRule]:
-        rules = (rule for rule in self._function_rules if is_amdgpu or rule.for_any_target)
-        return [rule for rule in rules if traits is None or not rule.needs or rule.needs & traits]
-
-    def _match_rules(self, callee: str | None, signature: CallSignature) -> list[CallRule]:
+    def _match_rules(self, callee: str, signature: CallSignature) -> list[CallRule]:
         rules = self._rules_named(f"@{callee}" if callee else "asm" if signature.is_inline_asm else "")
         is_sound = not rules or _fits(base_name(callee) if callee else None, signature)
         return [rule for rule in rules if is_sound or rule.severity is not Severity.INFO]
@@ -102,6 +97,28 @@ class Runner:
         return [
             rule for rule in self._call_rules if any(_matches(each, whole, base) for each in rule.patterns)
         ]
+
+
+def _with_needs_met(rules: list[_Rule], traits: frozenset[Kind | str] | None, is_amdgpu: bool) -> list[_Rule]:
+    """`traits` is None if they are not known."""
+    return [
+        rule
+        for rule in rules
+        if (is_amdgpu or rule.for_any_target)
+        and (traits is None or not rule.needs or not traits.isdisjoint(rule.needs))
+    ]
+
+
+def _check_call(rule: CallRule, call: Call, facts: Facts, others: list[Facts], found: list[Found]) -> bool:
+    """Adds to `found`. False if the rule passes the call."""
+    try:
+        findings = _listed(rule.run(call, facts))
+        if findings and not _is_out_of_reach(rule, call, facts):
+            found += ((rule, each) for each in _vetted(findings, rule, call, others))
+    except Exception:
+        report_failure(rule)
+        return True
+    return bool(findings)
 
 
 def _matches(pattern: str, whole: str, base: str | None) -> bool:

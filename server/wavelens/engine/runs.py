@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from wavelens.analysis.call_graph import direct_callees
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.launch import Convention, launch_of
+from wavelens.analysis.launch import is_kernel
 from wavelens.analysis.run_subjects import Subject, bodies_reached_from, subjects_in
 from wavelens.engine.coverage import Coverage, describe_runs
 from wavelens.engine.runner import Found, report_failure
@@ -59,13 +59,16 @@ def is_worth_running(facts: Facts, rules: Iterable[Rule]) -> bool:
     function = facts.function
     if not (facts.target.is_amdgpu and function.blocks):
         return False
-    is_kernel = _is_kernel(facts)
-    if not (is_kernel or any("barrier" in (each.callee_name or "") for each in function.calls)):
+    if not (is_kernel(function) or any("barrier" in name for name in function.callees)):
         return False
     wanted = Subject.NONE
     for rule in _run_rules(rules):
         wanted |= rule.subjects
-    return bool(wanted and wanted & subjects_in(facts)) if is_kernel else Subject.BARE_BARRIER in wanted
+    return (
+        bool(wanted and wanted & subjects_in(facts))
+        if is_kernel(function)
+        else Subject.BARE_BARRIER in wanted
+    )
 
 
 def share_of_steps(kernel_count: int) -> int:
@@ -76,7 +79,7 @@ def share_of_steps(kernel_count: int) -> int:
 
 def check_by_running(facts: Facts, rules: Iterable[Rule], steps: int, path: str = "FILE") -> Steps[RunReport]:
     """On guessed launches. `path` is for the command in each message."""
-    if not _is_kernel(facts):
+    if not is_kernel(facts.function):
         return RunReport(_worded(rules, facts, [], (), lambda _: None), None)
     from wavelens.machine.exploring.survey import Survey
     from wavelens.machine.requests import command_for
@@ -119,10 +122,6 @@ def check_launch(
 
 def _run_rules(rules: Iterable[Rule]) -> list[RunRule]:
     return [rule for rule in rules if isinstance(rule, RunRule)]
-
-
-def _is_kernel(facts: Facts) -> bool:
-    return facts.get(launch_of).convention is Convention.KERNEL
 
 
 def _worded(

@@ -1,7 +1,7 @@
 """A function's blocks and values, linked. Built afresh from its statements whenever one changes."""
 
 from bisect import bisect_right
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from functools import cached_property
 from operator import attrgetter
 
@@ -83,6 +83,8 @@ class Function:
         self.blocks: list[Block] = []
         self.instructions: list[Instruction] = []
         self.calls: list[Call] = []
+        self.callees: dict[str, list[Call]] = {}
+        """The same calls by name. Indirect ones and inline assembly are under the empty name."""
         self.broken: list[Instruction] = []
         self.with_odd_inputs: dict[Instruction, None] = {}
         """Those that use a value which is undefined, or was not defined with the very same type."""
@@ -113,6 +115,12 @@ class Function:
         if forward_users:
             self._link_forward_uses(forward_users)
         self._link_blocks()
+
+    def calls_to(self, is_wanted: Callable[[str], object]) -> list[Call]:
+        """In source order. It tests each name once, since a kernel has thousands of calls to a few."""
+        found = [call for name, calls in self.callees.items() if is_wanted(name) for call in calls]
+        found.sort(key=_INDEX)
+        return found
 
     @property
     def is_well_formed(self) -> bool:
@@ -195,8 +203,8 @@ class Function:
 
     def _read_arguments(self) -> None:
         header = self.header
-        for node in header.node.parameters:
-            name = canonical(header.slice(node.name)[1:]) if node.name else str(self._next_number)
+        for node, hole in zip(header.node.parameters, header.shape.parameter_holes, strict=True):
+            name = canonical(header.holes[hole]) if node.name else str(self._next_number)
             self._add_argument(Argument(self, node, name, len(self.arguments)))
         if header.problem:
             for name in dict.fromkeys(header.reads):
@@ -230,6 +238,7 @@ class Function:
             else:
                 instruction = call = Call(statement, line, block, index)
                 self.calls.append(call)
+                self.callees.setdefault(statement.callee_name or "", []).append(call)
                 if shape.debug_mentions:
                     self.debug_calls.append(call)
             index += 1

@@ -1,5 +1,6 @@
 """Local values and their uses."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -416,6 +417,13 @@ class Call(Instruction):
         node = self.statement.node.callee
         assert node
         return node
+
+
+def by_signature(calls: list[Call]) -> dict[CallSignature, list[Call]]:
+    by_shape = defaultdict(list)
+    for call in calls:
+        by_shape[call.statement.shape].append(call)
+    return {signature_of(shape): alike for shape, alike in by_shape.items()}
 
 
 @bounded_cache(1024)

@@ -6,7 +6,8 @@ from wavelens.ir.function import Function
 from wavelens.ir.instructions import Call, Instruction
 from wavelens.ir.scope import Scope
 from wavelens.ir.symbols import GlobalVariable, Prototype
-from wavelens.syntax.nodes import Kind, Role
+from wavelens.syntax.names import canonical
+from wavelens.syntax.nodes import Kind
 from wavelens.syntax.outline import Outline
 from wavelens.syntax.statement import Statement
 from wavelens.text.span import SegmentSpan
@@ -95,11 +96,10 @@ def convention_of(call: Call) -> str:
 def globals_named(function: Function) -> dict[str, list[Instruction]]:
     """Each global that the body names, other than as a callee, with the instructions that do so."""
     found: dict[str, list[Instruction]] = {}
-    for instruction in instructions_holding("@", function):
+    for instruction in [each for each in function.instructions if each.statement.shape.global_holes]:
         statement = instruction.statement
-        for mention in statement.shape.module_mentions:
-            if mention.role is Role.GLOBAL and mention.hole != statement.shape.callee_hole:
-                found.setdefault(statement.name_of(mention), []).append(instruction)
+        for hole in statement.shape.global_holes:
+            found.setdefault(canonical(statement.holes[hole]), []).append(instruction)
     return found
 
 

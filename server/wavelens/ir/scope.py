@@ -117,9 +117,9 @@ class Scope:
             if node.end - node.start == len(node.word):
                 # Most are one word, whose text need not be looked for.
                 result.words[node.word] = ""
-            elif (text := statement.slice(node))[0] != "#":
-                result.add(node.word, text)
-            elif group := self.statement("#" + canonical(text[1:])):
+            elif (hole := statement.shape.group_holes.get(node.start)) is None:
+                result.add(node.word, statement.slice(node))
+            elif group := self.statement("#" + canonical(statement.holes[hole])):
                 result.update(_read_group(group))
             else:
                 result.is_complete = False

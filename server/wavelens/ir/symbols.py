@@ -1,13 +1,15 @@
 """Functions and global variables, as the rest of a module sees them."""
 
+import re
 from typing import TYPE_CHECKING
 
+from wavelens.caches import bounded_cache
 from wavelens.ir.attributes import Attributes
 from wavelens.ir.constants import read_constant
 from wavelens.ir.values import Value
 from wavelens.syntax.names import number_in
-from wavelens.syntax.nodes import Kind
-from wavelens.syntax.statement import Statement
+from wavelens.syntax.nodes import AttributeNode, Kind
+from wavelens.syntax.statement import Shape, Statement
 from wavelens.syntax.types import FunctionType, Type
 
 if TYPE_CHECKING:
@@ -17,6 +19,8 @@ LINKAGES = frozenset(
     {"private", "internal", "available_externally", "linkonce", "weak", "common", "appending"}
     | {"extern_weak", "linkonce_odr", "weak_odr", "external"}
 )
+
+_CONVENTION = re.compile(r"(?:amdgpu|spir|ptx)_.*|.*(?:cc|_pcs)|cc[0-9]+")
 
 
 class Symbol:
@@ -73,13 +77,12 @@ class Prototype(Symbol):
     @property
     def calling_convention(self) -> str:
         """`amdgpu_kernel`, `fastcc`, `cc 91` and so on; `ccc` if none is written."""
-        for node in self._statement.node.leading:
-            word = node.word
-            if word.startswith(("amdgpu_", "spir_", "ptx_")) or word.endswith(("cc", "_pcs")):
-                return " ".join(self._statement.slice(node).split())
-            if word.startswith("cc") and word[2:].isdigit():
-                return f"cc {word[2:]}"
-        return "ccc"
+        node = _convention_in(self._statement.shape)
+        if node is None:
+            return "ccc"
+        if node.word.startswith("cc") and node.word[2:].isdigit():
+            return f"cc {node.word[2:]}"
+        return " ".join(self._statement.slice(node).split())
 
     @property
     def attributes(self) -> Attributes:
@@ -136,3 +139,12 @@ class GlobalVariable(Symbol):
         """None if the variable is only declared."""
         operands = self._statement.node.operands
         return read_constant(self._statement, operands[0]) if operands else None
+
+
+def states_a_convention(shape: Shape) -> bool:
+    return _convention_in(shape) is not None
+
+
+@bounded_cache(8192)
+def _convention_in(shape: Shape) -> AttributeNode | None:
+    return next((node for node in shape.node.leading if _CONVENTION.fullmatch(node.word)), None)

@@ -53,6 +53,14 @@ def unresolved_symbols(outline: Outline, scope: Scope) -> Iterator[tuple[str, Se
             yield f"${statement.name}", span
 
 
+def may_lack_symbols(outline: Outline, scope: Scope) -> bool:
+    """The quick pass of `unresolved_symbols`."""
+    for _, statement in outline.top_level:
+        if "comdat" in statement.text:
+            return True
+    return not _finds_everything(outline, scope)
+
+
 def _resolves_everything(function: Function) -> bool:
     if any(None in each.inputs for each in function.with_odd_inputs):
         return False

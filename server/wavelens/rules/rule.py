@@ -129,7 +129,7 @@ class FunctionRule(Rule):
 
 class SegmentRule(Rule):
     def __init__(
-        self, body: SegmentBody, severity: Severity, for_any_target: bool, needs: Iterable[Kind]
+        self, body: SegmentBody, severity: Severity, for_any_target: bool, needs: Iterable[Kind | str]
     ) -> None:
         super().__init__(body, severity, is_default=True)
         self.needs = frozenset(needs)
@@ -164,10 +164,10 @@ def function_check(
 
 
 def segment_check(
-    severity: Severity, for_any_target: bool = False, needs: Iterable[Kind] = ()
+    severity: Severity, for_any_target: bool = False, needs: Iterable[Kind | str] = ()
 ) -> Callable[[SegmentBody], SegmentRule]:
     """A check of top-level statements and comments. It must reach the module through `scope` alone.
 
-    With `needs`, it is skipped for a segment that defines nothing of those kinds.
+    With `needs`, it is skipped for a segment that has none of those `ir.traits`.
     """
     return lambda body: SegmentRule(body, severity, for_any_target, needs)

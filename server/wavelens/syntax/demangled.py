@@ -22,7 +22,7 @@ _WORD = re.compile(
 )
 _RESULT_TYPE_GOES_ON = re.compile(r"[ *&]++(?=[\w(])")
 _BRACKET = re.compile(r"[(<\[{}\]>)]")
-_TELLTALE = re.compile(r"::|\)(?: const)?(?:\(| =| \()| for |[@$][\w ]++[<(]\w.*[>)] ?[=(]")
+_END_OF_NAME = re.compile(r"[>)](?: const)? ?[=(]")
 
 
 def parse_demangled(line: str, parser: Parser) -> Statement | None:
@@ -45,8 +45,12 @@ def parse_demangled(line: str, parser: Parser) -> Statement | None:
 
 def demangled_keys(text: str) -> Iterator[str]:
     """Each such name in the text, with its sigil."""
-    for line in text.splitlines() if len(text) <= _LONGEST_LINE and _TELLTALE.search(text) else ():
+    for line in text.splitlines() if len(text) <= _LONGEST_LINE and _may_have_names(text) else ():
         yield from (line[start - 1 : end] for start, end in _names(line))
+
+
+def _may_have_names(text: str) -> bool:
+    return "::" in text or " for " in text or bool(_END_OF_NAME.search(text))
 
 
 def _names(line: str) -> Iterator[tuple[int, int]]:

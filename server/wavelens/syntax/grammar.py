@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lark import Lark, Token, UnexpectedToken
+from lark.grammar import Rule
 from lark.parsers.lalr_analysis import Shift
 from lark.parsers.lalr_parser_state import ParserState
 from platformdirs import user_cache_path
@@ -40,6 +41,14 @@ class Stop(NamedTuple):
     """The kind of token that did not fit: `$END` at the end of the text, empty if no token is to blame."""
     depth: int
     """How many brackets were open."""
+
+
+class _QuickRule(Rule):
+    """Lark's own rules are hashed and compared in Python, at each reduction. That is an eighth of a parse."""
+
+    __slots__ = ()
+    __hash__ = object.__hash__
+    __eq__ = object.__eq__
 
 
 class _UnexpectedCharacter(Exception):
@@ -100,7 +109,8 @@ def _tokens(text: str, start: int, end: int) -> Iterator[Token]:
         terminal = found.lastgroup
         if terminal is None:
             return
-        word, (first, last) = found[terminal], found.span(terminal)
+        first, last = found.end(1), found.end()
+        word = text[first:last]
         if terminal == "UNEXPECTED":
             raise _UnexpectedCharacter(first)
         # Lark's constructor takes longer than finding the token does.
@@ -112,14 +122,18 @@ def _tokens(text: str, start: int, end: int) -> Iterator[Token]:
 
 @cache
 def _lexicon() -> tuple[re.Pattern[str], dict[str, str]]:
-    """A pattern for one token, with a group for each terminal, and the terminals of the reserved words."""
+    """A pattern for one token, and the terminals of the reserved words.
+
+    The token starts at the first group, and the group after it names its terminal. Those are empty because
+    `re` passes over an alternative at a glance only if it starts with a character, and not with a group.
+    """
     lexer = _lark().parser.lexer
     keywords = {spelling: name for name, spelling in _spellings().items() if spelling.isidentifier()}
     terminals = (each for each in lexer.terminals if each.name not in keywords.values())
     patterns = {each.name: each.pattern.to_regexp() for each in terminals}
     ignored = "|".join(patterns.pop(name) for name in sorted(lexer.ignore_types))
-    groups = "|".join(f"(?P<{name}>{each})" for name, each in patterns.items())
-    pattern = re.compile(rf"(?:{ignored})*+(?:{groups}|(?P<UNEXPECTED>[\s\S])|\Z)")
+    groups = "|".join(f"(?:{each})(?P<{name}>)" for name, each in patterns.items())
+    pattern = re.compile(rf"(?:{ignored})*+()(?:{groups}|[\s\S](?P<UNEXPECTED>)|\Z)")
     return pattern, keywords
 
 
@@ -150,6 +164,10 @@ def _spellings() -> dict[str, str]:
 @cache
 def _initial_state() -> ParserState[int]:
     state: ParserState[int] = _lark().parse_interactive("").parser_state
+    callbacks: list[tuple[Any, Any]] = list(state.parse_conf.callbacks.items())
+    for rule, _ in callbacks:
+        rule.__class__ = _QuickRule
+    state.parse_conf.callbacks = dict(callbacks)
     return state
 
 

@@ -1,7 +1,7 @@
 """Groups a segment's statements into functions and top-level entities."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from copy import copy
 from typing import NamedTuple
 
@@ -12,6 +12,8 @@ from wavelens.syntax.statement import Statement
 from wavelens.text.span import SegmentSpan
 
 _IN_BODY = (Kind.INSTRUCTION, Kind.LABEL, Kind.DEBUG_RECORD)
+# From this many statements on, the uses of names are counted, so that an edit need only adjust the counts.
+_WORTH_COUNTING = 200
 
 
 class FunctionSource:
@@ -100,9 +102,9 @@ class Outline:
                 placed = next(remaining, None)
 
     @property
-    def kinds(self) -> frozenset[Kind]:
+    def kinds(self) -> set[Kind]:
         """Of its top-level statements."""
-        return frozenset([statement.shape.kind for _, statement in self.top_level])
+        return {statement.shape.kind for _, statement in self.top_level}
 
     @property
     def has_strays(self) -> bool:
@@ -120,27 +122,33 @@ class Outline:
         return self._definitions
 
     @property
-    def module_names(self) -> Counter[tuple[str, str]]:
-        """How often it uses each global, type, group and metadata node, by sigil and by name as written."""
+    def module_names(self) -> Collection[tuple[str, str]]:
+        """The globals, types, groups and metadata nodes that it uses, by sigil and by name as written."""
+        if len(self.statements) < _WORTH_COUNTING:
+            return set(_names_in(self.statements))
         if self._module_names is None:
-            self._module_names = _count_names(self.statements)
+            self._module_names = Counter(_names_in(self.statements))
         return self._module_names
 
     def after(self, change: Resplit) -> "Outline":
         """The outline once some of the statements have been replaced. What the others gave is kept."""
         statements, first, removed, added = change
-        is_whole_function = len(self.functions) == len(self.top_level) == 1 and not self.errors
-        is_plain = all(each.shape.kind in _IN_BODY for _, each in (*removed, *added))
-        if is_whole_function and is_plain and 0 < first < len(statements) - len(added):
+        is_whole_function = len(self.functions) == len(self.top_level) == 1 and self.functions[0].is_closed
+        is_plain = all(_stays_in_body(each) for _, each in (*removed, *added))
+        is_within = 0 < first < len(statements) - len(added)
+        if is_whole_function and is_plain and is_within and all(each.function for each in self.errors):
             outline, function = copy(self), FunctionSource(statements[0])
             function.body, function.close = statements[1:-1], statements[-1]
             outline.statements, outline.functions, outline.suspects = statements, [function], None
+            outline.errors = []
+            for placed in [each for each in (statements if self.errors else added) if each[1].problem]:
+                outline._report_if_broken(placed, function)
         else:
             outline = Outline(statements)
         if self._module_names is not None:
             outline._module_names = names = self._module_names.copy()
-            names.update(_count_names(added))
-            for name, count in _count_names(removed).items():
+            names.update(_names_in(added))
+            for name, count in Counter(_names_in(removed)).items():
                 names[name] -= count
                 if not names[name]:
                     del names[name]
@@ -193,10 +201,8 @@ class Outline:
             self.errors.append(ParseError(span, problem.message, function, is_like_ir=is_like_ir))
 
 
-def _count_names(statements: list[Placed]) -> Counter[tuple[str, str]]:
-    return Counter(
-        [(sigil, each.holes[hole]) for _, each in statements for sigil, hole in each.shape.module_holes]
-    )
+def _names_in(statements: list[Placed]) -> list[tuple[str, str]]:
+    return [(sigil, each.holes[hole]) for _, each in statements for sigil, hole in each.shape.module_holes]
 
 
 def _stays_in_body(statement: Statement) -> bool:

@@ -25,12 +25,10 @@ _ENTITY = re.compile(rf"(?:define|declare|attributes)\s|[@!$^]{NAME}\s*=|%{NAME}
 _BOUNDARY = re.compile(f"{_ENTITY.pattern}|{MODULE_ID}")
 _END_OF_LOG = re.compile(f"{_BOUNDARY.pattern}|target (?:triple|datalayout)|source_filename")
 _LEADS = frozenset("da@!$^%;") | MARKER_LEADS
-# The first test spares most characters from being tried against each alternative.
-_MAYBE_DEFINED = re.compile(
-    rf"(?=[@$#!%dtu])(?:([@$#]{NAME}|![-a-zA-Z$._0-9\\]++)(?=\s*=)|(%{NAME})(?=\s*=\s*type)"
-    rf"|de(?:fine|clare)(?=[^@]{{0,4000}}+(@{NAME}))|target\s+(triple|datalayout)|({USE_LIST_ORDER})"
-    rf"|(?m:^)((?:[@!]{NAME}|%{NAME}(?=[ \t]++type)){LACKS_EQUALS}))"
-)
+_ASSIGNED = re.compile(rf"([@$#]{NAME}|![-a-zA-Z$._0-9\\]++)(?=\s*=)|(%{NAME})(?=\s*=\s*type)")
+_UNASSIGNED = re.compile(rf"\n([@!]{NAME}|%{NAME}(?=[ \t]++type)){LACKS_EQUALS}")
+_FUNCTION = re.compile(rf"de(?:fine|clare)(?=[^@]{{0,4000}}+(@{NAME}))")
+_TARGET = re.compile(r"target\s+(triple|datalayout)")
 # A brace may end the function, and a line that starts with `=` may finish a definition on the line above.
 _NOTABLE = re.compile(r"}|RUN:|XFAIL:|wavelens:|^\s*[=@]", re.MULTILINE)
 _DIRECTIVE = re.compile(r"\s*(?:;+|//|#)\s*(?:RUN|XFAIL|wavelens):")
@@ -126,8 +124,13 @@ class Segment:
 
 
 def _keys_in(text: str) -> tuple[str, ...]:
-    written = ("".join(groups) for groups in _MAYBE_DEFINED.findall(text))
+    # Patterns that start with a fixed character are found many times faster than one that joins them.
+    written = _FUNCTION.findall(text) + _TARGET.findall(text) + _UNASSIGNED.findall(f"\n{text}")
+    if "=" in text:
+        written += map("".join, _ASSIGNED.findall(text))
     keys = [key[0] + canonical(key[1:]) for key in written]
+    if USE_LIST_ORDER in text:
+        keys.append(USE_LIST_ORDER)
     if "(" in text and ("@" in text or "$" in text):
         keys += demangled_keys(text)
     return tuple(dict.fromkeys(keys))

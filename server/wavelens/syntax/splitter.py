@@ -88,9 +88,12 @@ def split_again(old: list[Placed], lines: Sequence[str], change: LineChange, par
     first, start = (0, 0) if first is None else (first, old[first][0])
     end = old[stop][0] + growth if stop < len(old) else len(lines)
     middle = split(lines[start:end], parser, statements_by_text(old[first:stop]))
-    after = [(line + growth, statement) for line, statement in old[stop:]] if growth else old[stop:]
     added = [(start + line, statement) for line, statement in middle]
-    return Resplit(old[:first] + added + after, first, old[first:stop], added)
+    statements = old.copy()
+    if growth:
+        statements[stop:] = [(line + growth, statement) for line, statement in old[stop:]]
+    statements[first:stop] = added
+    return Resplit(statements, first, old[first:stop], added)
 
 
 def statements_by_text(placed: Iterable[Placed]) -> dict[str, Statement]:

@@ -39,6 +39,8 @@ class Shape:
     __slots__ = (
         "callee_hole",
         "debug_mentions",
+        "global_holes",
+        "group_holes",
         "hole_ends",
         "hole_totals",
         "is_call",
@@ -49,6 +51,7 @@ class Shape:
         "name_hole",
         "node",
         "opcode",
+        "parameter_holes",
         "pick_blocks",
         "pick_reads",
         "read_types",
@@ -70,6 +73,13 @@ class Shape:
             mention.hole = bisect_left(hole_ends, mention.end)
         has_name_hole = node.name and node.kind is not Kind.LABEL and node.kind is not Kind.METADATA
         self.name_hole = bisect_left(hole_ends, node.name.end) if node.name and has_name_hole else -1
+        self.parameter_holes = [
+            bisect_left(hole_ends, each.name.end) if each.name else -1 for each in node.parameters
+        ]
+        self.group_holes = {
+            each.start: each.hole for each in node.mentions if each.role is Role.ATTRIBUTE_GROUP
+        }
+        """For each attribute group that it names, by the offset of the `#`."""
         callee = node.callee
         self.callee_hole = (
             callee.mention.hole if callee and callee.mention and callee.form is Form.GLOBAL else -1
@@ -83,6 +93,8 @@ class Shape:
             (CALLEE if each.hole == self.callee_hole else _SIGILS.get(each.role, "%"), each.hole)
             for each in self.module_mentions
         )
+        self.global_holes = tuple(hole for sigil, hole in self.module_holes if sigil == "@")
+        """Of the globals that it names, other than as a callee."""
         self.debug_mentions = tuple(each for each in node.mentions if each.role is Role.DEBUG_VALUE)
 
 

@@ -7,7 +7,7 @@ from wavelens.amdgpu.instruction_mix import innermost_loops, is_ieee_division
 from wavelens.amdgpu.machine_code import MachineFunction
 from wavelens.amdgpu.occupancy import next_step
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.launch import Convention, launch_of
+from wavelens.analysis.launch import is_kernel
 from wavelens.analysis.memory.triton import is_from_triton
 from wavelens.ir.instructions import Call, Instruction
 from wavelens.ir.places import header_span, line_of, span_of
@@ -41,9 +41,9 @@ def spills_of(code: MachineFunction, facts: Facts) -> Spills:
 
 
 def next_step_of(code: MachineFunction, facts: Facts) -> NextStep | None:
-    occupant, is_kernel = occupant_of(facts), facts.get(launch_of).convention is Convention.KERNEL
+    occupant = occupant_of(facts)
     # With its LDS unknown, that may be what limits the kernel.
-    if not (occupant and is_kernel and code.resources.lds_bytes is not None):
+    if not (occupant and is_kernel(facts.function) and code.resources.lds_bytes is not None):
         return None
     step = next_step(code.resources, occupant)
     return step and NextStep(code, header_span(facts.function), step, is_from_triton(facts))

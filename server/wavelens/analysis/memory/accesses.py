@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from wavelens.amdgpu.calls import called_intrinsic
 from wavelens.analysis.cfg.cycles import Cycles
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.lanes import (
@@ -24,9 +25,17 @@ from wavelens.analysis.lanes import (
 )
 from wavelens.analysis.memory import buffers
 from wavelens.analysis.memory.masks import Unmasked, in_active_lanes, narrowed, unmasked
-from wavelens.analysis.memory.operations import OPCODES, SPACE_NAMES, Operation, operations_of
+from wavelens.analysis.memory.operations import (
+    OPCODES,
+    SPACE_NAMES,
+    Operation,
+    may_access_memory,
+    operations_of,
+)
 from wavelens.caches import bounded_cache
 from wavelens.ir.instructions import Instruction
+
+_PLAIN_OPCODES = OPCODES - {"call"}
 
 
 class Access(NamedTuple):
@@ -88,7 +97,12 @@ def name_of(array: Atom) -> str:
 
 def operations_in(facts: Facts) -> list[tuple[Instruction, Operation]]:
     """In source order."""
-    instructions = (each for each in facts.function.instructions if each.opcode in OPCODES)
+    function = facts.function
+    instructions = [each for each in function.instructions if each.opcode in _PLAIN_OPCODES]
+    for calls in function.callees.values():
+        if may_access_memory(called_intrinsic(calls[0]) or ""):
+            instructions += (call for call in calls if call.opcode == "call")
+    instructions.sort(key=lambda each: each.index)
     return [(each, operation) for each in instructions for operation in operations_of(each)]
 
 

@@ -57,6 +57,11 @@ class Operation(NamedTuple):
     """Only `plain` ones are merged. Others are `ordered`, `transposed`, `copy`, `format` or `fixed`."""
 
 
+def may_access_memory(intrinsic: str) -> bool:
+    """By the name alone, whether `operations_of` can find anything in a call."""
+    return any(each.match(intrinsic) for each in (_BUFFER, _TO_LDS, _ASYNC_COPY, _THROUGH_POINTER))
+
+
 @per_line
 def operations_of(instruction: Instruction) -> tuple[Operation, ...]:
     operands = instruction.operand_types

@@ -8,7 +8,7 @@ from collections import Counter
 from wavelens.amdgpu.calls import intrinsic_of
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.lanes import Lanes, library_function
-from wavelens.analysis.launch import Convention, launch_of
+from wavelens.analysis.launch import is_kernel
 from wavelens.analysis.memory.accesses import accesses_of
 from wavelens.analysis.memory.costs import authors_costs, authors_operations, costs_of_accesses
 from wavelens.analysis.memory.judgement import is_uncoalesced
@@ -27,12 +27,11 @@ def _knows_its_lanes(facts: Facts) -> bool:
     """Most functions of a library cannot tell their lanes apart."""
     if facts.target.processor is None:
         return False
-    for call in facts.function.calls:
-        name = call.callee_name or "llvm."
-        if name.startswith("llvm."):
-            if intrinsic_of(call) in _LANE_NUMBERS:
+    for name, calls in facts.function.callees.items():
+        if not name or name.startswith("llvm."):
+            if intrinsic_of(calls[0]) in _LANE_NUMBERS:
                 return True
-        elif library_function(name) or facts.get(launch_of).convention is Convention.KERNEL:
+        elif library_function(name) or is_kernel(facts.function):
             return True
     return False
 

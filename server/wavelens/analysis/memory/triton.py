@@ -1,6 +1,6 @@
 """Recognises the kernels in which a compiler, and not the author, deals the elements out to the lanes."""
 
-from wavelens.amdgpu.calls import intrinsic_of
+from wavelens.analysis.call_graph import intrinsics_called
 from wavelens.analysis.facts import Facts
 
 _MATRIX_PRODUCTS = ("mfma.", "smfmac.", "wmma.", "swmmac.")
@@ -17,4 +17,4 @@ def is_from_triton(facts: Facts) -> bool:
 
 def multiplies_matrices(facts: Facts) -> bool:
     """A matrix instruction fixes which lane holds which element of its result."""
-    return any((intrinsic_of(call) or "").startswith(_MATRIX_PRODUCTS) for call in facts.function.calls)
+    return any(name.startswith(_MATRIX_PRODUCTS) for name in facts.get(intrinsics_called))

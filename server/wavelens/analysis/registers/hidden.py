@@ -40,7 +40,9 @@ class Cost(NamedTuple):
 def hidden_uniforms(facts: Facts) -> dict[Instruction, list[Cost]]:
     """Each value that is worth a `readfirstlane`, with the costs that go away."""
     function = facts.function
-    is_lane_aware = any(name in LANE_INTRINSICS for name in facts.get(intrinsics_called))
+    is_lane_aware = any(
+        name in LANE_INTRINSICS and not name.startswith("llvm.") for name in facts.get(intrinsics_called)
+    )
     if not is_lane_aware or "optnone" in function.attributes:
         return {}
     remaining = [each for each in _costs(facts) if _may_hide(each, facts) and is_live(each.user, facts)]

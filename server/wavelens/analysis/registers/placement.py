@@ -15,7 +15,7 @@ from typing import NamedTuple
 from wavelens.amdgpu.address_spaces import AddressSpace, address_space_of
 from wavelens.amdgpu.calls import is_call_to
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.launch import Convention, launch_of
+from wavelens.analysis.launch import is_kernel
 from wavelens.analysis.registers.inlining import may_be_inlined, stays_a_call
 from wavelens.analysis.registers.loads import base_of
 from wavelens.analysis.registers.read_back import may_be_read_back
@@ -94,7 +94,7 @@ class Registers:
             return False
         if isinstance(base, Argument):
             # In a kernel, llc finds out that such a pointer is global.
-            return self._counts_arguments and self._facts.get(launch_of).convention is not Convention.KERNEL
+            return self._counts_arguments and not is_kernel(self._facts.function)
         if isinstance(base, Instruction) and base.opcode == "load":
             return address_space_of(base.operand_types[0]) in _SHARED_SPACES
         return False

@@ -12,6 +12,7 @@ from wavelens.analysis.facts import Facts
 from wavelens.analysis.launch import Convention, launch_of
 from wavelens.analysis.uniformity.propagation import Caution
 from wavelens.analysis.uniformity.verdicts import Uniformity
+from wavelens.ir.function import Function
 from wavelens.ir.instructions import Call, Instruction, Local, Operand
 from wavelens.ir.values import InlineAsm
 from wavelens.syntax.types import I1, IntType, PointerType
@@ -80,11 +81,13 @@ def scalar_uses(instruction: Instruction, facts: Facts) -> Iterator[ScalarUse]:
         yield from _call_operands(instruction)
 
 
-def calls_that_may_need_scalars(calls: list[Call]) -> list[Call]:
+def calls_that_may_need_scalars(function: Function) -> Iterator[Call]:
     """A large kernel has thousands of calls to a few intrinsics, most of which need no scalar."""
-    samples = {call.callee_name: call for call in calls}
-    wanted = {name for name, call in samples.items() if name is None or _has_scalar_operand(call)}
-    return [call for call in calls if call.callee_name in wanted or "inreg" in call.source_text]
+    for name, calls in function.callees.items():
+        if not name or _has_scalar_operand(calls[0]):
+            yield from calls
+        elif not called_intrinsic(calls[0]):
+            yield from (call for call in calls if "inreg" in call.source_text)
 
 
 def _has_scalar_operand(call: Call) -> bool:

@@ -130,6 +130,5 @@ def _candidates(facts: Facts) -> list[Instruction]:
         found.update(user for user in pointer.users if user.opcode in MEMORY_OPCODES)
     if function.calling_convention != "ccc" and facts.get(launch_of).convention is Convention.SHADER:
         found.update(last for block in function.blocks if (last := block.terminator) and last.opcode == "ret")
-    if function.calls:
-        found.update(calls_that_may_need_scalars(function.calls))
+    found.update(calls_that_may_need_scalars(function))
     return sorted(found, key=lambda each: each.index) if found else []

@@ -12,6 +12,7 @@ from wavelens.analysis.uniformity.register_sources import seed_assembly, seed_re
 from wavelens.analysis.uniformity.seeds import Seeds, SourceKind
 from wavelens.caches import bounded_cache
 from wavelens.ir.constants import IntConstant
+from wavelens.ir.function import Function
 from wavelens.ir.instructions import Call, Instruction
 from wavelens.ir.values import InlineAsm
 from wavelens.syntax import types
@@ -47,6 +48,13 @@ _GENERIC = re.compile(
     re.VERBOSE,
 )
 _READS_MEMORY = re.compile(r"\.(load|expandload|gather)(\.|$)")
+
+
+def calls_to_seed(function: Function) -> list[Call]:
+    """Leaves out plain arithmetic, which is most of a large kernel's calls."""
+    if any(block.terminator and block.terminator.opcode == "invoke" for block in function.blocks):
+        return function.calls
+    return function.calls_to(lambda name: not _GENERIC.match(name) or _READS_MEMORY.search(name))
 
 
 def seed_call(seeds: Seeds, call: Call, intrinsic: str | None, target: Target) -> None:

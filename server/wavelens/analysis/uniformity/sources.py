@@ -4,7 +4,7 @@ from wavelens.amdgpu.calls import intrinsic_of, is_call_to
 from wavelens.amdgpu.traits import traits_of
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.launch import ID_DIMENSIONS, Convention, launch_of
-from wavelens.analysis.uniformity.call_sources import seed_call, seed_cast, seed_load
+from wavelens.analysis.uniformity.call_sources import calls_to_seed, seed_call, seed_cast, seed_load
 from wavelens.analysis.uniformity.id_sources import seed_id
 from wavelens.analysis.uniformity.seeds import Seeds, SourceKind
 from wavelens.ir.function import Block, Function
@@ -25,7 +25,7 @@ def find_seeds(facts: Facts) -> Seeds:
     for argument in function.arguments:
         if argument not in inreg:
             _seed_argument(seeds, argument, launch.convention)
-    for call in function.calls:
+    for call in calls_to_seed(function):
         intrinsic = intrinsic_of(call)
         if intrinsic in ID_DIMENSIONS:
             seed_id(seeds, call, ID_DIMENSIONS[intrinsic], facts)

@@ -76,7 +76,7 @@ def _notable(facts: Facts, instructions: list[Instruction], wanted: Hints) -> li
     uniformity = facts.get(Uniformity)
     marked: set[Local] = {*uniformity.seeds.sources, *(use.user for use in uniformity.temporal_uses)}
     marked.update(block.instructions[-1] for block in uniformity.divergent_branches)
-    marked.update(call for call in facts.function.calls if may_have_immediates(call.callee_name))
+    marked.update(facts.function.calls_to(may_have_immediates))
     marked.update(facts.get(cost_hints) if wanted.memory else ())
     return [each for each in instructions if each in marked or "0x" in each.source_text]
 

@@ -55,7 +55,7 @@ class _Screen(NamedTuple):
 
 def slips_in(outline: Outline, scope: Scope, topic: Topic) -> Iterator[PlacedSlip]:
     """A statement has one slip at most: the first that is certain, or else the first."""
-    suspects = _suspects(outline)
+    suspects = suspects_in(outline)
     if not suspects:
         return
     screens = _SCREENS.answers([statement for _, statement in suspects])
@@ -73,7 +73,7 @@ def slips_in(outline: Outline, scope: Scope, topic: Topic) -> Iterator[PlacedSli
             yield PlacedSlip(span, slip.message, slip.replacement, slip.may_be_newer)
 
 
-def _suspects(outline: Outline) -> list[tuple[int, Statement]]:
+def suspects_in(outline: Outline) -> list[tuple[int, Statement]]:
     if outline.suspects is None:
         unchecked = [each for each in outline.statements if not each[1].has_no_slip]
         screens = _SCREENS.answers([statement for _, statement in unchecked])

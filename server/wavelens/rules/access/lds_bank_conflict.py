@@ -8,11 +8,12 @@ from wavelens.analysis.memory.cures import Cure, cure_for, in_every_pass
 from wavelens.analysis.memory.judgement import is_conflicted
 from wavelens.analysis.memory.pricing import Degrees
 from wavelens.analysis.memory.row_lengths import depending_on_row
+from wavelens.ir import traits
 from wavelens.rules.access.support.causes import by_cause, finding_on, subject_of
 from wavelens.rules.rule import Finding, Note, Severity, SymbolNote, function_check
 
 
-@function_check(Severity.INFO)
+@function_check(Severity.INFO, needs=[traits.AMDGPU_INTRINSIC, traits.FUNCTION_CALL])
 def lds_bank_conflict(facts: Facts) -> Iterator[Finding]:
     """Lanes that LDS serves together need different words from one bank, so they take turns.
 

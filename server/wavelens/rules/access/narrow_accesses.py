@@ -8,6 +8,7 @@ from wavelens.analysis.memory.divisibility import AN_OFFSET, Lack
 from wavelens.analysis.memory.narrow import NarrowSet, Obstacle, narrow_sets
 from wavelens.analysis.memory.screening import may_have_findings
 from wavelens.analysis.memory.triton import is_from_triton
+from wavelens.ir import traits
 from wavelens.ir.instructions import Argument, Instruction, Local
 from wavelens.rules.access.support.causes import finding_on, loops_first
 from wavelens.rules.rule import Finding, Note, Severity, function_check
@@ -33,7 +34,7 @@ _WRAP_NOTE = "This sum may wrap, as it has 32 bits and no flag that rules that o
 _TRITON_MASK_CURE = "Triton shares a mask only if its bound is a multiple of 16"
 
 
-@function_check(Severity.INFO)
+@function_check(Severity.INFO, needs=[traits.AMDGPU_INTRINSIC, traits.FUNCTION_CALL])
 def narrow_accesses(facts: Facts) -> Iterator[Finding]:
     """Accesses of 4 bytes or less stay narrow, where wide ones could do their work.
 

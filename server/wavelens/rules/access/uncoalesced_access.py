@@ -5,11 +5,12 @@ from wavelens.analysis.memory.costs import Costed
 from wavelens.analysis.memory.judgement import is_uncoalesced, with_neighbours
 from wavelens.analysis.memory.reasons import pattern_words, usual_step
 from wavelens.analysis.memory.triton import is_from_triton
+from wavelens.ir import traits
 from wavelens.rules.access.support.causes import by_cause, finding_on, subject_of
 from wavelens.rules.rule import Finding, Severity, function_check
 
 
-@function_check(Severity.INFO)
+@function_check(Severity.INFO, needs=[traits.AMDGPU_INTRINSIC, traits.FUNCTION_CALL])
 def uncoalesced_access(facts: Facts) -> Iterator[Finding]:
     """A wave's access touches four or more times as many cache lines as its bytes need.
 

@@ -15,7 +15,7 @@ _INSTEAD = {
 }
 
 
-@function_check(Severity.ERROR, needs=[traits.FUNCTION_CALL])
+@function_check(Severity.ERROR, needs=[traits.CALL_CONVENTION])
 def call_to_entry_point(facts: Facts) -> Iterator[Finding]:
     """A call has the convention of a kernel or a shader.
 

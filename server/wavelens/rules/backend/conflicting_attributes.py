@@ -3,6 +3,7 @@ from itertools import combinations
 
 from wavelens.ir.locating import prototypes_in
 from wavelens.rules.rule import Finding, SegmentFacts, Severity, segment_check
+from wavelens.syntax.nodes import Kind
 
 _ON_FUNCTIONS = [
     ("noinline", "alwaysinline"),
@@ -22,7 +23,7 @@ _ON_PARAMETERS = [
 ]
 
 
-@segment_check(Severity.ERROR)
+@segment_check(Severity.ERROR, needs=[Kind.DEFINE, Kind.DECLARE])
 def conflicting_attributes(facts: SegmentFacts) -> Iterator[Finding]:
     """A function or a parameter has two attributes that exclude each other.
 

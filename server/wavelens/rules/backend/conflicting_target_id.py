@@ -10,7 +10,7 @@ from wavelens.rules.shared.selection import is_emitted
 _MODES = ("xnack", "sramecc")
 
 
-@function_check(Severity.WARNING)
+@function_check(Severity.WARNING, needs=["target-features"])
 def conflicting_target_id(facts: Facts) -> Iterator[Finding]:
     """One function turns `xnack` or `sramecc` on, and another in the module turns it off.
 

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from wavelens.amdgpu.address_spaces import AddressSpace, address_space_of
 from wavelens.amdgpu.conventions import CHAINS, KERNELS, SHADERS, convention_name
+from wavelens.ir import traits
 from wavelens.ir.locating import prototypes_in
 from wavelens.ir.symbols import Prototype
 from wavelens.rules.rule import Finding, SegmentFacts, Severity, segment_check
@@ -16,7 +17,7 @@ _INSTEAD = {
 }
 
 
-@segment_check(Severity.ERROR)
+@segment_check(Severity.ERROR, needs=[traits.CONVENTION])
 def invalid_entry_signature(facts: SegmentFacts) -> Iterator[Finding]:
     """A kernel or shader has a signature that only a called function can have.
 

@@ -38,7 +38,7 @@ _FORMATS = {
 }
 
 
-@function_check(Severity.WARNING)
+@function_check(Severity.WARNING, needs=_FORMATS)
 def malformed_attribute(facts: Facts) -> Iterator[Finding]:
     """The value of an attribute that the backend reads is not in the form that it expects.
 

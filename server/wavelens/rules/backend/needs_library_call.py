@@ -5,10 +5,11 @@ from wavelens.amdgpu.calls import called_intrinsic
 from wavelens.amdgpu.catalogue.support import Support, support_in, table
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.kept_code import may_be_constant
+from wavelens.ir import traits
 from wavelens.ir.instructions import Call, Instruction
 from wavelens.ir.opcodes import FLOAT_OPERATORS
 from wavelens.rules.rule import Finding, Severity, function_check
-from wavelens.rules.shared.indexes import calls_by_callee, instructions_with, scalar_types
+from wavelens.rules.shared.indexes import instructions_with, scalar_types
 from wavelens.rules.shared.selection import is_compiled
 from wavelens.syntax import types
 from wavelens.syntax.types import FloatType, Type
@@ -24,7 +25,7 @@ _IN_OCML = frozenset(
 _SIMPLIFIED_BY_A_CONSTANT = ("llvm.powi", "llvm.ldexp")
 
 
-@function_check(Severity.WARNING)
+@function_check(Severity.WARNING, needs=[traits.GENERIC_INTRINSIC, traits.WIDE_FLOAT, "frem"])
 def needs_library_call(facts: Facts) -> Iterator[Finding]:
     """The GPU has no instruction for this operation on this type, and llc has no library to call.
 
@@ -56,7 +57,7 @@ def needs_library_call(facts: Facts) -> Iterator[Finding]:
 
 def _float_operations(facts: Facts) -> Iterator[tuple[Instruction, str, Type]]:
     has_wide_values = any(map(_is_wide, facts.get(scalar_types)))
-    for calls in facts.get(calls_by_callee).values():
+    for calls in facts.function.callees.values():
         name = called_intrinsic(calls[0]) or ""
         # Most operations are lacking only for the wide types, which hardly any function has.
         if name.startswith("llvm.") and (has_wide_values or name in _lacking_for_usual_types()):

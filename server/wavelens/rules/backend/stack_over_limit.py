@@ -43,7 +43,7 @@ def stack_over_limit(facts: Facts) -> Iterator[Finding]:
     if sum(sizes.values()) <= limit:
         return
     sizes = {each: size for each, size in sizes.items() if is_compiled(each, facts)}
-    may_share = any((call.callee_name or "").startswith("llvm.lifetime.") for call in function.calls)
+    may_share = any(name.startswith("llvm.lifetime.") for name in function.callees)
     total = max(sizes.values(), default=0) if may_share else sum(sizes.values())
     if total > limit:
         message = f"`@{function.name}` needs {total} bytes of stack for each lane"

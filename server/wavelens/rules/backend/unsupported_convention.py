@@ -14,7 +14,7 @@ from wavelens.syntax import types
 _KNOWN = CALLABLE | KERNELS | GRAPHICS
 
 
-@function_check(Severity.WARNING, needs=[traits.CONVENTION, traits.FUNCTION_CALL])
+@function_check(Severity.WARNING, needs=[traits.CONVENTION, traits.CALL_CONVENTION])
 def unsupported_convention(facts: Facts) -> Iterator[Finding]:
     """The target has no such calling convention.
 

@@ -6,7 +6,7 @@ from wavelens.analysis.facts import Facts
 from wavelens.ir.constants import GlobalAddress
 from wavelens.ir.instructions import Call, Instruction
 from wavelens.rules.rule import Finding, Severity, function_check
-from wavelens.rules.shared.indexes import calls_by_callee, instructions_with
+from wavelens.rules.shared.indexes import instructions_with
 from wavelens.rules.shared.selection import is_compiled
 from wavelens.syntax import types
 
@@ -44,7 +44,7 @@ def unsupported_operation(facts: Facts) -> Iterator[Finding]:
 
 
 def _doubtful_calls(facts: Facts) -> Iterator[Call]:
-    for name, calls in facts.get(calls_by_callee).items():
+    for name, calls in facts.function.callees.items():
         if name.startswith(_DOUBTFUL) or not name.startswith("llvm."):
             yield from calls
 

@@ -11,7 +11,7 @@ from wavelens.ir.instructions import Argument, Instruction, Local
 from wavelens.rules.cost.support.reporting import runs_optimised
 from wavelens.rules.rule import Finding, Note, Severity, function_check
 from wavelens.rules.shared.accesses import ACCESSES, pointer_index
-from wavelens.rules.shared.indexes import calls_by_callee, instructions_with, scalar_types
+from wavelens.rules.shared.indexes import instructions_with, scalar_types
 from wavelens.rules.shared.pointers import uses_of_derived
 from wavelens.syntax import types
 
@@ -42,7 +42,7 @@ def flat_pointer(facts: Facts) -> Iterator[Finding]:
         return
     if types.PTR not in facts.get(scalar_types):
         return
-    if any(is_call_to(calls[0], "is.shared", "is.private") for calls in facts.get(calls_by_callee).values()):
+    if any(is_call_to(calls[0], "is.shared", "is.private") for calls in facts.function.callees.values()):
         return
     for load in instructions_with(facts, "load"):
         accesses = _accesses_through(load) if load.type is types.PTR and _is_opaque(load) else []

@@ -1,11 +1,12 @@
 from collections.abc import Iterator
 
+from wavelens.ir import traits
 from wavelens.rules.filecheck.support.strays import rewording, strays_with
 from wavelens.rules.rule import Finding, SegmentFacts, Severity, segment_check
 from wavelens.syntax.filecheck.strays import Fault
 
 
-@segment_check(Severity.WARNING, for_any_target=True)
+@segment_check(Severity.WARNING, for_any_target=True, needs=[traits.FILECHECK])
 def check_without_colon(facts: SegmentFacts) -> Iterator[Finding]:
     """A FileCheck directive lacks its colon, so it checks nothing.
 

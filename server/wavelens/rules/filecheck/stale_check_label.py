@@ -1,11 +1,12 @@
 from collections.abc import Iterator
 
+from wavelens.ir import traits
 from wavelens.ir.checks.labels import stale_labels
 from wavelens.rules.filecheck.support.strays import rewording
 from wavelens.rules.rule import Finding, SegmentFacts, Severity, segment_check
 
 
-@segment_check(Severity.WARNING, for_any_target=True)
+@segment_check(Severity.WARNING, for_any_target=True, needs=[traits.FILECHECK])
 def stale_check_label(facts: SegmentFacts) -> Iterator[Finding]:
     """A `CHECK-LABEL` names no function of the file.
 

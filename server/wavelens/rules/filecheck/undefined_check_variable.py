@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 
+from wavelens.ir import traits
 from wavelens.ir.checks.variables import Undefined, undefined_uses
 from wavelens.rules.filecheck.support.strays import rewording
 from wavelens.rules.rule import Finding, SegmentFacts, Severity, segment_check
@@ -7,7 +8,7 @@ from wavelens.syntax.filecheck.directives import Directive
 from wavelens.syntax.near_misses import nearest_word
 
 
-@segment_check(Severity.WARNING, for_any_target=True)
+@segment_check(Severity.WARNING, for_any_target=True, needs=[traits.FILECHECK])
 def undefined_check_variable(facts: SegmentFacts) -> Iterator[Finding]:
     """A FileCheck directive uses a variable that nothing above it defines.
 

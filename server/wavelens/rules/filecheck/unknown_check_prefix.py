@@ -1,12 +1,13 @@
 from collections.abc import Iterator
 
+from wavelens.ir import traits
 from wavelens.ir.checks.index import spoken_of_key, unknown_key
 from wavelens.rules.filecheck.support.strays import rewording, strays_with
 from wavelens.rules.rule import Finding, SegmentFacts, Severity, segment_check
 from wavelens.syntax.filecheck.strays import Fault
 
 
-@segment_check(Severity.WARNING, for_any_target=True)
+@segment_check(Severity.WARNING, for_any_target=True, needs=[traits.FILECHECK])
 def unknown_check_prefix(facts: SegmentFacts) -> Iterator[Finding]:
     """No RUN line gives FileCheck this prefix, so its lines check nothing.
 

@@ -1,6 +1,7 @@
 import re
 from collections.abc import Iterator
 
+from wavelens.ir import traits
 from wavelens.ir.checks.index import used_key
 from wavelens.rules.rule import Finding, SegmentFacts, Severity, segment_check
 from wavelens.syntax.filecheck.runs import prefix_flags, read_check_run
@@ -8,7 +9,7 @@ from wavelens.syntax.run_lines import Command, read_run_lines
 from wavelens.text.span import SegmentSpan
 
 
-@segment_check(Severity.WARNING, for_any_target=True)
+@segment_check(Severity.WARNING, for_any_target=True, needs=[traits.COMMENTED_OPTIONS])
 def unused_check_prefix(facts: SegmentFacts) -> Iterator[Finding]:
     """A RUN line gives FileCheck a prefix that no directive has.
 

@@ -4,6 +4,7 @@ from wavelens.analysis.facts import Facts
 from wavelens.analysis.registers.scalar_uses import Otherwise, ScalarUse
 from wavelens.analysis.registers.unmet import certainly_differs, follows_the_copy
 from wavelens.rules.hazard.support.scalar_operands import (
+    SCALAR_USE_TRAITS,
     finding_for,
     first_lane_fix,
     live_unmet_uses,
@@ -15,7 +16,7 @@ from wavelens.rules.rule import Finding, Severity, function_check
 _ONE_LANE = "one lane's value is used for the whole wave"
 
 
-@function_check(Severity.WARNING)
+@function_check(Severity.WARNING, needs=SCALAR_USE_TRAITS)
 def divergent_scalar_operand(facts: Facts) -> Iterator[Finding]:
     """An operand that the hardware reads once for the whole wave is divergent.
 

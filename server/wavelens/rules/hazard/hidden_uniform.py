@@ -3,13 +3,14 @@ from collections.abc import Iterator
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.libraries import is_in_installed_library
 from wavelens.analysis.registers.hidden import Cost, hidden_uniforms
+from wavelens.ir import traits
 from wavelens.rules.hazard.support.hidden_values import hidden_fact, revealing_fixes
 from wavelens.rules.rule import Finding, Note, Severity, function_check
 
 _MOST_NOTES = 8
 
 
-@function_check(Severity.INFO, needs=["call"])
+@function_check(Severity.INFO, needs=[traits.AMDGPU_INTRINSIC])
 def hidden_uniform(facts: Facts) -> Iterator[Finding]:
     """Every lane holds the same value, but LLVM must assume otherwise, and pays for it.
 

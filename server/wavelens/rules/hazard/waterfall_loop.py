@@ -10,6 +10,7 @@ from wavelens.rewrite.plan import Fix
 from wavelens.rewrite.rewriter import Rewriter, Source, typed
 from wavelens.rules.hazard.support.hidden_values import hidden_fact, revealing_fixes
 from wavelens.rules.hazard.support.scalar_operands import (
+    SCALAR_USE_TRAITS,
     finding_for,
     first_lane_fix,
     live_unmet_uses,
@@ -25,7 +26,7 @@ _FLAT_CURE = "if it points to global memory that stays constant, load it as `ptr
 _FAILURE = "it needs a waterfall loop; in a shader, llc 22 fails on that unless it uses GlobalISel"
 
 
-@function_check(Severity.WARNING)
+@function_check(Severity.WARNING, needs=SCALAR_USE_TRAITS)
 def waterfall_loop(facts: Facts) -> Iterator[Finding]:
     """A descriptor, sampler, scalar offset or callee is in vector registers, so llc wraps its use in a loop.
 

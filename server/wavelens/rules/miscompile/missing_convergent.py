@@ -5,16 +5,16 @@ from wavelens.amdgpu.conventions import CALLABLE, convention_name
 from wavelens.amdgpu.traits import traits_of
 from wavelens.analysis.call_graph import path_to
 from wavelens.analysis.facts import Facts, ModuleView
+from wavelens.ir import traits
 from wavelens.ir.instructions import Call
 from wavelens.ir.locating import header_place
 from wavelens.rewrite.rewriter import Rewriter
 from wavelens.rules.rule import Finding, Note, Severity, function_check
-from wavelens.rules.shared.indexes import calls_by_callee
 
 _TOKEN_MAKERS = [f"llvm.experimental.convergence.{each}" for each in ("entry", "anchor", "loop")]
 
 
-@function_check(Severity.WARNING)
+@function_check(Severity.WARNING, needs=[traits.AMDGPU_INTRINSIC, traits.FUNCTION_CALL])
 def missing_convergent(facts: Facts) -> Iterator[Finding]:
     """A function wraps a cross-lane operation or a barrier, but is not marked `convergent`.
 
@@ -54,7 +54,7 @@ def missing_convergent(facts: Facts) -> Iterator[Finding]:
         return
     if convention_name(function.calling_convention) not in CALLABLE:
         return
-    firsts = (calls[0] for calls in facts.get(calls_by_callee).values())
+    firsts = (calls[0] for calls in facts.function.callees.values())
     call = next((each for each in firsts if _is_among_lanes(each) or _wraps_one(each, facts)), None)
     if call is None or not facts.ask(_is_called_as_plain, function.name):
         return
@@ -95,7 +95,7 @@ def _wraps_one(call: Call, facts: Facts) -> bool:
 
 def _is_called_as_plain(module: ModuleView, name: str) -> bool:
     users = module.users_of(name)
-    calls = (call for facts in users or () for call in facts.function.calls if call.callee_name == name)
+    calls = (call for facts in users or () for call in facts.function.callees.get(name, ()))
     return any("convergent" not in call.attributes for call in calls)
 
 

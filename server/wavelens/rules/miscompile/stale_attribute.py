@@ -7,7 +7,6 @@ from wavelens.analysis.facts import Facts, ModuleView
 from wavelens.analysis.launch import ID_DIMENSIONS, launch_of
 from wavelens.ir.instructions import Call
 from wavelens.rules.rule import Finding, Severity, function_check
-from wavelens.rules.shared.indexes import calls_by_callee
 from wavelens.rules.shared.selection import is_compiled
 
 _INPUTS = (
@@ -18,7 +17,7 @@ _DENIALS = {name: f"amdgpu-no-{name.replace('.', '-')}" for name in _INPUTS}
 _ALWAYS_GIVEN_TO_KERNELS = ("workitem.id.x", "workgroup.id.x")
 
 
-@function_check(Severity.WARNING, needs=["call"])
+@function_check(Severity.WARNING, needs=_DENIALS.values())
 def stale_attribute(facts: Facts) -> Iterator[Finding]:
     """A function reads an id or a pointer that its attributes say it never reads.
 
@@ -42,7 +41,7 @@ def stale_attribute(facts: Facts) -> Iterator[Finding]:
     denied = {name for name, attribute in _DENIALS.items() if attribute in strings} if strings else None
     if not denied:
         return
-    for calls in facts.get(calls_by_callee).values():
+    for calls in facts.function.callees.values():
         for name, reader in _denied_reads(calls[0], denied, facts):
             call = next((each for each in calls if is_compiled(each, facts)), None)
             if call and _matters(name, facts):

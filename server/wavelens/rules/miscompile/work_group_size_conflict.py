@@ -11,7 +11,7 @@ _ATTRIBUTE = "amdgpu-flat-work-group-size"
 _RANGE = re.compile(r"\s*(\d{1,9})\s*,\s*(\d{1,9})\s*")
 
 
-@function_check(Severity.WARNING)
+@function_check(Severity.WARNING, needs=[_ATTRIBUTE])
 def work_group_size_conflict(facts: Facts) -> Iterator[Finding]:
     """A function's statements of its work-group size contradict each other, or the hardware.
 

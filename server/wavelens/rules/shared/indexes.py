@@ -20,17 +20,9 @@ def _by_opcode(facts: Facts) -> dict[str, list[Instruction]]:
     return found
 
 
-def calls_by_callee(facts: Facts) -> dict[str, list[Call]]:
-    """For `facts.get`. Indirect calls and inline assembly are under the empty name."""
-    found = defaultdict(list)
-    for call in facts.function.calls:
-        found[call.callee_name or ""].append(call)
-    return dict(found)
-
-
 def function_calls(facts: Facts) -> list[Call]:
     """For `facts.get`: the calls that are not to intrinsics."""
-    named = facts.get(calls_by_callee).items()
+    named = facts.function.callees.items()
     return [call for name, calls in named if not name.startswith("llvm.") for call in calls]
 
 

@@ -67,7 +67,7 @@ def _is_unused(facts: Facts) -> bool:
 
 
 def _calls_amdgpu(facts: Facts) -> bool:
-    return any((call.callee_name or "").startswith("llvm.amdgcn.") for call in facts.function.calls)
+    return any(name.startswith("llvm.amdgcn.") for name in facts.function.callees)
 
 
 def _may_gain(name: str, facts: Facts) -> bool:

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 from wavelens.amdgpu.workgroups import parse_workgroup_size
+from wavelens.ir import traits
 from wavelens.machine.launch import LaunchError
 from wavelens.machine.requests import ARGUMENT_KEY, RUN_KEYS, Request, is_run_key, with_entry
 from wavelens.rules.registry import all_rules, describe_unknown_rule
@@ -11,7 +12,7 @@ from wavelens.text.span import SegmentSpan
 _FILE_WIDE = ("ignore-file", "mcpu", "wave-size", "workgroup-size", "llvm-version")
 
 
-@segment_check(Severity.WARNING, for_any_target=True)
+@segment_check(Severity.WARNING, for_any_target=True, needs=[traits.COMMENTED_OPTIONS])
 def invalid_comment(facts: SegmentFacts) -> Iterator[Finding]:
     """A `; wavelens:` comment has an entry that does nothing.
 

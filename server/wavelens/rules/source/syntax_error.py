@@ -1,9 +1,10 @@
 from collections.abc import Iterator
 
+from wavelens.ir import traits
 from wavelens.rules.rule import Finding, SegmentFacts, Severity, segment_check
 
 
-@segment_check(Severity.ERROR, for_any_target=True)
+@segment_check(Severity.ERROR, for_any_target=True, needs=[traits.SYNTAX_ERROR])
 def syntax_error(facts: SegmentFacts) -> Iterator[Finding]:
     """A statement does not parse.
 

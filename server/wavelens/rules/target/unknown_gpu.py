@@ -4,6 +4,7 @@ from difflib import get_close_matches
 
 from wavelens.amdgpu.processors import ALIASES, PLACEHOLDER_NAMES, PROCESSORS, find_processor
 from wavelens.amdgpu.target import claims_of_run_lines, is_amdgpu_triple
+from wavelens.ir import traits
 from wavelens.rules.rule import Finding, SegmentFacts, Severity, segment_check
 from wavelens.syntax.directives import read_directive
 from wavelens.text.span import SegmentSpan
@@ -15,7 +16,7 @@ _R600 = re.compile(r"r6[03]0|rs880|rv[67]\d0|cedar|cypress|juniper|redwood|sumo|
 _NOT_GPUS = (*PLACEHOLDER_NAMES, "help", "native")
 
 
-@segment_check(Severity.WARNING)
+@segment_check(Severity.WARNING, needs=[traits.COMMENTED_OPTIONS, traits.TARGET_CPU])
 def unknown_gpu(facts: SegmentFacts) -> Iterator[Finding]:
     """A `"target-cpu"` attribute, a RUN line or a wavelens comment names no known GPU.
 

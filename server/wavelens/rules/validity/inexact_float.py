@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 from wavelens.amdgpu.processors import processor_of_triple
+from wavelens.ir import traits
 from wavelens.ir.slips.screening import slips_in
 from wavelens.ir.slips.slip import Topic
 from wavelens.rewrite.plan import Fix, Plan
@@ -8,7 +9,7 @@ from wavelens.rules.rule import Finding, SegmentFacts, Severity, segment_check
 from wavelens.text.span import SegmentEdit
 
 
-@segment_check(Severity.ERROR, for_any_target=True)
+@segment_check(Severity.ERROR, for_any_target=True, needs=[traits.SLIP])
 def inexact_float(facts: SegmentFacts) -> Iterator[Finding]:
     """A decimal is not exactly a value of its type.
 

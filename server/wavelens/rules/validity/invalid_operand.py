@@ -1,11 +1,12 @@
 from collections.abc import Iterator
 
+from wavelens.ir import traits
 from wavelens.ir.slips.slip import Topic
 from wavelens.rules.rule import Finding, SegmentFacts, Severity, segment_check
 from wavelens.rules.validity.support.slips import slip_findings
 
 
-@segment_check(Severity.ERROR, for_any_target=True)
+@segment_check(Severity.ERROR, for_any_target=True, needs=[traits.SLIP])
 def invalid_operand(facts: SegmentFacts) -> Iterator[Finding]:
     """An alignment, ordering, index, mask, case or attachment is one that LLVM refuses.
 

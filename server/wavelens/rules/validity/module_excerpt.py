@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 
+from wavelens.ir import traits
 from wavelens.ir.sites import top_level_sites
 from wavelens.rules.rule import Finding, SegmentFacts, Severity, segment_check
 from wavelens.rules.validity.support.missing import lacks_much_metadata, missing_symbols
@@ -7,7 +8,7 @@ from wavelens.rules.validity.support.missing import lacks_much_metadata, missing
 _NAMES_SHOWN = 3
 
 
-@segment_check(Severity.INFO, for_any_target=True)
+@segment_check(Severity.INFO, for_any_target=True, needs=[traits.MISSING_SYMBOL])
 def module_excerpt(facts: SegmentFacts) -> Iterator[Finding]:
     """The text was cut out of a larger module, and lacks definitions that it uses.
 

@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 
+from wavelens.ir import traits
 from wavelens.rules.rule import Finding, SegmentFacts, Severity, segment_check
 from wavelens.rules.validity.support.missing import is_cut_out, missing_symbols
 from wavelens.rules.validity.support.repeats import at_first
@@ -7,7 +8,7 @@ from wavelens.rules.validity.support.repeats import at_first
 _KINDS = {"@": "", "%": "the type ", "!": "the metadata ", "$": "the comdat "}
 
 
-@segment_check(Severity.ERROR, for_any_target=True)
+@segment_check(Severity.ERROR, for_any_target=True, needs=[traits.MISSING_SYMBOL])
 def undefined_symbol(facts: SegmentFacts) -> Iterator[Finding]:
     """A function, global, named type, metadata node or comdat is used, but the module does not define it.
 

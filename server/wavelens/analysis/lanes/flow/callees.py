@@ -24,7 +24,7 @@ from wavelens.analysis.lanes.group.layout import Layout, layout_of
 from wavelens.analysis.lanes.instructions.context import Allowance, Context, OutOfWork, Purpose
 from wavelens.analysis.lanes.instructions.steps import bits_of, step_of
 from wavelens.analysis.lanes.terms.term import Origin, Term, Unknown, unknown
-from wavelens.analysis.launch import Convention, launch_of
+from wavelens.analysis.launch import is_kernel
 from wavelens.ir.instructions import Call, Instruction, Local
 from wavelens.syntax.types import IntType
 
@@ -42,8 +42,7 @@ _REPLACEABLE = ("weak", "linkonce", "extern_weak")
 
 
 def starts_with_all_lanes(facts: Facts) -> bool:
-    is_kernel = facts.get(launch_of).convention is Convention.KERNEL
-    return is_kernel and not facts.get(turns_lanes_off)
+    return is_kernel(facts.function) and not facts.get(turns_lanes_off)
 
 
 def turns_lanes_off(facts: Facts) -> bool:

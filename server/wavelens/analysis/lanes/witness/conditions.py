@@ -158,5 +158,5 @@ def _where_reached(promise: Term, block: Block, evaluator: Evaluator) -> Term:
 
 def _makes_promises(facts: Facts) -> bool:
     function = facts.function
-    assumes = any(is_call_to(call, "llvm.assume") for call in function.calls)
+    assumes = "llvm.assume" in function.callees
     return assumes or any(map(stops_program, function.blocks))

@@ -10,6 +10,7 @@ from wavelens.analysis.registers.placement import Bank, Registers
 from wavelens.analysis.registers.scalar_uses import ScalarUse
 from wavelens.analysis.registers.unmet import Unmet, unmet_uses
 from wavelens.analysis.uniformity.verdicts import Uniformity
+from wavelens.ir import traits
 from wavelens.ir.instructions import Call, Instruction, Local, Operand
 from wavelens.rewrite.plan import Fix
 from wavelens.rewrite.rewriter import Rewriter
@@ -17,6 +18,14 @@ from wavelens.rules.hazard.support.first_lane import first_lane_of, read_first_l
 from wavelens.rules.hazard.support.why import chain_notes
 from wavelens.rules.rule import Finding, Note
 
+SCALAR_USE_TRAITS = (
+    traits.AMDGPU_INTRINSIC,
+    traits.CONVENTION,
+    traits.INREG,
+    traits.RARE_POINTER,
+    traits.UNNAMED_CALLEE,
+)
+"""A function with none of these has no operand that must be scalar."""
 _NOUNS = {
     "rsrc": "descriptor",
     "pointer7": "descriptor in",
