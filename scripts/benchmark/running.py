@@ -23,7 +23,7 @@ _GRID = 4
 _SIDES = ("machine", "interpreter")
 
 
-def times(runs: int = 9) -> Iterator[tuple[str, float, float]]:
+def times(runs: int = 25) -> Iterator[tuple[str, float, float]]:
     """For each kernel: its name, the machine's seconds, and the interpreter's. The two sides take turns.
 
     Each is measured alone, and as one of a grid, whose work-groups share the cost of preparing the code.

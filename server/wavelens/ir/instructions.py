@@ -1,7 +1,7 @@
 """Local values and their uses."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from wavelens.caches import bounded_cache
@@ -153,6 +153,11 @@ class Instruction(Local):
     def flags(self) -> tuple[str, ...]:
         """The words after the opcode: `nsw`, `volatile`, fast-math flags, a predicate, return attributes."""
         return self.statement.shape.words
+
+    @property
+    def form(self) -> Hashable:
+        """The same for instructions that differ only in names and numbers, but not in types or indices."""
+        return self.statement.shape
 
     @property
     def predicate(self) -> str:

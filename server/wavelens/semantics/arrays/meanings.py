@@ -102,8 +102,12 @@ class Meanings:
     def operation(self, instruction: Instruction) -> Operation:
         """It takes a `Group`, then the value of each operand or argument, constants included."""
         if not isinstance(instruction, Call):
-            key = (instruction.type, instruction.opcode, instruction.flags, *instruction.operand_types)
-            return self._shared((*key, *instruction.indices), instruction)
+            operation = self._operations.get(instruction.form)
+            if operation is None:
+                key = (instruction.type, instruction.opcode, instruction.flags, *instruction.operand_types)
+                operation = self._shared((*key, *instruction.indices), instruction)
+                self._operations[instruction.form] = operation
+            return operation
         signature, callee = instruction.signature, instruction.callee_name
         # The text of assembly and of metadata decides what these do, and the signature leaves it out.
         is_shareable = callee and types.METADATA not in signature.arguments
