@@ -2,6 +2,7 @@
 
 import gc
 from collections import Counter
+from itertools import islice
 
 import pytest
 
@@ -86,3 +87,19 @@ def test_an_outdated_function_is_freed_without_the_collector():
         assert instruction_count() == before
     finally:
         gc.enable()
+
+
+def test_loading_a_large_file_frees_no_function_that_is_in_use():
+    """A request, or a second pass over the backlog, may come between any two steps of the first."""
+    adds = "".join(f"  %x{n} = add i32 %u, {n}\n" for n in range(250))
+    text = "".join(
+        f"define void @f{n}(i32 %u) {{\n{adds if n < 3 else ''}  ret void\n}}\n" for n in range(70)
+    )
+    for head_start in range(12):
+        analyzer = analyzer_of(text)
+        first, second = analyzer.work(), analyzer.work()
+        list(islice(first, head_start))
+        (asked_for,) = analyzer.facts_in(analyzer.document.segments[2])
+        list(second), list(first)
+        assert len(asked_for.function.instructions) == 251
+        assert not analyzer.results()

@@ -109,11 +109,9 @@ class Analyzer:
         is_loading = len(self._pending) > _SEGMENTS_WITH_FACTS_KEPT
         for segment in list(self._pending):
             if segment in self._pending:
-                was_kept = segment in self._facts
                 yield from self._analyse(segment)
                 if is_loading:
-                    if not was_kept:
-                        self._facts.pop(segment, None)
+                    self._drop_facts(segment)
                     collector.tidy(is_loading=True)
                 yield
 
@@ -182,11 +180,20 @@ class Analyzer:
 
     def facts_in(self, segment: Segment) -> list[Facts]:
         """For each function in the segment. Spans in them count from `segment.start`."""
+        self._shared.add(segment)
         return finish(self._linked(segment))
+
+    def _drop_facts(self, segment: Segment) -> None:
+        """Freeing them here is much faster than leaving it to the collector."""
+        if segment not in self._shared:
+            for facts in self._facts.pop(segment, ()):
+                if segment not in self._results:  # A fix holds on to the IR.
+                    facts.dismantle()
 
     def _linked(self, segment: Segment) -> Steps[list[Facts]]:
         self._clear_of_suspicion(segment)
         if segment in self._facts:
+            self._shared.add(segment)
             self._facts.move_to_end(segment)
             return self._facts[segment]
         scope = self.scope_of(segment)
@@ -195,6 +202,7 @@ class Analyzer:
             functions.append((yield from Function.in_steps(source, scope)))
         if segment in self._facts:
             # A request between two steps needed them first, and may have analysed them already.
+            self._shared.add(segment)
             return self._facts[segment]
         facts = [
             self._facts_for(function, Inquiry(self._facts_of_module(scope.module), segment))
@@ -279,6 +287,8 @@ class Analyzer:
         self._tested: dict[tuple[Claim, str | None, str | None], list[TestedTarget]] = {}
         self._scopes: dict[Segment, Scope] = {}
         self._facts: OrderedDict[Segment, list[Facts]] = OrderedDict()
+        self._shared: set[Segment] = set()
+        """Those whose facts a request, or a second pass over the backlog, may be using."""
         self._results: dict[Segment, list[Result]] = {}
         self._subjects: dict[Segment, list[Result]] = {}
         self._gaps: dict[Segment, list[tuple[str, Gap]]] = {}
@@ -292,6 +302,7 @@ class Analyzer:
             self._modules[scope.module].told.pop(segment, None)
         self._suspects.pop(segment, None)
         self.runs.forget(segment)
+        self._shared.discard(segment)
         self._outdated += self._facts.pop(segment, ())
         for known in (self._results, self._subjects, self._gaps):
             known.pop(segment, None)

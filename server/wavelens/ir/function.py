@@ -5,7 +5,6 @@ from collections.abc import Callable, Generator, Iterator
 from functools import cached_property
 from operator import attrgetter
 
-from wavelens.ir.attributes import Attributes
 from wavelens.ir.instructions import Argument, Call, Instruction, Local
 from wavelens.ir.scope import Scope
 from wavelens.ir.sites import LOCAL_ROLES, Reference, Site
@@ -79,6 +78,9 @@ class Function:
         self.header = source.header[1]
         self.prototype = Prototype(self.header, scope)
         self.name = self.header.name or ""
+        self.attributes = self.prototype.attributes
+        self.calling_convention = self.prototype.calling_convention
+        """`amdgpu_kernel`, `fastcc`, `cc 91` and so on; `ccc` if none is written."""
         self.arguments: list[Argument] = []
         self.blocks: list[Block] = []
         self.instructions: list[Instruction] = []
@@ -139,15 +141,6 @@ class Function:
     @cached_property
     def orders_uses(self) -> bool:
         return any(statement.shape.kind is Kind.USE_LIST_ORDER for _, statement in self.annotations)
-
-    @cached_property
-    def calling_convention(self) -> str:
-        """`amdgpu_kernel`, `fastcc`, `cc 91` and so on; `ccc` if none is written."""
-        return self.prototype.calling_convention
-
-    @cached_property
-    def attributes(self) -> Attributes:
-        return self.prototype.attributes
 
     @property
     def span(self) -> SegmentSpan:

@@ -138,6 +138,10 @@ class Module:
             for line, statement in self.document.outline(segment).definitions.get(key, ()):
                 yield Definition(segment, line, statement)
 
+    def may_define_twice(self, key: str) -> bool:
+        """In different segments. Parses nothing."""
+        return len(self._candidates.get(key, ())) > 1
+
     def possible_keys(self) -> Iterable[str]:
         """Every key that is defined, and perhaps a few that comments mention. Parses nothing."""
         return self._candidates.keys()

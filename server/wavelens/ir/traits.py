@@ -36,6 +36,7 @@ WIDE_FLOAT = "a float of more than 64 bits"
 COMMENTED_OPTIONS = "a RUN line or a `wavelens:` comment"
 FILECHECK = "a place in a file that runs FileCheck"
 MISSING_SYMBOL = "a use of a name that the module may lack"
+REDEFINITION = "a definition that may not be the only one of its name"
 SLIP = "a statement that may have a slip"
 SYNTAX_ERROR = "text that does not parse"
 TARGET_CPU = "a `target-cpu` attribute"
@@ -82,6 +83,9 @@ def traits_of_segment(outline: Outline, scope: Scope) -> frozenset[Kind | str]:
         traits.add(FILECHECK)
     if not scope.module.is_partial and may_lack_symbols(outline, scope):
         traits.add(MISSING_SYMBOL)
+    scope.consulted.update(scope.segment.keys)
+    if len(outline.top_level) > 1 or any(map(scope.module.may_define_twice, scope.segment.keys)):
+        traits.add(REDEFINITION)
     if suspects_in(outline):
         traits.add(SLIP)
     if outline.errors:

@@ -26,9 +26,9 @@ from wavelens.syntax.nodes import StatementNode
 from wavelens.syntax.statement import Shape, Statement
 
 # A lead character, then the part of a token that may vary without changing how the statement parses.
-# Each alternative mirrors a terminal of the grammar.
+# Each alternative mirrors a terminal of the grammar. The test between the two dismisses most blanks at once.
 _HOLE = re.compile(
-    rf"""([%@$!#;"/ \n])(
+    rf"""([%@$!#;"/ \n]) (?! (?<=[ ]) [^-0-9f] ) (
         (?<=[%@]) {NAME}
       | (?<=[ ]) (?: -?[0-9]++(?:\.[0-9]*+(?:e[-+][0-9]++)?+)?+ | (?:f0x|0x[HR]?)[0-9A-F]++ )(?![-\w.$:])
       | (?<=[!#]) [0-9]++

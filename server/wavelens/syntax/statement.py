@@ -109,7 +109,7 @@ def _nothing(_: list[str]) -> Sequence[str]:
 
 
 class Statement:
-    """Shared by equal lines, and immutable but for two caches.
+    """Shared by equal lines, and immutable but for its caches.
 
     Its text may include indentation, a comment and a line end.
     """
@@ -121,6 +121,7 @@ class Statement:
         "colours",
         "column",
         "has_no_slip",
+        "has_sound_types",
         "holes",
         "name",
         "node",
@@ -147,6 +148,8 @@ class Statement:
         """Its semantic tokens, kept from the first request for them."""
         self.has_no_slip = False
         """Set once `ir.slips` has found it sound in any module, so that an edit nearby skips it."""
+        self.has_sound_types = False
+        """The same for `ir.typecheck`."""
         self._totals: list[int] | None = None
         self._line_starts: list[int] | None = None
         self.reads = shape.pick_reads(holes)

@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from contextlib import suppress
 
-from wavelens.caches import register_cache
 from wavelens.ir.scope import Scope
 from wavelens.ir.typecheck.constant_types import all_operands, constant_fault, global_misfit, number_misfit
 from wavelens.ir.typecheck.named_types import NamedTypes, UnknownTypeError
@@ -18,36 +17,29 @@ _Hole = tuple[int, Type, bool]
 """A number or a global that varies within a shape: its place, its type, and whether it is a global."""
 
 _NO_NAMES = NamedTypes(None)
-_LONG_FUNCTION = 1000
-_MAX_SOUND = 50_000
-_sound: set[Statement] = set()
-"""Statements of long functions that are sound in any module. An edit keeps all but a few of them."""
-register_cache(_sound.clear)
 
 
 def statement_faults(statements: list[Statement], scope: Scope) -> dict[Statement, TypeFault]:
     """The first fault of each statement that has one."""
-    is_long = len(statements) > _LONG_FUNCTION
-    if is_long:
-        statements = [each for each in statements if each not in _sound]
+    statements = [each for each in statements if not each.has_sound_types]
     suspects = []
     globals_used: dict[tuple[str, Type], list[Statement]] = {}
     for statement, holes in zip(statements, _HOLES.answers(statements), strict=True):
-        if holes:
-            for hole, type, is_global in holes:
-                if is_global:
-                    globals_used.setdefault((statement.holes[hole], type), []).append(statement)
-                elif number_misfit(statement.holes[hole], type):
-                    suspects.append(statement)
-        elif holes is None:
+        if holes is None:
             suspects.append(statement)
+            continue
+        is_sound = True
+        for hole, type, is_global in holes:
+            if is_global:
+                is_sound = False
+                globals_used.setdefault((statement.holes[hole], type), []).append(statement)
+            elif number_misfit(statement.holes[hole], type):
+                is_sound = False
+                suspects.append(statement)
+        statement.has_sound_types = is_sound
     for (name, type), users in globals_used.items():
         if global_misfit(f"@{canonical(name)}", type, scope):
             suspects += users
-    if is_long:
-        if len(_sound) > _MAX_SOUND:
-            _sound.clear()
-        _sound.update(set(statements).difference(suspects, *globals_used.values()))
     if not suspects:
         return {}
     names = NamedTypes(scope)

@@ -1,11 +1,12 @@
 from collections.abc import Iterator
 
+from wavelens.ir import traits
 from wavelens.ir.sites import Site
 from wavelens.rules.rule import Finding, SegmentFacts, Severity, segment_check
 from wavelens.syntax.nodes import Kind
 
 
-@segment_check(Severity.ERROR, for_any_target=True)
+@segment_check(Severity.ERROR, for_any_target=True, needs=[traits.REDEFINITION])
 def redefined_symbol(facts: SegmentFacts) -> Iterator[Finding]:
     """A module defines the same function, global, named type, metadata node or comdat twice.
 
