@@ -24,7 +24,7 @@ from wavelens.analysis.author_names import SourceNames
 from wavelens.analysis.facts import Facts
 from wavelens.analysis.tables import tables_of
 from wavelens.engine.analyzer import Analyzer
-from wavelens.engine.runs import RunRule, check_by_running, share_of_steps
+from wavelens.engine.runs import check_by_running, run_rules, share_of_steps
 from wavelens.engine.settings import Settings
 from wavelens.engine.steps import finish
 from wavelens.machine.guess import guess_launch
@@ -38,9 +38,7 @@ from wavelens.syntax.parser import Parser
 from wavelens.toolchain.triton_cache import with_cached_launch
 
 LISTED = Path(__file__).parent.parent / "tests" / "cases" / "weakened-synchronisation.json"
-RULES = [
-    rule for rule in all_rules().values() if isinstance(rule, RunRule) and rule.severity is Severity.WARNING
-]
+RULES = [rule for rule in run_rules(all_rules().values()) if rule.severity is Severity.WARNING]
 BARRIER = re.compile(r"\s*(tail )?call void @llvm\.amdgcn\.s\.barrier(\.signal)?\(")
 PARSER = Parser()
 JUDGED_INTEGER = 208

@@ -59,10 +59,13 @@ class Client:
     def screen_at(self, top: int, lines: int = _SCREEN_LINES) -> Json:
         return self.about(range={"start": position(top), "end": position(top + lines)})
 
-    def open(self) -> None:
-        self._version = 1
-        item = {**self.document, "languageId": "llvm", "version": 1, "text": self._text}
+    def open(self, other_text: str | None = None) -> None:
+        self._version, self.published = 1, 0
+        item = {**self.document, "languageId": "llvm", "version": 1, "text": other_text or self._text}
         self.tell("textDocument/didOpen", {"textDocument": item})
+
+    def close(self) -> None:
+        self.tell("textDocument/didClose", {"textDocument": self.document})
 
     def replace(self, start: Json, end: Json, text: str) -> None:
         self._version += 1

@@ -14,6 +14,8 @@ _TIMED_BURSTS = 5
 _SECONDS_BETWEEN_KEYS = 0.1
 _SECONDS_OF_REST = 1
 _SECONDS_TO_RELEASE = 0.6
+_SECONDS_TO_SETTLE = 3
+_SMALL_KERNEL = Path(__file__).parents[2] / "examples" / "race.ll"
 _BURST = "%typed = add i32 1,2"
 _GPUS = ("gfx942", "gfx1030", "gfx90a", "gfx1200", "gfx950", "gfx1100")
 
@@ -152,13 +154,19 @@ def latencies_while_busy(path: Path, mcpu: str) -> tuple[float, dict[str, list[f
 def memory_over_edits(path: Path, mcpu: str, edits: int) -> tuple[float, float, float, float]:
     """Resident memory before opening, after a tenth of the edits, after all, and after closing."""
     with serving(path, mcpu) as client:
+        # The rules and NumPy are loaded on first use, and stay. They are no part of what a file takes.
+        client.open(_SMALL_KERNEL.read_text(encoding="utf-8"))
+        client.wait_for_diagnostics()
+        time.sleep(_SECONDS_TO_SETTLE)
+        client.close()
+        time.sleep(_SECONDS_TO_SETTLE)
         samples = [client.mebibytes]
         client.open()
         for step in range(edits):
             _edit_and_wait(client, step)
             if step + 1 in (edits // 10, edits):
                 samples.append(client.mebibytes)
-        client.tell("textDocument/didClose", {"textDocument": client.document})
-        time.sleep(3)
+        client.close()
+        time.sleep(_SECONDS_TO_SETTLE)
         idle, early, late = samples
         return idle, early, late, client.mebibytes

@@ -6,12 +6,9 @@ from pathlib import Path
 import pytest
 
 from tests.support import needs
-from tests.support.engine import findings
-from wavelens.engine.runs import RunRule
-from wavelens.rules.registry import all_rules
+from tests.support.engine import RUN_RULES, findings
 
 KERNELS = Path(__file__).with_name("kernels")
-RULES = [name for name, rule in all_rules().items() if isinstance(rule, RunRule)]
 BUILDS = [("gfx942", "-O2"), ("gfx1100", "-O0")]
 
 
@@ -20,7 +17,7 @@ def found_in(name, gpu, level, llvm):
     flags = ["-xhip", "--offload-device-only", f"--offload-arch={gpu}", "-nogpulib", "-nogpuinc", level]
     compiled = llvm.run("clang", *flags, "-gline-tables-only", "-S", "-emit-llvm", "-o", "-", KERNELS / name)
     assert compiled.returncode == 0, compiled.stderr
-    return findings(compiled.stdout, RULES)
+    return findings(compiled.stdout, RUN_RULES)
 
 
 @pytest.mark.parametrize(("gpu", "level"), BUILDS)

@@ -2,12 +2,12 @@
 
 from wavelens.engine.analyzer import Analyzer
 from wavelens.engine.fixing import edits_for, fix_all
-from wavelens.engine.runs import RunRule
+from wavelens.engine.runs import run_rules
 from wavelens.engine.settings import Settings
 from wavelens.rules.registry import all_rules
 from wavelens.syntax.parser import Parser
 
-RUN_RULES = tuple(name for name, rule in all_rules().items() if isinstance(rule, RunRule))
+RUN_RULES = tuple(rule.name for rule in run_rules(all_rules().values()))
 
 _parser = Parser()
 

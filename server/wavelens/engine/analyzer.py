@@ -137,10 +137,7 @@ class Analyzer:
 
     def results(self) -> list[Result]:
         """Every finding, in source order."""
-        return finish(self.all_results())
-
-    def all_results(self) -> Steps[list[Result]]:
-        yield from self.run_kernels()
+        finish(self.run_kernels())
         return self.results_so_far()
 
     def results_so_far(self) -> list[Result]:

@@ -9,7 +9,7 @@ from wavelens.analysis.facts import Facts
 from wavelens.engine.author_words import use_source_names
 from wavelens.engine.coverage import Coverage
 from wavelens.engine.results import Result
-from wavelens.engine.runs import RunReport, RunRule, check_by_running, is_worth_running, share_of_steps
+from wavelens.engine.runs import RunReport, check_by_running, is_worth_running, run_rules, share_of_steps
 from wavelens.engine.steps import Steps
 from wavelens.ir.document import Document
 from wavelens.rules.rule import Rule
@@ -35,11 +35,12 @@ def load_the_machine() -> None:
 class KernelRuns:
     def __init__(self, document: Document, rules: Iterable[Rule], path: str) -> None:
         self._document = document
-        self._rules = [rule for rule in rules if isinstance(rule, RunRule)]
+        self._rules = run_rules(rules)
         self._path = path
         self._wanted: dict[Segment, set[str]] = {}
         self._done: dict[Segment, _Done] = {}
         self._steps = 0
+        self._has_counted_kernels = False
 
     def consider(self, segment: Segment, functions: Sequence[Facts]) -> None:
         """Call when the segment has been analysed."""
@@ -47,12 +48,14 @@ class KernelRuns:
             self._wanted[segment] = names
 
     def forget(self, segment: Segment) -> None:
+        self._has_counted_kernels = False
         self._wanted.pop(segment, None)
         self._done.pop(segment, None)
 
     def backlog(self) -> list[Segment]:
         """The kernels of a file share a number of steps, so many more or fewer of them outdate every run."""
-        if self._wanted:
+        if self._wanted and not self._has_counted_kernels:
+            self._has_counted_kernels = True
             steps = share_of_steps(sum("amdgpu_kernel" in each.lines[0] for each in self._document.segments))
             if steps != self._steps:
                 self._steps = steps

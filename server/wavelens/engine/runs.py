@@ -34,6 +34,7 @@ __all__ = [
     "check_launch",
     "describe_runs",
     "is_worth_running",
+    "run_rules",
     "share_of_steps",
 ]
 
@@ -62,7 +63,7 @@ def is_worth_running(facts: Facts, rules: Iterable[Rule]) -> bool:
     if not (is_kernel(function) or any("barrier" in name for name in function.callees)):
         return False
     wanted = Subject.NONE
-    for rule in _run_rules(rules):
+    for rule in run_rules(rules):
         wanted |= rule.subjects
     return (
         bool(wanted and wanted & subjects_in(facts))
@@ -120,7 +121,7 @@ def check_launch(
     return LaunchReport(_worded(rules, facts, survey.sightings, facts.function.blocks, command), outcome)
 
 
-def _run_rules(rules: Iterable[Rule]) -> list[RunRule]:
+def run_rules(rules: Iterable[Rule]) -> list[RunRule]:
     return [rule for rule in rules if isinstance(rule, RunRule)]
 
 
@@ -132,7 +133,7 @@ def _worded(
     command_for: Callable[[Launch], str | None],
 ) -> list[Found]:
     evidence, found = Evidence(facts, sightings, covered, command_for), list[Found]()
-    for rule in _run_rules(rules):
+    for rule in run_rules(rules):
         try:
             found += ((rule, finding) for finding in rule.run(evidence))
         except Exception:

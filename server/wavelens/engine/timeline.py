@@ -57,7 +57,8 @@ def timeline_of(analyzer: Analyzer) -> Steps[Timeline]:
     original = analyzer.document
     if text := with_whole_functions(original):
         analyzer = Analyzer(text, analyzer.settings, original.parser)
-    results = yield from analyzer.all_results()
+    yield from analyzer.run_kernels()
+    results = analyzer.results_so_far()
     by_module = {module: list[Result]() for module in analyzer.document.modules}
     for result in results:
         by_module[analyzer.document.module_of(result.segment)].append(result)
