@@ -4,7 +4,8 @@ python scripts/weaken_synchronisation.py CORPUS                    the changes t
 python scripts/weaken_synchronisation.py CORPUS rocprim triton-real   each barrier in those folders
 
 In the second form the judge is the result: a deletion is wrong if the waves, run one at a time in either
-order, leave other bytes in global memory than the unchanged kernel does. It shares nothing with the checkers.
+order, leave other bytes in global memory than the unchanged kernel does, in either of two launches. It shares
+nothing with the checkers.
 """
 
 import argparse
@@ -15,6 +16,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,9 +43,19 @@ LISTED = Path(__file__).parent.parent / "tests" / "cases" / "weakened-synchronis
 RULES = [rule for rule in run_rules(all_rules().values()) if rule.severity is Severity.WARNING]
 BARRIER = re.compile(r"\s*(tail )?call void @llvm\.amdgcn\.s\.barrier(\.signal)?\(")
 PARSER = Parser()
-JUDGED_INTEGER = 208
 JUDGED_STEPS = 150_000
 PATTERN_HALVES = 2 * 4099
+
+
+class Inputs(NamedTuple):
+    integer: int
+    least: float
+    most: float
+    """Buffers hold halves of that size, which make fair floats too. Zeros would hide a race."""
+
+
+# The second fills a large block, and gives sums that no epsilon swamps.
+JUDGED_INPUTS = (Inputs(208, 0.125, 1), Inputs(4096, 1.5, 2.1))
 
 
 class Change(NamedTuple):
@@ -78,34 +90,38 @@ def listed_changes(corpus: Path) -> Iterator[tuple[Change, bool]]:
 
 def judged_deletions(folder: Path, pattern: str) -> Iterator[tuple[Change, bool]]:
     for path in sorted([*folder.rglob("*.ll"), *folder.rglob("*.llir")]):
-        expected: dict[str, object] = {}
+        expected: dict[object, object] = {}
         for number, line in enumerate(path.read_text().split("\n") if pattern in str(path) else ()):
             if BARRIER.match(line):
                 change = Change(path, number)
                 yield change, changes_the_result(change, expected)
 
 
-def changes_the_result(change: Change, expected: dict[str, object]) -> bool:
-    """`expected` keeps the result of each unchanged kernel."""
+def changes_the_result(change: Change, expected: dict[object, object]) -> bool:
+    """`expected` keeps the results of each unchanged kernel."""
     program = Program(change.kernel())
-    launch, name = judged_launch(program.facts), program.facts.function.name
-    if name not in expected:
-        expected[name] = result_of(Program(change.kernel(is_applied=False)), launch)
-        assert expected[name], f"the unchanged @{name} does not get to the end"
-    orders = (Order.FIRST_TO_LAST, Order.LAST_TO_FIRST)
-    return any(result_of(program, replace(launch, order=order)) != expected[name] for order in orders)
+    # The unchanged kernel runs in the same order, since that decides how atomic sums of floats round.
+    for inputs, order in product(JUDGED_INPUTS, (Order.FIRST_TO_LAST, Order.LAST_TO_FIRST)):
+        launch, name = replace(judged_launch(program.facts, inputs), order=order), program.facts.function.name
+        key = name, inputs, order
+        if key not in expected:
+            expected[key] = result_of(Program(change.kernel(is_applied=False)), launch)
+            assert expected[key] or inputs is not JUDGED_INPUTS[0], f"the unchanged @{name} does not end"
+        if expected[key] and result_of(program, launch) != expected[key]:
+            return True
+    return False
 
 
-def judged_launch(facts: Facts) -> Launch:
-    """With lively data, since zeros would hide a race. Halves between 0.125 and 1 make fair floats too."""
-    launch, random = guess_launch(facts, integer=JUDGED_INTEGER), np.random.default_rng(0)
+def judged_launch(facts: Facts, inputs: Inputs) -> Launch:
+    launch, random = guess_launch(facts, integer=inputs.integer), np.random.default_rng(0)
     arguments = list(launch.arguments)
     for argument in facts.function.arguments:
         recorded = facts.get(SourceNames).about(argument).type or ""
         table = facts.get(tables_of).get(argument.index)
         holds_indexes = recorded.startswith(("*i32", "*i64")) or (table and table.bounds_a_loop)
         if isinstance(arguments[argument.index], Buffer) and not holds_indexes:
-            halves = random.uniform(0.125, 1, PATTERN_HALVES) * random.choice([-1, 1], PATTERN_HALVES)
+            halves = random.uniform(inputs.least, inputs.most, PATTERN_HALVES)
+            halves *= random.choice([-1, 1], PATTERN_HALVES)
             arguments[argument.index] = Buffer(None, halves.astype(np.float16).tobytes())
     return replace(launch, arguments=tuple(arguments), max_steps=JUDGED_STEPS * launch.wave_count)
 
