@@ -1,11 +1,11 @@
 """A Triton author's test, as the README shows it."""
 
 import numpy as np
-import pytest
 
+from tests.support import needs
 from wavelens.api import run
 
-triton = pytest.importorskip("triton")
+triton = needs.package("triton")
 tl = triton.language
 
 

@@ -31,9 +31,9 @@ def launch(gpu, monkeypatch, request):
         needs.missing("Triton")
     monkeypatch.setenv("TRITON_CACHE_DIR", str(request.config.cache.mkdir("triton")))
     monkeypatch.setenv("TRITON_DEFAULT_FP_FUSION", "1")
-    kernels = importlib.import_module("tests.machine.kernels.triton_kernels")
 
-    def compile_and_run(name, grid, *arguments, **constants):
+    def compile_and_run(name, grid, *arguments, module="triton_kernels", **constants):
+        kernels = importlib.import_module(f"tests.machine.kernels.{module}")
         path = compile_triton(getattr(kernels, name), gpu, arguments, constants)
         return arrays_after(path, grid, arguments)
 
@@ -221,3 +221,22 @@ def test_pooling(launch, random):
     arrays = launch("pool", 1, x, np.zeros((16, 16), np.float32), np.zeros_like(x), H=32)
     assert_array_equal(arrays[1], x.clip(-1, 2).reshape(16, 2, 16, 2).max((1, 3)))
     assert_array_equal(arrays[2], x.clip(-1, 2).cumprod(0))
+
+
+@pytest.mark.parametrize("gpu", ["gfx1250"])
+@pytest.mark.parametrize("index", [np.int16, np.int32])
+def test_a_tensor_gather_takes_its_rows_and_zeros_for_those_outside(launch, random, index):
+    source, rows = random.normal(size=(50, 32)).astype(np.float32), random.permutation(60)[:16].astype(index)
+    out = launch(
+        "gather_rows",
+        1,
+        source,
+        rows,
+        np.ones((16, 32), np.float32),
+        50,
+        module="gluon_kernels",
+        ROWS=16,
+        WIDTH=32,
+    )[2]
+    assert rows.max() >= 50
+    assert_array_equal(out, np.vstack([source, np.zeros((10, 32), np.float32)])[rows])

@@ -1,5 +1,6 @@
 """Skips a test whose tool is missing, or fails it under --require-all."""
 
+import importlib
 import shutil
 
 import pytest
@@ -13,3 +14,8 @@ def missing(what):
 
 def program(name):
     return shutil.which(name) or missing(f"{name} on PATH")
+
+
+def package(name):
+    """For the top of a test module."""
+    return importlib.import_module(name) if required else pytest.importorskip(name)

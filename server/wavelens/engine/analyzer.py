@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 
-from wavelens.amdgpu.target import Claim, Origin, Target, claim_of_attributes, resolve_target
+from wavelens.amdgpu.target import Origin, Target
 from wavelens.analysis.facts import Facts, Gap
 from wavelens.analysis.module_facts import Inquiry, ModuleFacts
 from wavelens.engine.author_words import use_source_names
@@ -19,6 +19,7 @@ from wavelens.engine.runner import Found, Runner
 from wavelens.engine.settings import Settings
 from wavelens.engine.steps import Steps, finish
 from wavelens.engine.suppression import is_ignored
+from wavelens.engine.targets import Targets
 from wavelens.ir.document import Document
 from wavelens.ir.function import Function
 from wavelens.ir.module import Module
@@ -31,7 +32,6 @@ from wavelens.syntax.segment import Segment
 from wavelens.text.span import Edit, SegmentSpan
 
 _SEGMENTS_WITH_FACTS_KEPT = 64
-_NO_ATTRIBUTES = Claim(Origin.ATTRIBUTE)
 
 _Check = Callable[[Runner, Target], Steps[list[Found]]]
 
@@ -223,28 +223,10 @@ class Analyzer:
         return None
 
     def target_of(self, segment: Segment, function: Function | None = None) -> Target:
-        key = attributes, triple = self._own_say(segment, function)
-        target = self._targets.get(key)
-        if target is None:
-            target = self._targets[key] = resolve_target(self._claims(attributes), triple)
-        return target
+        return self._targets.own(function.scope if function else self.scope_of(segment), function)
 
     def _tested_targets(self, segment: Segment, function: Function | None) -> list[TestedTarget]:
-        key = attributes, triple, part = (
-            *self._own_say(segment, function),
-            self.scope_of(segment).module.name,
-        )
-        if key not in self._tested:
-            self._tested[key] = self.lit_test.targets(self._claims(attributes), triple, part)
-        return self._tested[key]
-
-    def _own_say(self, segment: Segment, function: Function | None) -> tuple[Claim, str | None]:
-        """What the IR itself says of the target: the function's attributes, and the triple."""
-        attributes = claim_of_attributes(function.attributes.strings) if function else _NO_ATTRIBUTES
-        return attributes, (function.scope if function else self.scope_of(segment)).triple
-
-    def _claims(self, attributes: Claim) -> list[Claim]:
-        return [attributes, *self._options.claims, *self.settings.claims]
+        return self._targets.tested(self.lit_test, self.scope_of(segment), function)
 
     def _facts_for(self, function: Function, inquiry: Inquiry | None = None) -> Facts:
         target = self.target_of(function.scope.segment, function)
@@ -280,8 +262,7 @@ class Analyzer:
         self.runs = KernelRuns(self.document, self.rules, self.path)
         self._runner = Runner(self.rules)
         self._runner_for_other_targets = Runner(filter(is_for_each_target, self.rules))
-        self._targets: dict[tuple[Claim, str | None], Target] = {}
-        self._tested: dict[tuple[Claim, str | None, str | None], list[TestedTarget]] = {}
+        self._targets = Targets([*self._options.claims, *self.settings.claims])
         self._scopes: dict[Segment, Scope] = {}
         self._facts: OrderedDict[Segment, list[Facts]] = OrderedDict()
         self._shared: set[Segment] = set()
