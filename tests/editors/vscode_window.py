@@ -61,7 +61,7 @@ class Window:
         before = set(self.servers())
         self.button("Install").click()
         self.wait_for(lambda: set(self.servers()) - before)
-        expect(self.status).not_to_contain_text("Wavelens")
+        expect(self.status.filter(has_text="Wavelens")).to_have_count(0)
 
     def save_as(self, name, keys="Control+Shift+S"):
         self.press(keys)
