@@ -38,3 +38,12 @@ def test_an_unchanged_kernel_runs_to_its_end_with_no_finding(folder, corpus):
     assert not found
     assert not coverage.stopped
     assert coverage.blocks_run >= 0.8 * coverage.blocks
+
+
+@pytest.mark.parametrize("line", [130, 158])
+def test_a_race_that_a_small_size_would_mask_is_reported(corpus, line):
+    """In this scan, the waves that get the wrong sums store nothing unless there are over 256 elements."""
+    change = Change(corpus.root / "triton-real/fg_scan.gfx942/scan_part_sum_kernel.llir", line - 1)
+    for is_applied, expected in ((True, ["lds-race"]), (False, [])):
+        found = finish(check_by_running(change.kernel(is_applied), RULES, share_of_steps(1))).found
+        assert [rule.name for rule, _ in found] == expected

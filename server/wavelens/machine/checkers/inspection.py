@@ -51,6 +51,8 @@ class Inspection:
     """Each with a launch that shows it."""
     has_gaps: bool = False
     """Whether something lay outside an array or was never written, even if a race is blamed for it."""
+    has_clashes: bool = False
+    """Whether two waves touched the same bytes in no order, even if nothing came of it."""
 
     @property
     def is_refused(self) -> bool:
@@ -108,6 +110,7 @@ class Inspector:
         uses = UndefinedUses([bounds.value_used, unwritten.value_used, absent.value_used])
         checkers = [races, bounds, unwritten, absent, uses, wraps if self._is_users_launch else halves]
         inspection = Inspection(launch, (yield from self.run(launch, [*checkers, *listeners])))
+        inspection.has_clashes = bool(races.suspects)
         if inspection.is_refused or inspection.outcome.ending is Ending.STOPPED:
             return inspection
         noticed = {

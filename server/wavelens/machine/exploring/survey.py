@@ -5,7 +5,7 @@ from dataclasses import replace
 from math import prod
 
 from wavelens.analysis.facts import Facts
-from wavelens.analysis.run_subjects import Subject, subjects_in
+from wavelens.analysis.run_subjects import Subject, is_from_triton, subjects_in
 from wavelens.ir.function import Block
 from wavelens.machine.checkers.faults import (
     Absence,
@@ -34,7 +34,7 @@ from wavelens.machine.program import Program
 # An unrolled loop has a copy for its last pass, which runs only if the count is odd. With tiles of up to
 # 256 elements, one of these gives an even count and the other an odd one.
 _FIRST_INTEGER, _SECOND_INTEGER = 256, 272
-_SMALL_INTEGER = 16
+_SMALL_INTEGER, _LARGE_INTEGER = 16, 4096
 _MOST_LAUNCHES = 6
 _STEPS_OF_A_START = 500
 # Looking into a fault takes several more runs, which matter more than the time that they cost.
@@ -55,6 +55,7 @@ class Survey:
         self._steps = steps + _WORK_FOR_EACH_INSTRUCTION * len(facts.function.instructions)
         self._is_users_launch = is_users_launch
         self._has_finished = False
+        self._has_clashes = False
         self._short: set[int] = set()
         """The positions of the arguments that made a loop too long."""
         self._limits = shape_limits(facts)
@@ -83,6 +84,9 @@ class Survey:
         if second.arguments != first.arguments and self._is_worth_another_size():
             yield from self._try(second)
         yield from self._reach_other_blocks(first)
+        if self._may_mask_a_race():
+            large = self._shortened(guess_launch(self._facts, integer=_LARGE_INTEGER), with_remainder=False)
+            yield from self._try(large, again=True)
         for place, sighting in enumerate(self.sightings):
             if (
                 isinstance(sighting.fault, Races)
@@ -98,6 +102,11 @@ class Survey:
     def _is_worth_another_size(self) -> bool:
         has_branches = len(self.observer.first_steps) > 1
         return has_branches and self._has_steps(_EXTRA_FOR_FAULTS if self.sightings else 1)
+
+    def _may_mask_a_race(self) -> bool:
+        """With a size below its block's, Triton drops the results of whole waves, wrong or not."""
+        is_harmless = self._has_clashes and not self.sightings
+        return is_harmless and is_from_triton(self._facts) and self._has_steps(_EXTRA_FOR_FAULTS)
 
     def _reach_other_blocks(self, first: Launch) -> Pausing[None]:
         reached = self.observer.first_steps
@@ -120,12 +129,14 @@ class Survey:
     def _shaped(self, launch: Launch) -> Launch:
         return replace(launch, shape=self.guessed_shape or launch.shape)
 
-    def _try(self, launch: Launch) -> Pausing[Launch]:
+    def _try(self, launch: Launch, again: bool = False) -> Pausing[Launch]:
         """Gives the launch as it was run, with smaller numbers for any loop that went on too long."""
         bounds = self._facts.get(loop_bounds)
         while True:
             cutter = LoopCutter(loop for loop, places in bounds.items() if not self._short.issuperset(places))
-            inspection = yield from self._inspector.inspect(self._shaped(launch), [self.observer, cutter])
+            inspection = yield from self._inspector.inspect(
+                self._shaped(launch), [self.observer, cutter], again
+            )
             if cutter.long_loop is None:
                 yield from self._judge(inspection)
                 return launch
@@ -140,6 +151,7 @@ class Survey:
     def _judge(self, inspection: Inspection) -> Pausing[None]:
         launch = inspection.launch
         self.launches += 1
+        self._has_clashes |= inspection.has_clashes
         is_known = self._limits.is_exact and not self.observer.reads_rows
         sightings = [Sighting(fault, shown_by) for fault, shown_by in inspection.faults]
         if launch.is_shape_guessed and not is_known:
