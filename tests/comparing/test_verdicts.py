@@ -282,6 +282,7 @@ def test_a_counterexample_is_small():
         ('call i32 asm "v_not_b32 $0, $1", "=v,v"(i32 %x)', "ret i32 0", "not modelled: inline assembly"),
         ("udiv i32 %x, 0", "ret i32 0", "allows none of the inputs that were tried: a division by zero"),
         ("call i32 @pure(i32 3)", "ret i32 900", "`@pure`, which is only declared"),
+        ("%f = call float @next();;bitcast float %f to i32", "call i32 @next()", "another result type"),
         ("ret i32 0", "add i32 %x,", "syntax error"),
     ],
 )

@@ -108,6 +108,10 @@ class StandIns(Meanings):
         if isinstance(call.type.scalar, PointerType):
             raise NotModelled(f"`@{name}`, which returns a pointer")
         if form:
+            declared = call.prototype.type if call.prototype else None
+            if declared and declared.result != call.type:
+                # A small number of one type is not the same bits as that number of the other.
+                raise NotModelled(f"a call to `@{name}` with another result type than it has")
             self._assumed.add((name, is_pure))
 
         def operation(group: Group, *operands: LaneValue) -> LaneValue:
