@@ -7,11 +7,14 @@ from contextlib import contextmanager, suppress
 from urllib.parse import urlencode
 
 import psutil
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 from tests.support.waiting import PATIENCE_SECONDS, wait_for
 
 expect.set_options(timeout=PATIENCE_SECONDS * 1000)
+
+MILLISECONDS_FOR_A_CLICK = 15_000
 
 
 class Window:
@@ -50,6 +53,21 @@ class Window:
         return self.editor.locator(".codelens-decoration > *").filter(
             has_text=re.compile(title.replace(" ", r"\s"))
         )
+
+    def click_lens(self, lens, until):
+        """VS Code drops a click on a lens that it is about to replace, as after a restart of the server."""
+
+        def has_worked():
+            with suppress(PlaywrightTimeout):
+                lens.click(timeout=MILLISECONDS_FOR_A_CLICK)
+                until.first.wait_for(timeout=MILLISECONDS_FOR_A_CLICK)
+            return until.first.is_visible()
+
+        self.wait_for(has_worked)
+
+    def box_of(self, element):
+        """An element has no box for the moment in which it is drawn again."""
+        return self.wait_for(element.bounding_box)
 
     def button(self, label):
         return self.page.locator(".notifications-toasts .monaco-button", has_text=label)

@@ -127,7 +127,7 @@ def test_choosing_a_target_changes_the_findings_and_outlives_a_restart(window):
     window.command("Wavelens: Restart Server")
     wait_for_only_server(window, "bundled")
 
-    window.lens("from your choice").click()
+    window.click_lens(window.lens("from your choice"), until=window.picks.filter(has_text="Automatic"))
     window.pick("Automatic")
     expect(window.lens("from a RUN line")).to_be_visible()
     expect(window.squiggles("warning").first).to_be_attached()
@@ -147,15 +147,15 @@ def test_the_graph_marks_divergence_jumps_and_follows_edits(window):
     expect(graph.locator(".loop.divergent")).to_have_count(1)
     expect(graph.locator(".edge.back")).to_have_count(1)
 
-    width = window.block("merge").bounding_box()["width"]
+    width = window.box_of(window.block("merge"))["width"]
     graph.locator("#zoom-out").click()
-    box = window.block("merge").bounding_box()
+    box = window.box_of(window.block("merge"))
     assert box["width"] < width
     window.page.mouse.move(box["x"] - 30, box["y"])
     window.page.mouse.down()
     window.page.mouse.move(box["x"] - 30, box["y"] + 50)
     window.page.mouse.up()
-    window.wait_for(lambda: window.block("merge").bounding_box()["y"] > box["y"] + 40)
+    window.wait_for(lambda: window.box_of(window.block("merge"))["y"] > box["y"] + 40)
 
     window.block("exit").click()
     expect(window.cursor).to_contain_text("Ln 20, Col 1")

@@ -96,9 +96,9 @@ def test_a_narrow_pane_scrolls_and_keeps_the_editors_font(window):
     with window.resized(width=940):
         window.wait_for(lambda: panel.locator("html").evaluate("page => page.clientWidth") <= 300)
         assert style(panel.locator("#map .offset"), "fontSize") == style(window.lines, "fontSize")
-        assert panel.locator("#map .cell").first.bounding_box()["width"] >= 12
+        assert window.box_of(panel.locator("#map .cell").first)["width"] >= 12
         assert panel.locator("html").evaluate("page => page.scrollWidth > page.clientWidth")
-        assert panel.locator("#summary").bounding_box()["width"] <= 300
+        assert window.box_of(panel.locator("#summary"))["width"] <= 300
 
 
 def test_a_findings_hover_and_quick_fixes_lead_to_the_map(window):

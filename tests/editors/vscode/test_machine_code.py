@@ -102,8 +102,8 @@ def test_a_view_made_by_llc_opens_at_its_function_and_outlives_a_reload(window, 
     use_llc(needs.program("llc-22"))
     window.open("several.ll")
     window.command("Wavelens: Compile")
-    window.lenses.filter(has_text="VGPRs").nth(1).click()
-    expect(window.isa).to_contain_text("kernel1:")
+    figures = window.lenses.filter(has_text="VGPRs").nth(1)
+    window.click_lens(figures, until=window.isa.filter(has_text="kernel1:"))
     expect(window.isa.locator(".view-line", has_text="kernel0:")).to_have_count(0)
 
     window.reload()
@@ -112,8 +112,7 @@ def test_a_view_made_by_llc_opens_at_its_function_and_outlives_a_reload(window, 
     window.press("End", "Space")
     stale = window.lenses.filter(has_text="stale").first
     expect(stale).to_have_text(re.compile(r"^stale"))
-    # A lens has no box for the moment in which it is drawn again.
-    assert window.wait_for(stale.bounding_box)["x"] < window.editor.bounding_box()["x"] + 200
+    assert window.box_of(stale)["x"] < window.box_of(window.editor)["x"] + 200
     window.saved_text()
 
     # The IR's tab is now covered by another.
