@@ -89,8 +89,8 @@ def test_vscode(request, source, tmp_path):
         expect(window.hover("tl.load")).to_contain_text("global_load")
         window.press("Escape")
 
+        window.lenses.first.click()
         spilled = window.webview.locator("#builds .build td:nth-child(7)")
-        window.click_lens(window.lenses.first, until=spilled)
         expect(spilled).to_have_text(["0", re.compile("[1-9]")])
         for _ in ("ascending", "descending"):
             window.webview.get_by_role("button", name="Spilled").click()
@@ -99,7 +99,7 @@ def test_vscode(request, source, tmp_path):
             window.webview.get_by_role("checkbox").nth(index).click()
         expect(window.webview.locator("#comparison tr", has_text="tl.load")).to_contain_text("memory 16 → 1")
 
-        window.click_lens(window.lenses.nth(1), until=window.picks.filter(has_text="superseded"))
+        window.lenses.nth(1).click()
         window.picks.filter(has_text="superseded").click()
         expect(window.squiggles("info").first).to_be_attached()
         window.hover("tl.load").get_by_text("ISA", exact=True).click()

@@ -14,7 +14,7 @@ from tests.support.waiting import PATIENCE_SECONDS, wait_for
 
 expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 
-MILLISECONDS_BEFORE_TRYING_AGAIN = 15_000
+MILLISECONDS_FOR_A_CLICK = 15_000
 
 
 class Window:
@@ -54,13 +54,13 @@ class Window:
             has_text=re.compile(title.replace(" ", r"\s"))
         )
 
-    def click_lens(self, lens, until):
-        """VS Code drops a click on a lens that it is about to replace, as after a restart of the server."""
+    def click_lens_after_restart(self, lens, until):
+        """The old server's lenses stay on the screen for a moment, and a click on one can be lost."""
 
         def has_worked():
             with suppress(PlaywrightTimeout):
-                lens.click(timeout=MILLISECONDS_BEFORE_TRYING_AGAIN)
-                until.first.wait_for(timeout=MILLISECONDS_BEFORE_TRYING_AGAIN)
+                lens.click(timeout=MILLISECONDS_FOR_A_CLICK)
+                until.first.wait_for(timeout=MILLISECONDS_FOR_A_CLICK)
             return until.first.is_visible()
 
         self.wait_for(has_worked)
@@ -112,21 +112,6 @@ class Window:
 
     def type(self, text):
         self.page.keyboard.type(text)
-
-    def type_for_suggestions(self, text):
-        """Keys with no pause between them can outrun the extension, and then no list opens until the next."""
-        self.type(text)
-
-        def are_shown():
-            try:
-                self.suggestions.first.wait_for(timeout=MILLISECONDS_BEFORE_TRYING_AGAIN)
-            except PlaywrightTimeout:
-                self.press("Backspace")
-                self.type(text[-1])
-                return False
-            return True
-
-        self.wait_for(are_shown)
 
     def _ask(self, text):
         self.press("F1")

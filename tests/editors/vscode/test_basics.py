@@ -127,7 +127,9 @@ def test_choosing_a_target_changes_the_findings_and_outlives_a_restart(window):
     window.command("Wavelens: Restart Server")
     wait_for_only_server(window, "bundled")
 
-    window.click_lens(window.lens("from your choice"), until=window.picks.filter(has_text="Automatic"))
+    window.click_lens_after_restart(
+        window.lens("from your choice"), until=window.picks.filter(has_text="Automatic")
+    )
     window.pick("Automatic")
     expect(window.lens("from a RUN line")).to_be_visible()
     expect(window.squiggles("warning").first).to_be_attached()

@@ -42,10 +42,12 @@ def test_completion_keeps_up_with_typing_and_enter_starts_a_line(window):
         start, _, last_word = line.rpartition(" ")
         window.type(f"{start} ")
         window.press("Escape")
-        window.type_for_suggestions(last_word)
+        # At a fast typist's pace: keys with no pause at all can outrun the extension.
+        window.page.keyboard.type(last_word, delay=100)
         expect(window.suggestions.first).to_have_text(last_word)
         window.press("Enter")
-    window.type_for_suggestions("call i32 @llvm.amdgcn.workitem.id.")
+    window.type("call i32 ")
+    window.page.keyboard.type("@llvm.amdgcn.workitem.id.", delay=100)
     expect(window.suggestions.first).to_contain_text("@llvm.amdgcn.workitem.id.x")
     window.press("Tab")
     lines = [line.strip() for line in window.saved_text().splitlines()]

@@ -22,7 +22,8 @@ def llvm_on_path(window):
 
 def test_a_test_fails_on_its_check_line_and_passes_once_mended(window, llvm_on_path):
     window.open_copy("doubling.ll", "lit.ll")
-    window.click_lens(window.lens("Run test"), until=window.lens("Failed"))
+    window.lens("Run test").click()
+    expect(window.lens("Failed")).to_be_visible()
     expect(window.squiggles("error")).to_have_count(1)
     expect(window.hover("shl i32")).to_contain_text("shl i32 %x, 1")
 
@@ -39,10 +40,10 @@ def test_a_test_fails_on_its_check_line_and_passes_once_mended(window, llvm_on_p
 
 def test_a_dump_is_stepped_through_in_one_diff(window):
     window.open("passes.ll")
+    window.lens("Show what this pass changed").first.click()
     old, new = (
         window.page.locator(f".monaco-diff-editor .editor.{side}") for side in ("original", "modified")
     )
-    window.click_lens(window.lens("Show what this pass changed").first, until=new)
     expect(old).to_contain_text("%unused")
     expect(new).to_contain_text(re.compile(r"\{\s*%twice\s=\smul"))
 
@@ -56,7 +57,7 @@ def test_a_dump_is_stepped_through_in_one_diff(window):
 
 def test_a_wrong_rewrite_gets_a_counterexample(window):
     window.open("pair.ll")
-    window.click_lens(window.lens("Compare with @src"), until=window.notifications)
+    window.lens("Compare with @src").click()
     expect(window.notifications).to_have_text([re.compile("differs")])
     pane = window.page.locator('.monaco-editor[data-uri^="wavelens-diff"]')
     expect(pane).to_contain_text(re.compile(r"%x.*before.*after"))

@@ -102,8 +102,8 @@ def test_a_view_made_by_llc_opens_at_its_function_and_outlives_a_reload(window, 
     use_llc(needs.program("llc-22"))
     window.open("several.ll")
     window.command("Wavelens: Compile")
-    figures = window.lenses.filter(has_text="VGPRs").nth(1)
-    window.click_lens(figures, until=window.isa.filter(has_text="kernel1:"))
+    window.lenses.filter(has_text="VGPRs").nth(1).click()
+    expect(window.isa).to_contain_text("kernel1:")
     expect(window.isa.locator(".view-line", has_text="kernel0:")).to_have_count(0)
 
     window.reload()

@@ -12,8 +12,8 @@ pytestmark = pytest.mark.xdist_group("vscode")
 
 def test_a_kernel_runs_on_its_arguments_and_shows_a_lanes_value(window):
     window.open_copy("sums.ll", "run.ll")
+    window.lens("Arguments").click()
     box = window.page.locator(".quick-input-box input")
-    window.click_lens(window.lens("Arguments"), until=box)
     box.fill("data=counting.npy rws=3")
     window.press("Enter")
     expect(window.page.locator(".quick-input-message")).to_contain_text("no argument `rws`")
@@ -43,10 +43,12 @@ def test_a_run_can_be_stopped_and_hovers_come_meanwhile(window):
     launch = "; wavelens: arg.data=buffer:20GB arg.rows=2000000000 arg.stride=0\ndefine"
     (window.folder / "long.ll").write_text((window.folder / "sums.ll").read_text().replace("define", launch))
     window.open("long.ll")
-    window.click_lens(window.lens("Run"), until=window.lens("Stop"))
+    window.lens("Run").click()
+    expect(window.lens("Stop")).to_be_visible()
     expect(window.hover("%total =")).to_contain_text("Divergent")
     window.press("Escape")
-    window.click_lens(window.lens("Stop"), until=window.lens("Run"))
+    window.lens("Stop").click()
+    expect(window.lens("Run")).to_be_visible()
     expect(window.notifications).to_have_count(0)
 
 
